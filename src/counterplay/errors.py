@@ -16,6 +16,10 @@ class UsageError(CounterplayError, ValueError):
     """The call itself is wrong: an unknown name, a time without a unit. The exit status is 2."""
 
 
+class MissingExtraError(CounterplayError, ModuleNotFoundError):
+    """An optional library is not installed. The exit status is 1."""
+
+
 class CounterplayWarning(UserWarning):
     """An input was used, but not all of it."""
 
@@ -35,7 +39,8 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise CounterplayError(
+        raise MissingExtraError(
             f"this needs {error.name}, which comes with the extra '{extra}': "
-            f'run pip install ".[{extra}]" in the counterplay folder'
+            f'run pip install ".[{extra}]" in the counterplay folder',
+            name=error.name,
         ) from error
