@@ -8,7 +8,6 @@ import counterplay as cp
 from counterplay import bots
 from counterplay.bots.bwapi import meanings
 from counterplay.strategy.catalog import Matchup
-from counterplay.strategy.sides import position
 from counterplay.strategy.unknown_faction import RANDOM
 
 
@@ -27,7 +26,7 @@ class RandomGame:
         sides = (
             factions.index(each) if each in factions else 99 for each in (matchup.faction, matchup.opponent)
         )
-        self.lines = ["start {} {} {}".format(*sides, position(era, [*catalog.eras]))]
+        self.lines = ["start {} {} {}".format(*sides, catalog.era_number(era))]
         self._ids = [key for key, found in meanings(catalog).items() if found[0].faction is self.faction]
 
     def play(self, steps):

@@ -20,7 +20,6 @@ from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.history import FADING, History
 from counterplay.strategy.model import Model
 from counterplay.strategy.opponent import Opponent
-from counterplay.strategy.sides import position
 
 READ_FOLDER, WRITE_FOLDER = Path("bwapi-data/read"), Path("bwapi-data/write")
 
@@ -116,11 +115,7 @@ def _in_hindsight(game: SeenGame, model: Model, era: str | None) -> Forecast | N
         for layer, frame in enumerate(frames)
         if key in items and frame is not None
     )
-    settings = (
-        position(against.name if against else None, [*catalog.factions]),
-        position(era, [*catalog.eras]),
-        SCOUTED,
-    )
+    settings = catalog.faction_number(against.name if against else None), catalog.era_number(era), SCOUTED
     evidence = Evidence(ledger.bounds()[:, :, None], *np.array(settings)[:, None])
     outlook = model.outlook(faction, evidence, np.array([game.end], np.float32))
     return Forecast(outlook, 0, Matchup(faction, against), game.end)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from counterplay.dossier.habits import Share
+from counterplay.strategy.arrays import NEVER, Frames
 from counterplay.strategy.catalog import Faction
 from counterplay.strategy.item import Item
-from counterplay.strategy.prerequisites import NEVER, Frames
 
 MOST_ITEMS = 14
 USUAL_SHARE = 0.3

@@ -15,7 +15,6 @@ from counterplay.strategy import bins, forecaster, history, inputs
 from counterplay.strategy.catalog import Catalog
 from counterplay.strategy.clock import LAST_FRAME
 from counterplay.strategy.model import Model
-from counterplay.strategy.sides import position
 from counterplay.strategy.unknown_faction import trained_factions
 
 _SIGNS = (None, "begun", "finished")
@@ -36,7 +35,7 @@ def strategy_header(model: Model) -> str:
             "labels": _identifiers("LABEL", map(" ".join, labels)),
             "items": _identifiers("ITEM", items),
         },
-        default_era=position(catalog.default_era, [*catalog.eras]),
+        default_era=catalog.era_number(None),
         horizon=catalog.horizon,
         last_frame=LAST_FRAME,
         frame_ms=catalog.clock.frame_ms,
@@ -115,7 +114,7 @@ def _constants(catalog: Catalog, items: list[str]) -> dict[str, object]:
         "PADDED_BINS": padded(bins.BINS),
         "PADDED_KNOTS": padded(bins.BINS + 1),
         "VIEW_FLAGS": len(inputs.VIEW_FLAGS[0]),
-        "CLOAK": position("cloak", items),
+        "CLOAK": [*items, "cloak"].index("cloak"),
         "SIGNATURE": memory_file.SIGNATURE,
         "FORMAT_VERSION": memory_file.FORMAT_VERSION,
         "KEPT_GAMES": memory_file.KEPT_GAMES,

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from counterplay.strategy.prerequisites import Frames
+    from counterplay.strategy.arrays import Frames
     from counterplay.strategy.timeline import Timeline
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from counterplay.strategy.arrays import Floats
 from counterplay.strategy.bins import PAST_BINS
-from counterplay.strategy.inputs import Floats
 from counterplay.strategy.item import Item
 from counterplay.strategy.observation import Observation
 from counterplay.strategy.opponent import Opponent

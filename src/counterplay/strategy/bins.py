@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from counterplay.strategy.prerequisites import NEVER, Frames
+from counterplay.strategy.arrays import NEVER, Floats, Frames
 
 PAST_EDGES = np.array([0, 0.45, 0.7, 0.85, 0.95, 1], np.float32)
 FUTURE_EDGES = np.array(
@@ -19,6 +19,7 @@ FUTURE_EDGES = np.array(
 PAST_BINS, FUTURE_BINS = len(PAST_EDGES) - 1, len(FUTURE_EDGES) - 1
 BINS = PAST_BINS + FUTURE_BINS + 1
 PART_OF_BIN = np.repeat([0, 1, 2], [PAST_BINS, FUTURE_BINS, 1])
+_NARROWEST = np.float32(1e-25)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,7 @@ class Windows:
     allowed: NDArray[np.bool_]
     """By item, part (past, future, later or never) and case."""
 
-    def knots(self) -> NDArray[np.float32]:
+    def knots(self) -> Floats:
         """By item, knot and case: the edges of the past bins, and then those of the future bins."""
         parts = (
             (self.past_start, self.past_stop, PAST_EDGES),
@@ -42,39 +43,39 @@ class Windows:
         return np.concatenate(edges, axis=1)
 
 
-def windows(earliest: Frames, latest: Frames, frames: NDArray[np.float32], horizon: int) -> Windows:
+def windows(earliest: Frames, latest: Frames, frames: Floats, horizon: int) -> Windows:
     """An order at frame n lies in (n - 1, n], so that a game of a few turns is as exact as one of frames."""
     past_stop = np.minimum(latest, frames)
     future_start = np.maximum(earliest - 1, frames)
     future_stop = np.maximum(future_start, frames + horizon)
     unseen = latest == NEVER
-    allowed = np.stack([earliest <= frames, unseen & (future_start < future_stop), unseen], axis=1)
+    allowed = np.array([earliest <= frames, unseen & (future_start < future_stop), unseen]).swapaxes(0, 1)
     return Windows(np.minimum(earliest - 1, past_stop), past_stop, future_start, future_stop, allowed)
 
 
-def probability_by(knots: Frames, cumulative: NDArray[np.float32], frames: ArrayLike) -> NDArray[np.float32]:
+def probability_by(knots: Frames, cumulative: Floats, frames: ArrayLike) -> Floats:
     """Read a distribution at a frame. Knots are its last axis but one."""
-    passed = share_of(np.asarray(frames, np.float32), knots[..., :-1, :], knots[..., 1:, :])
-    reached = cumulative[..., :-1, :] + np.diff(cumulative, axis=-2) * passed
-    probability: NDArray[np.float32] = np.where(passed > 0, reached, 0).max(axis=-2)
-    return np.minimum(probability, cumulative[..., -1, :])
+    (start, stop), (before, after) = _ends(knots), _ends(cumulative)
+    passed = share_of(np.asarray(frames, np.float32), start, stop)
+    reached = (before + (after - before) * passed) * (passed > 0)
+    probability: Floats = np.minimum(np.maximum.reduce(reached, -2), cumulative[..., -1, :])
+    return probability
 
 
-def quantile(knots: Frames, cumulative: NDArray[np.float32], q: float | NDArray[np.float32]) -> Frames:
+def quantile(knots: Frames, cumulative: Floats, q: float | Floats) -> Frames:
     """The first frame by which a share `q` of the orders up to the horizon has come; -inf if none can."""
-    mass = np.diff(cumulative, axis=-2)
-    share = (
-        np.maximum(q, 1e-9, dtype=np.float32) * cumulative[..., -1:, :] - cumulative[..., :-1, :]
-    ) / np.maximum(mass, 1e-30)
-    reached = knots[..., :-1, :] + np.diff(knots, axis=-2) * np.minimum(share, 1)
-    frames = np.where(
-        (mass > 0) & (share > 0), np.maximum(reached, np.floor(knots[..., :-1, :]) + 0.5), -NEVER
-    )
-    first: Frames = np.ceil(frames.max(axis=-2))
+    (start, stop), (before, after) = _ends(knots), _ends(cumulative)
+    wanted = np.maximum(q, 1e-9, dtype=np.float32) * cumulative[..., -1:, :]
+    reached = np.maximum(start + (stop - start) * share_of(wanted, before, after), np.floor(start) + 0.5)
+    first: Frames = np.ceil(np.where((before < after) & (before < wanted), reached, -NEVER).max(axis=-2))
     return first
 
 
-def share_of(frames: Frames, start: Frames, stop: Frames) -> NDArray[np.float32]:
-    """How far through a window each frame lies, from 0 to 1."""
-    share: NDArray[np.float32] = np.clip((frames - start) / np.maximum(stop - start, 1e-6), 0, 1)
+def share_of(values: Floats, start: Floats, stop: Floats) -> Floats:
+    """How far through a stretch each value lies, from 0 to 1."""
+    share: Floats = np.minimum(np.maximum(values - start, 0) / np.maximum(stop - start, _NARROWEST), 1)
     return share
+
+
+def _ends(knots: Floats) -> tuple[Floats, Floats]:
+    return knots[..., :-1, :], knots[..., 1:, :]

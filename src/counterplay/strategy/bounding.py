@@ -4,9 +4,7 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
+from counterplay.strategy.arrays import Floats
 from counterplay.strategy.catalog import Faction
 from counterplay.strategy.evidence import (
     ABSENT_FROM_MAIN,
@@ -76,7 +74,7 @@ class Ledger:
     def bound(self, said: Iterable[Bound]) -> News:
         return self._tighten(self._said, said)
 
-    def bounds(self) -> NDArray[np.float32]:
+    def bounds(self) -> Floats:
         """By layer and item."""
         bounds = self._said.copy()
         self._tighten(bounds, self._counted())
@@ -92,7 +90,7 @@ class Ledger:
         twin._rosters = {kind: roster.copy() for kind, roster in self._rosters.items()}
         return twin
 
-    def _tighten(self, bounds: NDArray[np.float32], said: Iterable[Bound]) -> News:
+    def _tighten(self, bounds: Floats, said: Iterable[Bound]) -> News:
         """A hard bound that the game cannot produce so soon is moved up."""
         news = News.NOTHING
         for layer, item, frame in said:

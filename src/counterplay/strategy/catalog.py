@@ -143,6 +143,8 @@ class Catalog:
         self.eras: Mapping[str, Mapping[str, str]] = data.get("eras", {})
         self.default_era: str | None = data.get("default_era", next(reversed(list(self.eras)), None))
         self.factions = {name: Faction(name, table) for name, table in data["factions"].items()}
+        self._faction_numbers: dict[str | None, int] = {name: n for n, name in enumerate(self.factions)}
+        self._era_numbers: dict[str | None, int] = {name: n for n, name in enumerate(self.eras)}
 
     def __repr__(self) -> str:
         return f"Catalog({self.name!r}, factions={list(self.factions)})"
@@ -173,6 +175,14 @@ class Catalog:
                 f"{name!r} is not an era of {self.name}: it has {', '.join(self.eras) or 'none'}"
             )
         return name.casefold()
+
+    def faction_number(self, name: str | None) -> int:
+        """How arrays name a faction. "Unknown" comes after the last."""
+        return self._faction_numbers.get(name, len(self.factions))
+
+    def era_number(self, name: str | None) -> int:
+        """The same for an era. None is the default one."""
+        return self._era_numbers.get(name or self.default_era, len(self.eras))
 
     def item(self, faction: Faction, name: str) -> Item:
         """The item that a person means, or an error that says what would be accepted."""

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.strategy.prerequisites import NEVER, Frames, Prerequisites
+from counterplay.strategy.arrays import NEVER, Floats, Frames
+from counterplay.strategy.prerequisites import Prerequisites
 from counterplay.strategy.sides import Sides
 
 EARLIEST, LATEST, ABSENT_FROM_MAIN, ABSENT_FROM_NATURAL = range(4)
@@ -26,7 +27,7 @@ _UNBOUNDED = np.array([0, NEVER, -NEVER, -NEVER], np.float32)[:, None, None]
 class Evidence:
     """What is known of a batch of cases. Every array has the batch as its last axis."""
 
-    bounds: NDArray[np.float32]
+    bounds: Floats
     """Frames, by layer, item and case."""
     opponent: NDArray[np.intp]
     era: NDArray[np.intp]
@@ -47,27 +48,28 @@ class Evidence:
         """With all that the tech tree implies. Where that contradicts an item's own bounds, those hold."""
         bounds = self.bounds.copy()
         earliest, latest = bounds[EARLIEST], bounds[LATEST]
-        implied = prerequisites.pushed_earlier(latest)
-        np.copyto(latest, implied, where=implied >= earliest)
+        if np.count_nonzero(self.view != REPLAY):  # A replay has no gaps to fill, and no absences.
+            implied = prerequisites.pushed_earlier(latest)
+            np.copyto(latest, implied, where=implied >= earliest)
+            # Buildings get hidden, so "not there" never erases a sighting.
+            absent = bounds[ABSENT_FROM_MAIN:]
+            np.copyto(absent, -NEVER, where=absent > latest)
         implied = prerequisites.pushed_later(np.maximum(earliest, prerequisites.earliest))
         np.minimum(implied, latest, out=earliest)
-        # Buildings get hidden, so "not there" never erases a sighting.
-        absent = bounds[ABSENT_FROM_MAIN:]
-        np.copyto(absent, -NEVER, where=absent > latest)
         return Evidence(bounds, self.opponent, self.era, self.view)
 
 
-def no_bounds(items: int, cases: int) -> NDArray[np.float32]:
+def no_bounds(items: int, cases: int) -> Floats:
     bounds = np.empty((len(_UNBOUNDED), items, cases), np.float32)
     bounds[:] = _UNBOUNDED
     return bounds
 
 
-def from_replays(sides: Sides, frames: NDArray[np.float32]) -> Evidence:
+def from_replays(sides: Sides, frames: Floats) -> Evidence:
     """All that the sources show at these frames, and nothing of what came after."""
     bounds = no_bounds(*sides.first.shape)
     ordered = sides.first <= frames
     np.copyto(bounds[EARLIEST], frames + 1, where=sides.covered)
     np.copyto(bounds[: LATEST + 1], sides.first, where=ordered)
-    view = np.where(sides.covered.all(axis=0), REPLAY, PART_OF_REPLAY)
+    view = np.where(np.logical_and.reduce(sides.covered), REPLAY, PART_OF_REPLAY)
     return Evidence(bounds, sides.opponent, sides.era, view)

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.strategy import bins
+from counterplay.strategy.arrays import NEVER, Floats, Frames
 from counterplay.strategy.catalog import Faction
 from counterplay.strategy.evidence import ABSENT_FROM_MAIN, Evidence
-from counterplay.strategy.inputs import Floats, Inputs
-from counterplay.strategy.prerequisites import NEVER, Frames
+from counterplay.strategy.inputs import Inputs
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.scouting import TRAINING_MIX, Scene
-from counterplay.strategy.sides import Sides, position, stack, stack_places
+from counterplay.strategy.sides import Sides, stack, stack_places
 from counterplay.strategy.timeline import Timeline
 
 ITEMS_PER_STEP = 32
@@ -70,11 +70,10 @@ class Examples:
         self._answers, self._unshowable = _answers(rulebook, faction, timelines, self.sides)
         self._typical = np.array([not timeline.showcase for timeline in timelines])
 
-        eras = [*catalog.eras]
-        self._borrower = np.arange(len(eras) + 1)
+        self._borrower = np.arange(len(catalog.eras) + 1)
         for era, about in catalog.eras.items():
             if "borrows" in about:
-                self._borrower[position(about["borrows"], eras)] = eras.index(era)
+                self._borrower[catalog.era_number(about["borrows"])] = catalog.era_number(era)
 
         moments = np.linspace(0, 2 * catalog.horizon, _MOMENTS + 1)[1:]
         counts = [np.searchsorted(np.sort(frames), moments, "right") for frames in self.sides.first]
@@ -90,8 +89,9 @@ class Examples:
         # Most questions are about the opening. The rest reach into the late game, as far as it goes.
         reach = np.where(rng.random(size) < 0.85, 0.85 * horizon, np.minimum(sides.end, 3 * horizon))
         frames = np.floor(rng.random(size) * reach).astype(np.float32)
-        knowledge = self._inputs.digest(self._seen(sides, games, frames, rng))
-        frames[knowledge.blank[::4]] = 0  # That is where a matchup's prior is read.
+        digest = self._inputs.digest(self._seen(sides, games, frames, rng))
+        knowledge = digest.knowledge
+        frames[digest.blank[::4]] = 0  # That is where a matchup's prior is read.
 
         running = frames <= sides.cut_off
         choices = knowledge.possible & ~self._unshowable[:, games]
@@ -108,7 +108,7 @@ class Examples:
         windows = bins.windows(earliest, latest, frames, horizon)
         bin_answers, censored, allowed = _bin_answers(sides.first[items], sides.cut_off, frames, windows, rng)
         return Batch(
-            self._inputs.at(knowledge, frames),
+            self._inputs.at(digest, frames),
             choices,
             answers,
             label_weights.astype(np.float32),

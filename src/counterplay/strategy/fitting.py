@@ -8,8 +8,8 @@ import numpy as np
 
 from counterplay.errors import needs_extra
 from counterplay.strategy import bins, network
+from counterplay.strategy.arrays import Floats
 from counterplay.strategy.examples import Batch, Examples
-from counterplay.strategy.inputs import Floats
 
 with needs_extra("train"):
     import jax

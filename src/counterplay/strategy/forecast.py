@@ -1,15 +1,15 @@
 """The answer for one player at one moment, keyed by name."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
 
 import numpy as np
-from numpy.typing import NDArray
 
 from counterplay.errors import UsageError
 from counterplay.strategy import bins
+from counterplay.strategy.arrays import Floats
 from counterplay.strategy.catalog import Matchup
 from counterplay.strategy.clock import Clock, Time
 from counterplay.strategy.forecaster import Outlook
@@ -36,8 +36,8 @@ class Timing:
     median: int | None
     high: int | None
     """The 10%, 50% and 90% quantiles. None for an item that cannot come by the horizon."""
-    _knots: NDArray[np.float32] = field(compare=False)
-    _cumulative: NDArray[np.float32] = field(compare=False)
+    _knots: Floats = field(compare=False)
+    _cumulative: Floats = field(compare=False)
     _now: int
     _clock: Clock
 
@@ -59,12 +59,25 @@ class Timing:
     @property
     def ready(self) -> "Timing":
         """The same, for when it is finished. For a threat, that is with its quickest member's build time."""
-        frames = self.item.build_frames
-        times = {name: getattr(self, name) for name in ("earliest", "low", "median", "high")}
-        later = {name: frame + frames for name, frame in times.items() if frame is not None}
-        ready = replace(self, _knots=self._knots + frames, **later)
-        already = ready.by(self._now)
-        return replace(ready, already=already, known=self.known and already == 1)
+        frames, knots = self.item.build_frames, self._knots + self.item.build_frames
+        already = bins.probability_by(knots, self._cumulative, self._now).item()
+        low, median, high = (
+            None if each is None else each + frames for each in (self.low, self.median, self.high)
+        )
+        return Timing(
+            self.item,
+            self.probability,
+            already,
+            self.known and already == 1,
+            self.earliest + frames,
+            low,
+            median,
+            high,
+            knots,
+            self._cumulative,
+            self._now,
+            self._clock,
+        )
 
 
 def _frame(quantile: float) -> int | None:
@@ -121,25 +134,7 @@ class Forecast:
         return tuple(name for name, span in spans.items() if np.count_nonzero(possible[span]) == 1)
 
     def timing(self, item: str) -> Timing:
-        outlook, case = self._outlook, self._case
-        row = self._row(item)
-        cumulative = outlook.cumulative[row, :, case, None]
-        evidence = outlook.knowledge.evidence
-        low, median, high = map(_frame, outlook.ranges[:, row, case].tolist())
-        return Timing(
-            self._matchup.faction.items[row],
-            cumulative.item(-1),
-            cumulative.item(bins.PAST_BINS),
-            evidence.latest.item(row, case) < math.inf,
-            int(evidence.earliest.item(row, case)),
-            low,
-            median,
-            high,
-            outlook.knots[row, :, case, None],
-            cumulative,
-            self.frame,
-            self.clock,
-        )
+        return self._timing(self._row(item))
 
     def within(self, item: str, span: Time) -> float:
         """The probability that an item has been ordered when this span from now is over."""
@@ -149,7 +144,7 @@ class Forecast:
 
     @cached_property
     def timings(self) -> dict[str, Timing]:
-        return {key: self.timing(key) for key in self._outlook.forecaster.timed}
+        return {key: self._timing(row) for key, row in self._outlook.forecaster.timed.items()}
 
     @property
     def threats(self) -> dict[str, Timing]:
@@ -170,9 +165,28 @@ class Forecast:
         coming = [each for each in self._notable() if each.already < 0.5]
         return sorted(coming, key=lambda timing: timing.median or 0)
 
+    def _timing(self, row: int) -> Timing:
+        outlook, own = self._outlook, (row, slice(None), self._case, None)
+        probability, already, earliest, latest, *quantiles = outlook.figures[row, self._case].tolist()
+        low, median, high = map(_frame, quantiles)
+        return Timing(
+            self._matchup.faction.items[row],
+            probability,
+            already,
+            latest < math.inf,
+            int(earliest),
+            low,
+            median,
+            high,
+            outlook.knots[own],
+            outlook.cumulative[own],
+            self.frame,
+            outlook.forecaster.catalog.clock,
+        )
+
     def _notable(self) -> list[Timing]:
         likely = self._outlook.cumulative[:, -1, self._case] >= 0.5
-        timings = [self.timing(key) for key, row in self._outlook.forecaster.timed.items() if likely[row]]
+        timings = [self._timing(row) for row in self._outlook.forecaster.timed.values() if likely[row]]
         # An expansion would only repeat the hall that makes it, and threats are told apart.
         repeats = (each.item.members or each.item.place == "natural" for each in timings)
         return [

@@ -5,12 +5,14 @@ from functools import cached_property
 import numpy as np
 
 from counterplay.strategy import bins, network
-from counterplay.strategy.catalog import Faction
-from counterplay.strategy.inputs import Floats, Inputs, Knowledge
+from counterplay.strategy.arrays import Floats
+from counterplay.strategy.catalog import Faction, Matchup
+from counterplay.strategy.inputs import Digest, Inputs
 from counterplay.strategy.rulebook import Rulebook
 
 LOW, HIGH = 0.1, 0.9
 """The quantiles between which a range runs."""
+_RANGE = np.array([LOW, 0.5, HIGH], np.float32).reshape(3, 1, 1, 1)
 LOGIT_RANGE = np.float32(30)
 """Only hard evidence may make a probability zero, so no logit lies further than this below the largest."""
 
@@ -21,6 +23,8 @@ class Forecaster:
         self.weights = {name: np.asarray(array, np.float32) for name, array in weights.items()}
         """The network's own; `usual`, for its inputs; and `timed`, the items that its games covered."""
         self.inputs = Inputs(self.catalog, faction, self.rules, self.weights["usual"])
+        self.matchups = [Matchup(faction, other) for other in (*self.catalog.factions.values(), None)]
+        """By the opponent's number."""
 
     @cached_property
     def timed(self) -> dict[str, int]:
@@ -32,18 +36,16 @@ class Outlook:
     """The answers for a batch of cases. Each kind of answer is computed when it is first asked for."""
 
     def __init__(
-        self, forecaster: Forecaster, knowledge: Knowledge, frames: Floats, tilt: Floats | None = None
+        self, forecaster: Forecaster, digest: Digest, frames: Floats, tilt: Floats | None = None
     ) -> None:
         """`tilt` is added to the labels' logits: it is how a personal prior gets in."""
-        self.forecaster, self.knowledge, self.frames = forecaster, knowledge, frames
-        self._state = network.hidden(np, forecaster.weights, forecaster.inputs.at(knowledge, frames))
-        self._logits = network.label_logits(forecaster.weights, self._state)
-        if len(
-            blank := knowledge.blank
-        ):  # Time alone tells nothing of a label: it stays the matchup's prior.
-            at_start = forecaster.inputs.at(knowledge, np.zeros(1, np.float32))[:, blank]
-            state = network.hidden(np, forecaster.weights, at_start)
-            self._logits[:, blank] = network.label_logits(forecaster.weights, state)
+        self.forecaster, self.knowledge, self.frames = forecaster, digest.knowledge, frames
+        weights, inputs, blank = forecaster.weights, forecaster.inputs, digest.blank
+        self._state = network.hidden(np, weights, inputs.at(digest, frames))
+        self._logits = network.label_logits(weights, self._state)
+        if len(blank):  # Time alone tells nothing of a label: it stays the matchup's prior.
+            at_start = network.hidden(np, weights, inputs.at(digest, np.zeros(1, np.float32))[:, blank])
+            self._logits[:, blank] = network.label_logits(weights, at_start)
         if tilt is not None:
             self._logits += tilt
         self._labels: dict[str, Floats] = {}
@@ -65,9 +67,9 @@ class Outlook:
         """By item, knot and case: the probability that the order is no later than that knot."""
         direct = self.forecaster.inputs.direct(self.knowledge, self.frames)
         logits = network.timing_logits(self.forecaster.weights, self._state, direct)
-        mass = _softmax(logits, self.windows.allowed[:, bins.PART_OF_BIN], axis=1)
-        past = np.cumsum(mass[:, : bins.PAST_BINS], axis=1)
-        future = np.cumsum(mass[:, bins.PAST_BINS : -1], axis=1)
+        mass = _softmax(logits, self.windows.allowed.take(bins.PART_OF_BIN, axis=1), axis=1)
+        past = mass[:, : bins.PAST_BINS].cumsum(axis=1)
+        future = mass[:, bins.PAST_BINS : -1].cumsum(axis=1)
 
         # Each item has a head of its own, so nothing else keeps a Mutalisk from being likelier than a Spire.
         unseen = self.windows.allowed[:, -1]
@@ -89,9 +91,14 @@ class Outlook:
     @cached_property
     def ranges(self) -> Floats:
         """The low end, the median and the high end of each order's time, by item and case."""
-        return bins.quantile(
-            self.knots, self.cumulative, np.array([LOW, 0.5, HIGH], np.float32).reshape(3, 1, 1, 1)
-        )
+        return bins.quantile(self.knots, self.cumulative, _RANGE)
+
+    @cached_property
+    def figures(self) -> Floats:
+        """By item and case: the probabilities by the horizon and by now, the hard bounds, and the range."""
+        evidence, reached = self.knowledge.evidence, self.cumulative
+        rows = [reached[:, -1], reached[:, bins.PAST_BINS], evidence.earliest, evidence.latest, *self.ranges]
+        return np.array(rows).transpose(1, 2, 0)
 
     def ordered_by(self, rows: int | slice, frames: Floats | int) -> Floats:
         """For each case, the probability that these items are ordered no later than a frame."""

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.strategy.catalog import Matchup
+from counterplay.strategy.arrays import Floats
 from counterplay.strategy.evidence import SCOUTED, Evidence, no_bounds
 from counterplay.strategy.forecaster import Forecaster, Outlook
-from counterplay.strategy.inputs import Floats
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.timeline import Timeline
 
@@ -50,9 +49,8 @@ class History:
         blank = forecaster.inputs.digest(Evidence(nothing, opponents, eras, np.full_like(eras, SCOUTED)))
         general = Outlook(forecaster, blank, np.zeros(1, np.float32))
         tilt = np.zeros((len(rules.labels), len(opponents)), np.float32)
-        matchups = [str(Matchup(faction, other)) for other in (*forecaster.catalog.factions.values(), None)]
         for labelling, span in rules.spans.items():
-            played = [self.counts.get(matchup, {}).get(labelling, {}) for matchup in matchups]
+            played = [self.counts.get(str(each), {}).get(labelling, {}) for each in forecaster.matchups]
             games = np.array([[each.get(label, 0) for each in played] for label in rules.labels[span]])
             expected = GENERAL_GAMES * np.maximum(general.labels(labelling), RAREST)
             tilt[span] = np.log1p(games[:, opponents] / expected)

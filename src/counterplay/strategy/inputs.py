@@ -1,17 +1,14 @@
 """What the network is shown: evidence as numbers between -1 and 1, one row for each input."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from counterplay.strategy.arrays import NEVER, Floats, Frames
 from counterplay.strategy.catalog import Catalog, Faction
-from counterplay.strategy.evidence import ABSENT_FROM_MAIN, SCOUTED, Evidence
-from counterplay.strategy.prerequisites import NEVER, Frames
+from counterplay.strategy.evidence import ABSENT_FROM_MAIN, LATEST, SCOUTED, Evidence
 from counterplay.strategy.rules import Rules
-
-Floats = NDArray[np.float32]
 
 # All in horizons, so that they suit a game of any length.
 LANDMARKS = (0, 0.07, 0.14, 0.21, 0.28, 0.35, 0.42, 0.5, 0.6, 0.7, 0.85, 1, 1.3, 1.7, 2.2, 3)
@@ -21,26 +18,31 @@ EXACTNESS_WIDTH = 0.03
 
 VIEW_FLAGS = ((0, 0), (1, 0), (1, 1))
 """For each view: whether it shows what was not ordered, and whether it leaves some items out."""
+_HALF_COUNTS = np.array([[10], [1]], np.float32)
+"""So many items that were noted, and so many that were missed, each show as a half."""
 
 
-@dataclass(frozen=True, slots=True)
-class Knowledge:
-    """Evidence with all that follows from it at any time, so that asking again later costs little."""
+class Knowledge(NamedTuple):
+    """Evidence with all that follows from it."""
 
     evidence: Evidence
     """Tightened."""
     possible: NDArray[np.bool_]
     """By label and case."""
+    said: Frames
+    """The lower bounds as they were given, before the tech tree tightened them."""
+
+
+class Digest(NamedTuple):
+    """Knowledge as inputs, but for the time, so that asking again later costs little."""
+
+    knowledge: Knowledge
     steady: Floats
     """The inputs that do not change with the time."""
     moments: Frames
     """The frames whose nearness to the time makes the other inputs."""
     blank: NDArray[np.intp]
     """The cases of which nothing at all is known."""
-    said: Frames
-    """The lower bounds as they were given, before the tech tree tightened them."""
-    absent: Frames
-    """By place, item and case: when an item that is still unseen was last not there."""
 
 
 class Inputs:
@@ -56,45 +58,40 @@ class Inputs:
         self._eras = np.eye(len(catalog.eras), len(catalog.eras) + 1, dtype=np.float32)
         self._views = np.array(VIEW_FLAGS, np.float32).T
 
-    def digest(self, evidence: Evidence) -> Knowledge:
-        noted = np.add.reduce(evidence.latest < NEVER, dtype=np.float32, keepdims=True)
-        said = evidence.earliest
-        evidence = evidence.tightened(self._faction.prerequisites)
-        earliest, latest = evidence.earliest, evidence.latest
+    def digest(self, given: Evidence) -> Digest:
+        evidence = given.tightened(self._faction.prerequisites)
+        earliest, latest, absent = evidence.earliest, evidence.latest, evidence.bounds[ABSENT_FROM_MAIN:]
+        items, cases = latest.shape
         seen = latest < NEVER
-        possible = self._rules.possible(earliest, latest, evidence.opponent)
-        # The labels that would hold if nothing were hidden or late: the order of the key items, in short.
-        as_seen = self._rules.possible(latest, latest, evidence.opponent)
+        # The second layer is the labels that would hold if nothing were hidden or late.
+        labels = self._rules.possible(evidence.bounds[: LATEST + 1], latest, evidence.opponent)
 
         # Items that are known only through what needs them show how thick the fog is.
-        missed = np.add.reduce(seen, dtype=np.float32, keepdims=True) - noted
+        noted = given.latest < NEVER
+        counts = np.add.reduce([noted, seen ^ noted], axis=1, dtype=np.float32)
         lateness = np.where(seen, latest, self._middle) - self._middle
-        doubt = latest - np.maximum(earliest, evidence.bounds[ABSENT_FROM_MAIN])
         steady = (
             seen,
             lateness / (self._spread + np.abs(lateness)),
-            _nearness(doubt, self._exactness_width),
-            noted / (noted + 10),
-            missed / (missed + 1),
-            possible,
-            as_seen,
-            self._opponents[:, evidence.opponent],
-            self._eras[:, evidence.era],
-            self._views[:, evidence.view],
+            _nearness(latest - np.maximum(earliest, absent[0]), self._exactness_width),
+            counts / (counts + _HALF_COUNTS),
+            labels.reshape(-1, cases),
+            self._opponents.take(evidence.opponent, axis=1),
+            self._eras.take(evidence.era, axis=1),
+            self._views.take(evidence.view, axis=1),
         )
-        # Once an item is seen, an earlier absence only dates it. As an input it would read as "late".
-        absent = np.where(seen, -NEVER, evidence.bounds[ABSENT_FROM_MAIN:])
         # The last layer is about a place, which only buildings have, and they are its first rows.
-        items, cases = latest.shape
-        bounds = np.concatenate([latest, *absent])[: 2 * items + self._faction.building_count]
-        moments = np.concatenate([bounds, self._landmarks.repeat(cases, axis=1)])
-        blank = np.flatnonzero((evidence.view == SCOUTED) & np.isinf(bounds).all(axis=0))
-        return Knowledge(evidence, possible, np.concatenate(steady), moments, blank, said, absent)
+        absent = _while_unseen(absent, seen).reshape(-1, cases)[: items + self._faction.building_count]
+        moments = np.concatenate([latest, absent, self._landmarks.repeat(cases, axis=1)])
+        (blank,) = np.logical_not(counts[0]).nonzero()
+        if len(blank):
+            blank = blank[(evidence.view[blank] == SCOUTED) & np.isinf(absent[:, blank]).all(axis=0)]
+        knowledge = Knowledge(evidence, labels[0], given.earliest.copy())
+        return Digest(knowledge, np.concatenate(steady), moments, blank)
 
-    def at(self, knowledge: Knowledge, frames: Floats) -> Floats:
+    def at(self, digest: Digest, frames: Floats) -> Floats:
         """Every input, for one frame or for a frame per case."""
-        nearness = _nearness(knowledge.moments - frames, self._nearness_width)
-        return np.concatenate([knowledge.steady, nearness])
+        return np.concatenate([digest.steady, _nearness(digest.moments - frames, self._nearness_width)])
 
     def direct(self, knowledge: Knowledge, frames: Floats, rows: Any = slice(None)) -> Floats:
         """By item, input and case: what scouting says of each item itself, past the hidden layers.
@@ -111,8 +108,14 @@ class Inputs:
         for kind in is_bounded & is_exact, is_bounded & ~is_exact:
             released = self._faction.prerequisites.released(np.where(kind, knowledge.said, -NEVER), rows)
             inputs.append(_nearness(start - released, self._exactness_width))
-        since = frames - knowledge.absent[:, rows].transpose(1, 0, 2)
+        absent = _while_unseen(evidence.bounds[ABSENT_FROM_MAIN:, rows], evidence.latest[rows] < NEVER)
+        since = frames - absent.swapaxes(0, 1)
         return np.concatenate([*inputs, _nearness(since, self._nearness_width)], axis=1)
+
+
+def _while_unseen(absent: Frames, seen: NDArray[np.bool_]) -> Frames:
+    """Once an item is seen, an earlier absence only dates it. As an input it would read as "late"."""
+    return np.where(seen, -NEVER, absent)
 
 
 def _nearness(gap: Frames, width: np.float32) -> Floats:

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from counterplay.errors import InputError, UsageError
 from counterplay.files import StrPath, named, write_atomically
-from counterplay.strategy.catalog import Catalog, Faction, Matchup
+from counterplay.strategy.arrays import Floats
+from counterplay.strategy.catalog import Catalog, Faction
 from counterplay.strategy.clock import Time
 from counterplay.strategy.evidence import Evidence, from_replays
 from counterplay.strategy.forecast import Forecast
@@ -69,7 +70,7 @@ class Model:
         self,
         faction: Faction,
         evidence: Evidence,
-        frames: NDArray[np.float32],
+        frames: Floats,
         history: History | None = None,
     ) -> Outlook:
         """The answers as arrays, for evidence as arrays."""
@@ -98,7 +99,7 @@ class Model:
             sides = stack([timelines[place] for place in places], self.catalog, faction)
             moments = np.array([frames[place] for place in places], np.float32)
             outlook = self.outlook(faction, from_replays(sides, moments), moments, history)
-            matchups = [Matchup(faction, other) for other in (*self.catalog.factions.values(), None)]
+            matchups = outlook.forecaster.matchups
             for case, (place, opponent) in enumerate(zip(places, sides.opponent.tolist(), strict=True)):
                 forecasts[place] = Forecast(outlook, case, matchups[opponent], frames[place])
         return [forecasts[place] for place in range(len(timelines))]

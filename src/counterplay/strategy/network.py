@@ -13,7 +13,7 @@ DIRECT_GAIN = 8
 
 
 def layer(xp: ModuleType, weights: Weights, name: str, values: Any) -> Any:
-    return xp.maximum(weights[name] @ values + weights[f"{name}_bias"], 0)
+    return xp.maximum(weights[name].dot(values) + weights[f"{name}_bias"], 0)
 
 
 def hidden(xp: ModuleType, weights: Weights, inputs: Any, keep: Any = None) -> Any:
@@ -23,7 +23,7 @@ def hidden(xp: ModuleType, weights: Weights, inputs: Any, keep: Any = None) -> A
 
 
 def label_logits(weights: Weights, state: Any) -> Any:
-    return weights["labels"] @ state + weights["labels_bias"]
+    return weights["labels"].dot(state) + weights["labels_bias"]
 
 
 def timing_logits(weights: Weights, state: Any, direct: Any, items: Any = slice(None)) -> Any:

@@ -6,19 +6,17 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from counterplay.strategy.arrays import NEVER, Floats
 from counterplay.strategy.bounding import Ledger, News, said_by
 from counterplay.strategy.catalog import Matchup
 from counterplay.strategy.evidence import EARLIEST, LATEST, SCOUTED, Evidence
 from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.forecaster import Forecaster, Outlook
 from counterplay.strategy.history import History
-from counterplay.strategy.inputs import Knowledge
+from counterplay.strategy.inputs import Digest
 from counterplay.strategy.item import Item
 from counterplay.strategy.observation import Observation
-from counterplay.strategy.prerequisites import NEVER
-from counterplay.strategy.sides import position
 
 KEPT_AS_GIVEN = 256
 """Past this many observations, a repeat is not kept, and a fresh absence takes the place of the last."""
@@ -26,8 +24,8 @@ KEPT_AS_GIVEN = 256
 _FRAME = attrgetter("frame")
 
 
-class _Digest(NamedTuple):
-    knowledge: Knowledge
+class _Noted(NamedTuple):
+    digest: Digest
     not_before: int
     """What was seen impossibly early moves the clock on to when it can have been ordered."""
 
@@ -38,10 +36,9 @@ class Notebook:
     ) -> None:
         self.matchup, self.faction = matchup, matchup.faction
         self._forecaster, self._catalog = forecaster, forecaster.catalog
-        other = matchup.opponent
-        self._against = np.array([position(other.name if other else None, [*self._catalog.factions])])
-        self._era = np.array([position(era, [*self._catalog.eras])])
-        self._tilt = history.tilt(forecaster, self._against, self._era) if history else None
+        against = self._catalog.faction_number(matchup.opponent.name if matchup.opponent else None)
+        self._setting = np.array([[against], [self._catalog.era_number(era)], [SCOUTED]])
+        self._tilt = history.tilt(forecaster, *self._setting[:2]) if history else None
 
         self.observations: list[Observation] = []
         """Earliest first."""
@@ -49,8 +46,8 @@ class Notebook:
         self._renewed: dict[object, Observation] = {}
         self._exact: dict[str, int] = {}
         """The items that were said to be first ordered at exactly some frame."""
-        self._of_all: _Digest | None = None
-        self._of_first: tuple[int, _Digest] | None = None
+        self._of_all: _Noted | None = None
+        self._of_first: tuple[int, _Noted] | None = None
 
     def add(self, new: Observation) -> None:
         news = self.ledger.add(new)
@@ -70,17 +67,17 @@ class Notebook:
         """From the observations up to this frame. Later ones play no part."""
         count = bisect_right(self.observations, frame, key=_FRAME)
         if count == len(self.observations):
-            digest = self._of_all = self._of_all or self._digest(self.ledger.bounds()[:, :, None])
+            noted = self._of_all = self._of_all or self._digested(self.ledger.bounds()[:, :, None])
         else:
             if self._of_first is None or self._of_first[0] != count:
-                self._of_first = count, self._digest(self._bounds([self.observations[:count]]))
-            digest = self._of_first[1]
-        frame = max(frame, digest.not_before)
-        return Forecast(self._outlook(digest, frame), 0, self.matchup, frame)
+                self._of_first = count, self._digested(self._bounds([self.observations[:count]]))
+            noted = self._of_first[1]
+        frame = max(frame, noted.not_before)
+        return Forecast(self._outlook(noted, frame), 0, self.matchup, frame)
 
     def outlook(self, cases: Sequence[Sequence[Observation]], frame: int) -> Outlook:
         """What would be forecast after each of several sets of observations, in place of its own."""
-        return self._outlook(self._digest(self._bounds(cases)), frame)
+        return self._outlook(self._digested(self._bounds(cases)), frame)
 
     def not_yet_seen(self, items: Sequence[Item]) -> list[Item]:
         latest = self.ledger.bounds()[LATEST]
@@ -117,14 +114,15 @@ class Notebook:
             del self.observations[self.observations.index(old, start)]
         self._renewed[subject] = new
 
-    def _bounds(self, cases: Sequence[Sequence[Observation]]) -> NDArray[np.float32]:
+    def _bounds(self, cases: Sequence[Sequence[Observation]]) -> Floats:
         return np.stack([Ledger(self.faction, self._catalog.horizon, case).bounds() for case in cases], -1)
 
-    def _digest(self, bounds: NDArray[np.float32]) -> _Digest:
-        settings = (each.repeat(bounds.shape[-1]) for each in (self._against, self._era, np.array([SCOUTED])))
-        knowledge = self._forecaster.inputs.digest(Evidence(bounds, *settings))
-        return _Digest(knowledge, int(bounds[LATEST].max(where=bounds[LATEST] < NEVER, initial=0)))
+    def _digested(self, bounds: Floats) -> _Noted:
+        latest = bounds[LATEST]
+        evidence = Evidence(bounds, *self._setting.repeat(latest.shape[1], axis=1))
+        not_before = max(latest[latest < NEVER].tolist(), default=0)
+        return _Noted(self._forecaster.inputs.digest(evidence), int(not_before))
 
-    def _outlook(self, digest: _Digest, frame: int) -> Outlook:
-        frames = np.array([max(frame, digest.not_before)], np.float32)
-        return Outlook(self._forecaster, digest.knowledge, frames, self._tilt)
+    def _outlook(self, noted: _Noted, frame: int) -> Outlook:
+        frames = np.array([max(frame, noted.not_before)], np.float32)
+        return Outlook(self._forecaster, noted.digest, frames, self._tilt)

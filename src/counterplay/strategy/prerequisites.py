@@ -7,12 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.errors import InputError
+from counterplay.strategy.arrays import NEVER, Floats, Frames
 from counterplay.strategy.item import Item, known
-
-Frames = NDArray[np.float32]
-"""Frames, one row for each item and one column for each case of a batch. Infinity is "no bound"."""
-
-NEVER = np.float32(np.inf)
 
 
 class Prerequisites:
@@ -21,36 +17,38 @@ class Prerequisites:
         """`lead[a, b]`: at least this many frames lie between the orders of a and b; -inf if b needs no a."""
         self.ancestors, self._ancestor_leads = _gathered(self.lead)
         """For each item a column of the rows that it needs, padded with its own."""
-        self._lead_by_descendant = self.lead.T[:, :, None].copy()
+        needed, self._descendants = np.nonzero(self.lead > -NEVER)
+        self._descendant_leads = self.lead[needed, self._descendants, None]
+        self._first_descendants = np.searchsorted(needed, np.arange(len(items)))
         self.earliest = self.pushed_later(np.array([[item.earliest] for item in items], np.float32))
         """The first frame at which the game allows each item at all."""
 
     def pushed_later(self, earliest: Frames) -> Frames:
         """Lower bounds, given that each item waits for what it needs."""
-        pushed: Frames = (earliest[self.ancestors] + self._ancestor_leads).max(axis=0)
+        allowed = earliest.take(self.ancestors, axis=0)
+        allowed += self._ancestor_leads
+        pushed: Frames = np.maximum.reduce(allowed)
         return pushed
 
     def released(self, orders: Frames, rows: Any) -> Frames:
         """By item, thing that it needs (itself included) and case: when that thing's order allows it."""
-        released: Frames = orders[self.ancestors[:, rows].T] + self._ancestor_leads[:, rows].transpose(
-            1, 0, 2
-        )
-        return released
+        released: Frames = orders.take(self.ancestors[:, rows], axis=0) + self._ancestor_leads[:, rows]
+        return released.swapaxes(0, 1)
 
-    def least_needed(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
+    def least_needed(self, values: Floats) -> Floats:
         """For each item, the least of its own value and those of everything that it needs."""
-        least: NDArray[np.float32] = values[self.ancestors].min(axis=0)
+        least: Floats = np.minimum.reduce(values.take(self.ancestors, axis=0))
         return least
 
     def pushed_earlier(self, latest: Frames) -> Frames:
         """Upper bounds, given that each item came in time for what needs it."""
-        # An item that is not known to be there bounds nothing, and most are not.
-        there = np.flatnonzero(latest.min(axis=1) < NEVER)
-        pushed: Frames = (latest[there, None] - self._lead_by_descendant[there]).min(axis=0, initial=NEVER)
+        needed = latest.take(self._descendants, axis=0)
+        needed -= self._descendant_leads
+        pushed: Frames = np.minimum.reduceat(needed, self._first_descendants)
         return pushed
 
 
-def _closure(items: Sequence[Item]) -> NDArray[np.float32]:
+def _closure(items: Sequence[Item]) -> Floats:
     by_key = {item.key: item for item in items}
     row = {key: index for index, key in enumerate(by_key)}
     lead = np.full((len(items), len(items)), -NEVER)
@@ -76,7 +74,7 @@ def _closure(items: Sequence[Item]) -> NDArray[np.float32]:
     return lead
 
 
-def _gathered(lead: NDArray[np.float32]) -> tuple[NDArray[np.intp], Frames]:
+def _gathered(lead: Floats) -> tuple[NDArray[np.intp], Frames]:
     """The finite entries of each column, as a short table padded with the column's own item."""
     related = np.isfinite(lead)
     own = np.arange(len(lead))

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.files import StrPath
+from counterplay.strategy.arrays import NEVER
 from counterplay.strategy.catalog import Catalog, Faction, Matchup, data_file
 from counterplay.strategy.evidence import from_replays
-from counterplay.strategy.prerequisites import NEVER
 from counterplay.strategy.rules import Rules, Trees
 from counterplay.strategy.sides import Sides, stack
 from counterplay.strategy.timeline import Timeline

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.errors import InputError
+from counterplay.strategy.arrays import NEVER, Frames
 from counterplay.strategy.catalog import Catalog, Faction
 from counterplay.strategy.clock import LAST_FRAME
-from counterplay.strategy.prerequisites import Frames
 
 Trees = Mapping[str, Any]
 """One labelling: a tree for each faction or matchup. A list of labels in a tree's place has no rules."""
@@ -44,6 +44,17 @@ class Path:
     conditions: tuple[Condition, ...]
 
 
+class _Rows:
+    """One side of every condition."""
+
+    def __init__(self, rows: NDArray[np.intp], start: int) -> None:
+        self._rows = rows % start
+        self._no_later_than = np.where(rows == start, np.float32(0), NEVER)[:, None]
+
+    def of(self, bounds: Frames) -> Frames:
+        return np.minimum(bounds.take(self._rows, axis=-2), self._no_later_than)
+
+
 class Rules:
     """Every labelling of one faction. Their labels share one axis, on which each has its `span`."""
 
@@ -60,23 +71,27 @@ class Rules:
 
         conditions = list(dict.fromkeys(each for path in self.paths for each in path.conditions))
         column = {condition: index for index, condition in enumerate(conditions)}
-        self._winners, self._rivals, frames = np.array(conditions, np.intp).reshape(-1, 3).T
+        winners, rivals, frames = np.array(conditions, np.intp).reshape(-1, 3).T
+        self._winners, self._rivals = (_Rows(rows, len(faction.items)) for rows in (winners, rivals))
         self._frames = frames.astype(np.float32)[:, None]
         self._conditions_of = np.zeros((len(self.paths), len(conditions)), np.float32)
-        self._out_of_matchup = np.ones((len(self.paths), len(catalog.factions) + 1), np.float32)
+        self._faults_allowed = np.full((len(self.paths), len(catalog.factions) + 1), -1, np.float32)
+        """By path and opponent: none; and for a path of another matchup, fewer than none."""
         self._paths_of = np.zeros((len(self.labels), len(self.paths)), np.float32)
         for index, path in enumerate(self.paths):
             self._conditions_of[index, [column[each] for each in path.conditions]] = 1
-            self._out_of_matchup[index, path.opponents] = 0
+            self._faults_allowed[index, path.opponents] = 0
             self._paths_of[path.label, index] = 1
 
     def possible(self, earliest: Frames, latest: Frames, opponents: NDArray[np.intp]) -> NDArray[np.bool_]:
-        """For each label and case, whether the bounds still allow it. A lone possible label is certain."""
-        start = np.zeros((1, earliest.shape[1]), np.float32)
-        winners = np.concatenate([earliest, start])[self._winners]
-        broken = winners + self._frames > np.concatenate([latest, start])[self._rivals]
-        faults = self._conditions_of @ broken + self._out_of_matchup[:, opponents]
-        possible: NDArray[np.bool_] = self._paths_of @ (faults == 0) > 0
+        """For each label and case, whether the bounds still allow it. A lone possible label is certain.
+
+        Several layers of lower bounds give as many answers.
+        """
+        broken = self._winners.of(earliest) + self._frames > self._rivals.of(latest)
+        faults = self._conditions_of @ broken.astype(np.float32)
+        is_open = faults <= self._faults_allowed.take(opponents, axis=1)
+        possible: NDArray[np.bool_] = (self._paths_of @ is_open.astype(np.float32)).astype(bool)
         return possible
 
     def labels_against(self, opponent: Faction | None, labelling: str) -> list[tuple[str, int]]:

@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.strategy import evidence as layers
+from counterplay.strategy.arrays import Floats
 from counterplay.strategy.catalog import Faction
 from counterplay.strategy.evidence import DATED_WITHIN, WALK, Evidence, from_replays, no_bounds
 from counterplay.strategy.item import PLACES
 from counterplay.strategy.sides import Sides
 
 Range = tuple[float, float]
-Floats = NDArray[np.float32]
 
 OVERLOOKED_AS_ABSENT = 0.12
 """A scout calls this share of what he overlooks absent. Mostly he knows where he did not look."""

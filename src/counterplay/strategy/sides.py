@@ -1,15 +1,16 @@
 """Many timelines of one faction as arrays, with the batch as the last axis."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from itertools import chain, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
+from counterplay.strategy.arrays import NEVER, Floats, Frames
 from counterplay.strategy.catalog import Catalog, Faction
 from counterplay.strategy.item import PLACES
-from counterplay.strategy.prerequisites import NEVER, Frames
 from counterplay.strategy.timeline import Timeline
 
 
@@ -18,9 +19,9 @@ class Sides:
     first: Frames
     """Infinity where no order is known."""
     covered: NDArray[np.bool_]
-    end: NDArray[np.float32]
+    end: Floats
     """Its last order, for a game whose end is not known."""
-    cut_off: NDArray[np.float32]
+    cut_off: Floats
     """After this frame, orders would be missing from the record. Infinity where the end is not known."""
     over: NDArray[np.bool_]
     """Whether the game itself ended at `end`."""
@@ -34,41 +35,34 @@ class Sides:
         return Sides(*(getattr(self, each.name)[..., cases] for each in fields(self)))
 
 
-def position(name: str | None, names: Sequence[str]) -> int:
-    """Where an opponent or an era stands among the catalog's. "Unknown" comes after the last."""
-    return names.index(name) if name in names else len(names)
-
-
 def stack(timelines: Sequence[Timeline], catalog: Catalog, faction: Faction) -> Sides:
     """Items that the catalog does not know are left out."""
-    count, spare = len(timelines), len(faction.items)
-    firsts = [each.first for each in timelines]
-    first = np.full((spare + 1, count), NEVER)
-    rows = np.fromiter(map(faction.row.get, chain.from_iterable(firsts), repeat(spare)), np.intp)
-    cases = np.repeat(np.arange(count), [len(each) for each in firsts])
-    first[rows, cases] = np.fromiter(
-        chain.from_iterable(each.values() for each in firsts), np.intp, len(rows)
-    )
-
-    # A source has one set of uncovered items, which its timelines share.
-    kinds = {uncovered: kind for kind, uncovered in enumerate({each.uncovered for each in timelines})}
-    covered = np.ones((spare + 1, len(kinds)), bool)
-    for uncovered, kind in kinds.items():
-        covered[[faction.row.get(key, spare) for key in uncovered], kind] = False
-
-    cut_off = np.array([NEVER if each.end is None else each.end for each in timelines], np.float32)
-    opponents = {name: place for place, name in enumerate(catalog.factions)}
-    eras: dict[str | None, int] = {name: place for place, name in enumerate(catalog.eras)}
-    eras[None] = eras.get(catalog.default_era, len(catalog.eras))
+    covered = np.frombuffer(b"".join([_covered(faction, each.uncovered) for each in timelines]), bool)
+    ends = [(each.last_frame, NEVER if each.end is None else each.end) for each in timelines]
+    end, cut_off = np.array(ends, np.float32).reshape(-1, 2).T
     return Sides(
-        first[:-1],
-        covered[:-1, [kinds[each.uncovered] for each in timelines]],
-        np.where(cut_off < NEVER, cut_off, first.max(axis=0, initial=0, where=first < NEVER)),
+        _frames([each.first for each in timelines], faction.row),
+        covered.reshape(-1, len(faction.items)).T.copy(),
+        end,
         cut_off,
         np.array([not each.cut for each in timelines], bool),
-        np.array([opponents.get(each.opponent or "", len(opponents)) for each in timelines], np.intp),
-        np.array([eras.get(each.era, len(catalog.eras)) for each in timelines], np.intp),
+        np.array([catalog.faction_number(each.opponent) for each in timelines], np.intp),
+        np.array([catalog.era_number(each.era) for each in timelines], np.intp),
     )
+
+
+def _frames(orders: Sequence[Mapping[str, int]], row: Mapping[str, int]) -> Frames:
+    spare = len(row)  # Where unknown items go.
+    rows = np.fromiter(map(row.get, chain.from_iterable(orders), repeat(spare)), np.intp)
+    cases = np.arange(len(orders)).repeat([*map(len, orders)])
+    frames = np.full((spare + 1, len(orders)), NEVER)
+    frames[rows, cases] = np.fromiter(chain.from_iterable([each.values() for each in orders]), np.intp)
+    return frames[:spare]
+
+
+@lru_cache  # A source has one set of uncovered items, which its timelines share.
+def _covered(faction: Faction, uncovered: frozenset[str]) -> bytes:
+    return bytes(key not in uncovered for key in faction.row)
 
 
 def stack_places(timelines: Sequence[Timeline], faction: Faction) -> NDArray[np.int8]:

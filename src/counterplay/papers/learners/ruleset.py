@@ -8,7 +8,7 @@ from sklearn.utils import Tags
 from counterplay.broodwar import bundled, features2009
 from counterplay.errors import UsageError
 from counterplay.papers.learners.estimator import Classifier, Floats, Indices
-from counterplay.strategy.prerequisites import NEVER
+from counterplay.strategy.arrays import NEVER
 
 LABELLING = "weber2009"
 
