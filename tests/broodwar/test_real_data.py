@@ -10,7 +10,7 @@ import counterplay as cp
 from counterplay.broodwar import bundled, vectors2009
 from counterplay.broodwar.build_order import steps
 from counterplay.broodwar.commands import Kind
-from counterplay.sources.arff import parse_arff
+from counterplay.sources.arff_format import parse_arff
 
 NAMED = {kind: kind.name.lower() for kind in Kind if kind not in (Kind.LEAVE, Kind.ARCHON, Kind.DARK_ARCHON)}
 

@@ -9,6 +9,7 @@ import pytest
 from sources.support_skirmish import FOLDER, log
 
 import counterplay as cp
+from counterplay.sources import tables
 
 HEADER = "game,player,faction,item,time"
 
@@ -72,6 +73,30 @@ def test_a_log_as_a_spreadsheet_saves_it_is_the_same_log(read, saved):
 def test_an_accent_is_the_same_however_it_is_composed(read):
     (only,) = read(f"{HEADER}_s\n1,Ren\u00e9,f,x,4\n1,Rene\u0301,f,y,5").timelines
     assert (only.player, only.first) == ("Ren\u00e9", {"x": 4, "y": 5})
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "encoding"),
+    [("René", "垫剿挂跌", "utf-8"), ("홍길동", "초반 공격", "cp949"), ("Jürgen", "früh", "cp1252")],
+)
+def test_names_come_out_as_they_were_typed(read, name, label, encoding):
+    text = log(6, 1).replace("player", f"{name} ").replace(f"{name} ", "player", 1).replace("raid", label)
+    assert essence(read(text.encode(encoding))) == essence(read(text))
+    assert label in read(text).rulebook.labellings["strategy"]["Nomads"]
+
+
+def test_an_empty_cell_as_r_or_pandas_writes_it(read):
+    (only,) = read(f"{HEADER}_s,end,label\n1,a,f,x,4,NA,NA\n1,a,f,NA,NaN,NULL,rush").timelines
+    assert (only.first, only.end, only.labels) == ({"x": 4}, None, {"strategy": "rush"})
+
+
+@pytest.mark.parametrize("limit", ["ROW_LIMIT", "EXPANDED_LIMIT_BYTES"])
+def test_a_parquet_file_that_expands_too_far(read, monkeypatch, limit):
+    monkeypatch.setattr(tables, limit, 100)
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.csv.read_csv(io.BytesIO(log(20, 1).encode())), file)
+    with pytest.raises(cp.InputError, match="the limit of"):
+        read(file.getvalue(), "log.parquet")
 
 
 def test_parquet_is_the_same_log(read):

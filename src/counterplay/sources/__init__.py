@@ -8,7 +8,7 @@ from counterplay.broodwar import bundled
 from counterplay.errors import InputError
 from counterplay.files import InputFile, OnError, StrPath, find_files, stop
 from counterplay.library import Library, is_library
-from counterplay.sources import events
+from counterplay.sources import events, tables
 from counterplay.sources.events import Record
 from counterplay.strategy.catalog import read_catalog
 from counterplay.strategy.clock import TimeUnit
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 LOG_SUFFIXES = (".csv", ".tsv", ".parquet")
 SUFFIXES = (".rep", ".arff", *LOG_SUFFIXES)
-TABLE_LIMIT_BYTES = 256 << 20
 
 
 def read_games(
@@ -94,11 +93,11 @@ def _read(file: InputFile | Library, time_unit: TimeUnit | None) -> Iterable[Tim
     if file.suffix == ".arff":
         from counterplay.sources.arff import arff_games
 
-        return arff_games(str(file), file.read(TABLE_LIMIT_BYTES), time_unit)
+        return arff_games(str(file), file.read(tables.FILE_LIMIT_BYTES), time_unit)
     if file.suffix in (*LOG_SUFFIXES, ".txt"):
         from counterplay.sources.event_log import parse_event_log
 
-        return parse_event_log(str(file), file.read(TABLE_LIMIT_BYTES), time_unit)
+        return parse_event_log(str(file), file.read(tables.FILE_LIMIT_BYTES), time_unit)
     from counterplay.broodwar.game import read_game
 
     return _sides(read_game(file))

@@ -1,61 +1,17 @@
-"""ARFF files: one row for each player's game, one numeric column for each item's first order."""
+"""The games in an ARFF file: one row for each player's game, a numeric column for each first order."""
 
-import io
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
-from numpy.typing import NDArray
 
 from counterplay.broodwar import features2009
 from counterplay.errors import InputError
-from counterplay.files import named
+from counterplay.sources.arff_format import parse_arff
 from counterplay.sources.events import Record
 from counterplay.sources.times import unit_ms
+from counterplay.strategy.catalog import folded
 from counterplay.strategy.clock import LAST_FRAME, TimeUnit
 from counterplay.strategy.timeline import Timeline
-
-
-@dataclass(frozen=True, slots=True)
-class Arff:
-    relation: str
-    names: tuple[str, ...]
-    """The numeric columns."""
-    values: NDArray[np.float64]
-    """By row and numeric column, as the file has them. A `?` is NaN."""
-    classes: tuple[str, ...]
-    """What the last nominal column declares; empty if there is none."""
-    labels: tuple[str | None, ...]
-    matchups: tuple[str | None, ...]
-    """A nominal column called `matchup`, which a file of several matchups has."""
-
-
-def parse_arff(file: str, data: bytes) -> Arff:
-    """A file's table, from its bytes. `file` is what errors call it."""
-    from scipy.io import arff  # Late, as it is slow to import.
-
-    with named(file):
-        try:
-            rows, about = arff.loadarff(io.StringIO(data.decode("utf-8-sig", "replace"), newline=None))
-        except (arff.ArffError, ValueError, NotImplementedError, IndexError, StopIteration) as error:
-            raise InputError(
-                f"is not a readable ARFF file ({str(error) or 'it has no @data line'})"
-            ) from error
-        names = tuple(name for name in about.names() if about[name][0] == "numeric")
-        if not names:
-            raise InputError("has no numeric column, so it times nothing")
-    nominal = {
-        name: tuple(None if word == b"?" else word.decode() for word in rows[name])
-        for name in about.names()
-        if about[name][0] == "nominal"
-    }
-    unstated = (None,) * len(rows)
-    matchups = nominal.pop("matchup", unstated)
-    label = next(reversed(nominal), None)
-    values = np.stack([rows[name] for name in names], axis=1)
-    classes, labels = (tuple(about[label][1]), nominal[label]) if label else ((), unstated)
-    return Arff(about.name, names, values, classes, labels, matchups)
 
 
 def arff_games(file: str, data: bytes, time_unit: TimeUnit | None) -> list[Timeline] | list[Record]:
@@ -79,6 +35,10 @@ def arff_games(file: str, data: bytes, time_unit: TimeUnit | None) -> list[Timel
         return timelines
     if time_unit is None:
         raise InputError(f"{file}: does not say what its times count: give --time-unit")
+    if not folded(table.relation):
+        raise InputError(f"{file}: has no @relation to name its faction")
+    if unnamed := [name for name in table.names if not folded(name.partition("#")[0])]:
+        raise InputError(f"{file}: the column {unnamed[0]!r} names no item")
     return [
         Record(
             file,

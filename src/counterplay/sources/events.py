@@ -6,6 +6,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from statistics import quantiles
 
 from counterplay.errors import CounterplayWarning, InputError, UsageError, did_you_mean
@@ -47,14 +48,15 @@ def inferred_catalog(records: Sequence[Record]) -> Catalog:
     names = _usual_spellings(record.faction for record in records)
     copies: dict[str, dict[str, list[int]]] = {name: defaultdict(list) for name in names.values()}
     keys = _usual_spellings(text.partition("#")[0] for record in records for _, text in record.orders)
+    fold = cache(folded)
     for record in records:
         counts: Counter[str] = Counter()
         for _, text in record.orders:
             stem, _, number = text.partition("#")
-            word = folded(stem)
+            word = fold(stem)
             counts[word] = max(counts[word], int(number)) if number.isdecimal() else counts[word] + 1
         for word, count in counts.items():
-            copies[names[folded(record.faction)]][word].append(count)
+            copies[names[fold(record.faction)]][word].append(count)
 
     factions = {}
     for name, seen in copies.items():
@@ -104,11 +106,12 @@ def timelines(records: Sequence[Record], rulebook: Rulebook) -> list[Timeline]:
     if texts and not any(items.values()):
         raise InputError(f"{records[0].file}: has no item of {catalog.name}")
     logged = {(faction, item.type) for (faction, _), item in items.items() if item}
+    known_labels = {faction: _given_labels(faction, rulebook) for faction in set(factions)}
 
     result = []
     for record, faction in zip(records, factions, strict=True):
-        labels = _labels(record, faction, rulebook)
-        if record.label and not labels:
+        label = record.label and known_labels[faction].get(folded(record.label))
+        if record.label and not label:
             unknown.add(f"the label {record.label!r}")
         first = _first_orders(record, faction, [items[faction, text] for _, text in record.orders], catalog)
         result.append(
@@ -118,7 +121,7 @@ def timelines(records: Sequence[Record], rulebook: Rulebook) -> list[Timeline]:
                 opponent=_faction(catalog, record.opponent, record).name if record.opponent else None,
                 end=None if record.end is None else _frames(record, record.end, catalog.clock.frame_ms),
                 uncovered=_uncovered(record, faction, logged),
-                labels=labels,
+                labels={GIVEN_LABELLING: label} if label else {},
                 player=record.player,
                 game=record.game,
                 file=record.file,
@@ -153,11 +156,9 @@ def _uncovered(record: Record, faction: Faction, logged: set[tuple[Faction, str]
     return faction.all_but(record.covers)
 
 
-def _labels(record: Record, faction: Faction, rulebook: Rulebook) -> dict[str, str]:
+def _given_labels(faction: Faction, rulebook: Rulebook) -> dict[str, str]:
     rules = rulebook.rules(faction)
-    known = rules.labels[rules.spans.get(GIVEN_LABELLING, slice(0))]
-    matches = [label for label in known if record.label and folded(label) == folded(record.label)]
-    return {GIVEN_LABELLING: matches[0]} if matches else {}
+    return {folded(label): label for label in rules.labels[rules.spans.get(GIVEN_LABELLING, slice(0))]}
 
 
 def _faction(catalog: Catalog, name: str, record: Record) -> Faction:

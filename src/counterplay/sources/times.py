@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import time, timedelta
+from unicodedata import normalize
 
 from counterplay.errors import InputError
 from counterplay.strategy.clock import TimeUnit
@@ -21,6 +22,7 @@ UNITS_BY_WORD = {word: unit for unit, words in _WORDS.items() for word in words.
 
 _ON_THE_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)", re.ASCII)
 _NUMBER = re.compile(r"\+?([.,]?\d[\d.,]*(?:e[-+]?\d{1,2})?)([a-z]*)", re.ASCII)
+_LAST_MARK = re.compile(r"(?<!\d)(\d*+)([.,])(\d++)\D*+$")
 _SPACES = re.compile(r"[\s'\u2019]")
 
 
@@ -32,8 +34,8 @@ def read_times(
     cells: Sequence[object], lines: Sequence[int], stated: TimeUnit | None
 ) -> tuple[list[float | None], float | None]:
     """The times, None for empty cells, and the length of their unit. `stated` is the unit of bare numbers."""
-    texts = [_SPACES.sub("", cell).lower() if isinstance(cell, str) else cell for cell in cells]
-    written = {text for text in texts if isinstance(text, str) and text}
+    texts = {cell: _plain(cell) if isinstance(cell, str) else cell for cell in dict.fromkeys(cells)}
+    written = {text for text in texts.values() if isinstance(text, str) and text}
     clocks = [text for text in written if text.count(":") == 2]
     if len(clocks) > 5 and len(clocks) == len(written) and all(text.endswith(":00") for text in clocks):
         raise InputError(
@@ -43,22 +45,28 @@ def read_times(
     decimal_mark = _decimal_mark(written, whole=stated is not None and _UNIT_MS[stated] in (None, 1))
 
     parsed: dict[object, tuple[float, float | None]] = {}
-    for text, cell, line in zip(texts, cells, lines, strict=True):
-        if text not in parsed and text not in (None, ""):
+    for cell, text in texts.items():
+        if text not in (None, ""):
             try:
-                parsed[text] = _parse(text, decimal_mark, stated)
+                parsed[cell] = _parse(text, decimal_mark, stated)
             except ValueError as error:
-                raise InputError(f"line {line}: the time {cell!r} {error}") from error
+                raise InputError(f"line {lines[cells.index(cell)]}: the time {cell!r} {error}") from error
     lengths = {length for _, length in parsed.values()}
     if None in lengths and len(lengths) > 1:
         raise InputError("some of its times are in frames or turns, and others in real time")
     shortest = min(filter(None, lengths), default=None)
-    values = {text: amount * (length or 1) / (shortest or 1) for text, (amount, length) in parsed.items()}
-    return [values.get(text) for text in texts], shortest
+    values = {cell: amount * (length or 1) / (shortest or 1) for cell, (amount, length) in parsed.items()}
+    return list(map(values.get, cells)), shortest
+
+
+def _plain(cell: str) -> str:
+    return _SPACES.sub("", normalize("NFKC", cell)).lower()
 
 
 def _parse(cell: object, decimal_mark: str, stated: TimeUnit | None) -> tuple[float, float | None]:
-    if isinstance(cell, timedelta | time):
+    if isinstance(cell, timedelta) and cell.days >= 0:
+        return cell.total_seconds(), _UNIT_MS["seconds"]
+    if isinstance(cell, time):
         cell = str(cell)
     if isinstance(cell, str) and (clock := _ON_THE_CLOCK.fullmatch(cell)):
         hours, minutes, seconds = (float(part.replace(",", ".")) for part in clock.groups("0"))
@@ -85,7 +93,7 @@ def _decimal_mark(texts: set[str], whole: bool) -> str:
     decimal: set[str] = set()
     doubtful: dict[str, str] = {}
     for text in texts:
-        if ":" not in text and (last := re.search(r"(\d*)([.,])(\d+)\D*$", text)):
+        if ":" not in text and (last := _LAST_MARK.search(text)):
             before, mark, after = last.groups()
             other = "." if mark == "," else ","
             if text.count(mark) > 1:
