@@ -1,6 +1,8 @@
 import pytest
 
-from counterplay.library.names import handle, map_key, map_name, means
+from counterplay.library.names import Nicknames, handle, map_key, map_name
+
+means = Nicknames().means
 
 
 @pytest.mark.parametrize(

@@ -217,3 +217,22 @@ def test_fuzzed_conditions(library):
             except cp.UsageError:
                 continue
             assert 0 <= index.game_count(where) <= 4
+
+
+def test_the_members_of_a_clan_that_brackets_them_stay_apart(tmp_path):
+    names = ["Pack[Otter]", "Pack[Heron]", "Pack[Stoat]", "[xY]Otter", "Badger[North]", "Badger[South]"]
+    games = [duel(day, name) for day, name in enumerate(names)]
+    games += [duel(9, "Crew[Finch]", "Crew[Raven]"), duel(10, "Lynx[Alpha]"), duel(11, "Lynx[Bravo]")]
+    games += [duel(12, "Lynx[Delta]", "Hare[Delta]")]
+    library = cp.Library(tmp_path / "library")
+    library.ingest(save(tmp_path / "in", games))
+    people = {frozenset(each.names) for each in library.players() if len(each.names) > 1}
+    assert people == {
+        frozenset({"Pack[Otter]", "[xY]Otter"}),
+        frozenset({"Badger[North]", "Badger[South]"}),
+        frozenset({"Lynx[Alpha]", "Lynx[Bravo]", "Lynx[Delta]"}),
+    }
+    for typed, count in ("pack[otter]", 2), ("otter", 2), ("heron", 1), ("Crew[Raven]", 1), ("badger", 2):
+        assert len(library.search(player=typed)) == count
+    with pytest.raises(cp.UsageError, match=r"Did you mean 'Pack\["):
+        library.search(player="pack")

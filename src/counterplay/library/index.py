@@ -6,6 +6,7 @@ import glob
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 import duckdb
@@ -21,7 +22,7 @@ from counterplay.library.conditions import (
     several,
 )
 from counterplay.library.folder import Folder
-from counterplay.library.names import handle, map_key, map_name, means
+from counterplay.library.names import Nicknames, handle, map_key, map_name
 from counterplay.library.records import Appearance, Regular, in_utc
 
 DUELS = Clause("no_forecast IS NULL")
@@ -49,17 +50,29 @@ _GAMES = """
     )
     ORDER BY date DESC NULLS LAST, id
 """
+# A handle is a clan if it comes mostly with tags that nobody else wears: three as long as a name, or two of
+# them on players of different races.
+_MEMBERS = """
+    WITH worn AS (SELECT handle, tag, mode(race) AS race FROM players GROUP BY ALL),
+    counted AS (SELECT *, tag != '' AND count(*) OVER (PARTITION BY tag) = 1 AS own FROM worn)
+    SELECT handle, unnest(list(tag) FILTER (own)) AS tag FROM counted GROUP BY handle
+    HAVING 2 * count_if(own) > count(*) AND 3 <= count_if(own AND length(tag) >= 4)
+        + (count(DISTINCT race) FILTER (own AND length(tag) >= 4) > 1)::INT
+"""
 _REGULARS = """
     WITH names AS (
-        SELECT handle, name, count(*) AS games, count_if(race = 'Zerg') AS zerg,
+        SELECT handle, tag, name, count(*) AS games, count_if(race = 'Zerg') AS zerg,
                count_if(race = 'Terran') AS terran, count(*) FILTER (won) AS won,
                count(*) FILTER (NOT won) AS lost, min(date) AS earliest, max(date) AS latest
-        FROM players WHERE NOT computer AND {} GROUP BY ALL
+        FROM players WHERE NOT computer AND {where} GROUP BY ALL
+    ), members AS ({members}), people AS (
+        SELECT names.*, coalesce(members.tag, handle) AS person
+        FROM names LEFT JOIN members USING (handle, tag)
     )
     SELECT list_sort(list(struct_pack(rank := -games, name))).list_transform(lambda each: each.name),
            sum(games)::INT AS total, sum(zerg)::INT, sum(terran)::INT, sum(won)::INT, sum(lost)::INT,
            min(earliest), max(latest)
-    FROM names GROUP BY handle ORDER BY total DESC, handle LIMIT ?
+    FROM people GROUP BY person ORDER BY total DESC, person LIMIT ?
 """
 
 
@@ -85,6 +98,10 @@ class Index:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
 
+    @cached_property
+    def nicknames(self) -> Nicknames:
+        return Nicknames(frozenset(self._rows(_MEMBERS)))
+
     def where(self, conditions: Conditions) -> Clause:
         if unknown := conditions.keys() - Conditions.__annotations__.keys():
             word = min(unknown)
@@ -102,9 +119,9 @@ class Index:
     def names(self, typed: Iterable[str], *, exact: bool = False) -> list[str]:
         """The stored names that these stand for. One that stands for none is refused, with the nearest."""
         typed = [_text(name) for name in typed]
-        endings = [handle(name) for name in typed]
-        near = Clause(" OR ".join(["ends_with(handle, ?)"] * len(endings)), tuple(endings))
-        stored = self.counts(["name"], near)
+        means, endings = self.nicknames.means, [*map(self.nicknames.person, typed)]
+        near = " OR ".join(["ends_with(handle, ?) OR ends_with(tag, ?)"] * len(endings))
+        stored = self.counts(["name"], Clause(near, tuple(each for each in endings for _ in range(2))))
         for name in typed:
             if not any(means(name, each, exact=exact) for (each,) in stored):
                 nearest = " or ".join(map(repr, self._nearest(name)))
@@ -133,7 +150,9 @@ class Index:
         return [line for (line,) in self._rows(_GAMES.format(ids), where.values)]
 
     def regulars(self, where: Clause, limit: int | None) -> list[Regular]:
-        rows = self._rows(_REGULARS.format(where.sql), (*where.values, limit and _count(limit)))
+        rows = self._rows(
+            _REGULARS.format(where=where.sql, members=_MEMBERS), (*where.values, limit and _count(limit))
+        )
         found = []
         for names, games, zerg, terran, won, lost, first, last in rows:
             races = {"Zerg": zerg, "Terran": terran, "Protoss": games - zerg - terran}

@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -14,6 +15,8 @@ _TAG_AND_PARENTHESIS = re.compile(r"^[^()]*\)(?:\w{1,2}\((?=\w))?([^()]{2,})(?:\
 """`Tag)Name`, `Tag)Name(` and `Tag)Z(Name`."""
 _TAG_AND_DOT = re.compile(r"^.*[.`](?=[^\W\d_][^.`]{3})")
 """`Tag.Name`. Anything shorter after the dot may itself be the tag."""
+_TAG_OR_MEMBER = re.compile(r"[^][]+\[([^][]+)\]|([^()]+)\)[^()]+\(")
+"""`Name[Tag]` and `Tag)Name(`, which some clans write the other way round."""
 _WORD = re.compile(r"[^\W_]+")
 
 _LEAGUE = re.compile(
@@ -28,21 +31,35 @@ _MAP_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\da-zA-Z_]+")
 @lru_cache(maxsize=4096)
 def handle(name: str) -> str:
     """What stays of a name when its player changes clans: `[AB]Red_Fox` and `Cd.red-fox` are `red fox`."""
-    bare = whole = unicodedata.normalize("NFKC", name).casefold().strip()
-    for tag, kept in (_TAG_AND_PARENTHESIS, r"\1"), (_BRACKETED, " "), (_TAG_AND_DOT, ""):
-        if _WORD.search(shorter := tag.sub(kept, bare)):
+    bare = whole = _plain(name)
+    for pattern, kept in (_TAG_AND_PARENTHESIS, r"\1"), (_BRACKETED, " "), (_TAG_AND_DOT, ""):
+        if _WORD.search(shorter := pattern.sub(kept, bare)):
             bare = shorter
     return " ".join(_WORD.findall(bare)) or whole
 
 
-def means(typed: str, name: str, *, exact: bool = False) -> bool:
-    """Whether somebody who types one name means the other."""
-    if exact:
-        return typed == name
-    wanted = handle(typed)
-    return handle(name) == wanted or (
-        len(wanted) >= SHORTEST_LAST_WORD and handle(name).endswith(f" {wanted}")
-    )
+def tag(name: str) -> str:
+    """The part that `handle` drops, where it may be the player's own name. Otherwise nothing."""
+    match = _TAG_OR_MEMBER.fullmatch(_plain(name))
+    return " ".join(_WORD.findall(match[1] or match[2])) if match else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Nicknames:
+    """Who is who in one library."""
+
+    members: frozenset[tuple[str, str]] = frozenset()
+    """The handles and tags of names like `Clan[Name]`, in which the tag is the person."""
+
+    def person(self, name: str) -> str:
+        return tag(name) if (handle(name), tag(name)) in self.members else handle(name)
+
+    def means(self, typed: str, name: str, *, exact: bool = False) -> bool:
+        """Whether somebody who types one name means the other."""
+        if exact:
+            return typed == name
+        wanted, person = self.person(typed), self.person(name)
+        return person == wanted or (len(wanted) >= SHORTEST_LAST_WORD and person.endswith(f" {wanted}"))
 
 
 @lru_cache(maxsize=4096)
@@ -62,6 +79,10 @@ def map_name(title: str) -> str:
 def map_key(name: str) -> str:
     """A map's name without what its copies spell differently: letter case, spaces and punctuation."""
     return "".join(_WORD.findall(name.casefold())) or name
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().strip()
 
 
 @cache

@@ -10,7 +10,7 @@ from counterplay.broodwar import bundled
 from counterplay.errors import CounterplayWarning
 from counterplay.files import replacing
 from counterplay.library.folder import Folder
-from counterplay.library.names import handle, map_key, map_name
+from counterplay.library.names import handle, map_key, map_name, tag
 from counterplay.workers import spread
 
 if TYPE_CHECKING:  # Workers need no Arrow, and the process that writes needs no Numba.
@@ -37,7 +37,7 @@ def to_table(games: Mapping[str, Rows]) -> pa.Table:
     items = (key for faction in bundled.rulebook().catalog.factions.values() for key in faction.row)
     texts = (
         *("id", "file", "era", "map", "map_key", "map_title", "no_forecast"),
-        *("name", "handle", "race", "matchup", "opponent", *bundled.LABELLINGS),
+        *("name", "handle", "tag", "race", "matchup", "opponent", *bundled.LABELLINGS),
     )
     others = {
         "date": pa.timestamp("ms"),
@@ -95,6 +95,7 @@ def _rows(game: Game) -> Iterator[dict[str, object]]:
             "slot": player.slot.number,
             "name": player.name,
             "handle": handle(player.name),
+            "tag": tag(player.name),
             "race": player.race,
             "computer": player.slot.computer,
             "matchup": player.matchup,

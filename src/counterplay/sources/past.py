@@ -7,7 +7,6 @@ from datetime import datetime
 from counterplay.errors import CounterplayWarning, InputError
 from counterplay.files import StrPath, find_files
 from counterplay.library import Library
-from counterplay.library.names import means
 from counterplay.strategy.history import History
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.timeline import Timeline
@@ -19,7 +18,9 @@ class Past:
     ) -> None:
         """`paths` hold the replays that are to be forecast: their headers say when they were played."""
         self._names, self._rulebook = names, rulebook
-        self._games = [(each.date, each.timeline) for each in library.appearances(player=names)]
+        with library.index() as index:
+            self._nicknames, games = index.nicknames, index.appearances(index.where({"player": names}))
+        self._games = [(each.date, each.timeline) for each in games]
         self._files = {str(file): file for file in find_files(paths, [".rep"], lambda error: None)}
         if any(each.faction not in rulebook.catalog.factions for _, each in self._games):
             raise InputError(f"{library.path}: is Brood War, but the model is of {rulebook.catalog.name}")
@@ -28,7 +29,7 @@ class Past:
         return History.of([each for _, each in self._games], self._rulebook)
 
     def is_his(self, timeline: Timeline) -> bool:
-        return any(means(name, timeline.player) for name in self._names)
+        return any(self._nicknames.means(name, timeline.player) for name in self._names)
 
     def before(self, timeline: Timeline) -> History | None:
         """His games that started before this one. None if this is another player, or has no date."""
