@@ -40,6 +40,15 @@ def test_a_log_describes_its_own_game(read):
     assert games.rulebook.labellings == {"strategy": {"Elves": ["greedy"], "Orcs": ["rush"]}}
 
 
+def test_each_side_of_a_duel_knows_the_others_orders(read):
+    games = read(f"{HEADER}_s\n1,a,f,x,4\n2,a,f,x,5\n1,b,f,y,6").timelines
+    assert [(each.first, each.rival) for each in games] == [
+        ({"x": 4}, {"y": 6}),
+        ({"x": 5}, None),
+        ({"y": 6}, {"x": 4}),
+    ]
+
+
 def semicolons(text):
     return text.replace(",", ";").replace(".", ",")
 

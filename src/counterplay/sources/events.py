@@ -14,7 +14,7 @@ from counterplay.strategy.catalog import Catalog, Faction, folded
 from counterplay.strategy.clock import LAST_FRAME
 from counterplay.strategy.item import Item
 from counterplay.strategy.rulebook import Rulebook
-from counterplay.strategy.timeline import Timeline, with_threats
+from counterplay.strategy.timeline import Timeline, facing, with_threats
 
 GIVEN_LABELLING = "strategy"
 """The labelling that a source's own labels belong to."""
@@ -108,31 +108,34 @@ def timelines(records: Sequence[Record], rulebook: Rulebook) -> list[Timeline]:
     logged = {(faction, item.type) for (faction, _), item in items.items() if item}
     known_labels = {faction: _given_labels(faction, rulebook) for faction in set(factions)}
 
-    result = []
-    for record, faction in zip(records, factions, strict=True):
+    games: dict[tuple[str, str], dict[int, Timeline]] = defaultdict(dict)
+    for place, (record, faction) in enumerate(zip(records, factions, strict=True)):
         label = record.label and known_labels[faction].get(folded(record.label))
         if record.label and not label:
             unknown.add(f"the label {record.label!r}")
         first = _first_orders(record, faction, [items[faction, text] for _, text in record.orders], catalog)
-        result.append(
-            Timeline(
-                faction.name,
-                with_threats(first, faction),
-                opponent=_faction(catalog, record.opponent, record).name if record.opponent else None,
-                end=None if record.end is None else _frames(record, record.end, catalog.clock.frame_ms),
-                uncovered=_uncovered(record, faction, logged),
-                labels={GIVEN_LABELLING: label} if label else {},
-                player=record.player,
-                game=record.game,
-                file=record.file,
-            )
+        games[record.file, record.game.casefold()][place] = Timeline(
+            faction.name,
+            with_threats(first, faction),
+            opponent=_faction(catalog, record.opponent, record).name if record.opponent else None,
+            end=None if record.end is None else _frames(record, record.end, catalog.clock.frame_ms),
+            uncovered=_uncovered(record, faction, logged),
+            labels={GIVEN_LABELLING: label} if label else {},
+            player=record.player,
+            game=record.game,
+            file=record.file,
         )
     if unknown:
         listed = ", ".join(sorted(unknown)[:8]) + (", and more" if len(unknown) > 8 else "")
         warnings.warn(
             f"left out, as {catalog.name} does not have them: {listed}", CounterplayWarning, stacklevel=2
         )
-    return result
+    faced = {
+        at: each
+        for sides in games.values()
+        for at, each in zip(sides, facing([*sides.values()]), strict=True)
+    }
+    return [faced[place] for place in range(len(records))]
 
 
 def _first_orders(
