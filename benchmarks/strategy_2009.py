@@ -110,10 +110,10 @@ def clean_rows(file: Path) -> list[cp.Timeline]:
     return [timeline for timeline in rows.values() if timeline.first]
 
 
-def trained(timelines: list[cp.Timeline], saved: Path | None) -> cp.Model:
+def trained(timelines: list[cp.Timeline], saved: Path | None, effort: float = 1) -> cp.Model:
     if saved and saved.exists():
         return cp.load_model(saved)
-    model = cp.train(cp.Games(RULEBOOK, timelines))
+    model = cp.train(cp.Games(RULEBOOK, timelines), effort=effort)
     if saved:
         model.save(saved)
     return model

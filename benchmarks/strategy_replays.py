@@ -33,7 +33,7 @@ from counterplay.strategy.scouting import FOGS, Scene
 from counterplay.strategy.timeline import distinct
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts"))
-from train_bundled import training_games
+from train_bundled import EFFORT, training_games
 
 FOLDS = 4
 Figure = tuple[tuple[str, ...], int, list[float]]
@@ -48,9 +48,15 @@ def generation(timeline: cp.Timeline) -> str:
     return "Remastered" if timeline.era == "remastered" else "classic"
 
 
-def peer_inputs(scene: Scene, evidence: Evidence) -> np.ndarray:
+def peer_inputs(scene: Scene, evidence: Evidence) -> list[np.ndarray]:
+    """His own orders; and where a replay shows the model the other side's as well, those too."""
     frames = np.where(scene.sides.covered.T, vectors(evidence), np.nan)
-    return np.column_stack([frames, scene.sides.opponent, scene.sides.era])
+    own = np.column_stack([frames, scene.sides.opponent, scene.sides.era])
+    return (
+        [own]
+        if evidence.rival is None
+        else [own, np.hstack([own, np.nan_to_num(evidence.rival.T, posinf=0, neginf=-1)])]
+    )
 
 
 def against_lightgbm(model: cp.Model, train: list[cp.Timeline], test: list[cp.Timeline]) -> Iterator[Figure]:
@@ -70,10 +76,13 @@ def against_lightgbm(model: cp.Model, train: list[cp.Timeline], test: list[cp.Ti
                     for each, scene in ((learned, known), (evidence, asked))
                 )
                 answers = known.sides.first[row, taught] <= frame + WINDOW
-                peer = boosted(inputs[taught], answers, questions, 2, **SMALL_TREES)[1]
+                peers = [
+                    boosted(old[taught], answers, new, 2, **SMALL_TREES)[1]
+                    for old, new in zip(inputs, questions, strict=True)
+                ]
                 yes = asked.sides.first[row] <= frame + WINDOW
                 errors = np.array(
-                    [(odds - yes) ** 2 for odds in (outlook.ordered_by(row, frame + WINDOW), peer)]
+                    [(odds - yes) ** 2 for odds in (outlook.ordered_by(row, frame + WINDOW), *peers)]
                 )
                 for name in set(generations[open_]):
                     cases = errors[:, open_ & (generations == name)]
@@ -106,7 +115,7 @@ def folds(
         train, test = (
             [each for each in timelines if (fold_of(each) == fold) == held] for held in (False, True)
         )
-        yield trained(train, keep and keep / f"fold{fold}.safetensors"), train, test
+        yield trained(train, keep and keep / f"fold{fold}.safetensors", EFFORT), train, test
 
 
 def main(paths: list[str], keep: Path | None) -> None:
@@ -119,7 +128,7 @@ def main(paths: list[str], keep: Path | None) -> None:
             tables[title][figure[0]].append(figure)
 
     headings = {
-        "timing": ["fog", "replays", ">questions", ">our Brier score", ">LightGBM's"],
+        "timing": ["fog", "replays", ">questions", ">our Brier score", ">LightGBM's", ">shown both sides"],
         "strategy": ["fog", "replays", "time", ">unsettled games", ">accuracy", ">commonest", ">confidence"],
         "ranges": ["fog", "replays", ">orders", ">inside 10% to 90%", ">error of the median, s"],
     }

@@ -73,6 +73,7 @@ def untrained(catalog, labellings, factions=None, widths=(13, 9)):
         weights[name] = {"usual": usual, "timed": np.arange(rows) != 1}
         direct = 2 * len(faction.prerequisites.ancestors) + 2
         weights[name]["direct"] = rng.normal(0, 0.1, (rows, bins.BINS, direct))
+        weights[name]["sway"] = rng.normal(0, 0.4, shapes["labels"][::-1])
         for layer, shape in shapes.items():
             weights[name][layer] = rng.normal(0, 0.4, shape)
             weights[name][f"{layer}_bias"] = rng.normal(0, 0.4, (*shape[:-1], 1))

@@ -1,4 +1,4 @@
-"""The examples in the README and in the strategy pages run, and print what they show, but for the numbers."""
+"""The examples of the README, the starting pages and the strategy pages print what they show."""
 
 import doctest
 import re
@@ -13,9 +13,11 @@ import pytest
 
 from counterplay.broodwar import bundled
 from counterplay.strategy.catalog import Catalog
+from counterplay.strategy.game_files import with_rules
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["README.md", "docs/replays.md", "docs/scouting.md", "docs/training.md"]
+STARTS = [f"docs/{page.name}" for page in sorted(ROOT.glob("docs/for-*.md"))]
+PAGES = ["README.md", *STARTS, "docs/replays.md", "docs/scouting.md", "docs/training.md"]
 
 
 def blocks(page, language):
@@ -29,7 +31,9 @@ def shape(text):
 @pytest.fixture(autouse=True)
 def beside_the_examples(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    (tmp_path / "src").symlink_to(ROOT / "src")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -57,16 +61,24 @@ def test_the_catalog_and_the_rules_of_their_page(tmp_path):
     catalog, rules = blocks("docs/catalog.md", "toml")
     assert Catalog(tomllib.loads(catalog)).faction("settlers").prerequisites.earliest.max() == 30
     (tmp_path / "mine.toml").write_text(rules)
-    rulebook = bundled.rulebook().with_rules([tmp_path / "mine.toml"])
+    rulebook = with_rules(bundled.rulebook(), [tmp_path / "mine.toml"])
     assert "slow tech" in rulebook.rules(rulebook.catalog.faction("Z")).labels
 
 
 def test_every_link_between_pages_leads_somewhere():
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
-        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)# ]*)#?([^) ]*)", page.read_text("utf-8")):
             linked = page.parent / target if target else page
             assert linked.exists(), f"{page.name}: {target}"
             if anchor:
                 headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
                 anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
                 assert anchor in anchors, f"{page.name}: {target}#{anchor}"
+
+
+def test_every_page_can_be_reached_from_the_readme():
+    reached = [ROOT / "README.md"]
+    for page in reached:
+        targets = re.findall(r"\]\((?!https?:)([^)# ]*\.md)", page.read_text("utf-8"))
+        reached += {(page.parent / target).resolve() for target in targets} - set(reached)
+    assert set(ROOT.glob("docs/*.md")) <= set(reached)

@@ -1,9 +1,15 @@
+import os
+import random
+import re
+from pathlib import Path
+
 import pytest
 
 import counterplay as cp
 from counterplay.broodwar import bundled
-from counterplay.strategy.catalog import read_catalog
 from counterplay.strategy.clock import Clock
+from counterplay.strategy.game_files import read_catalog, with_rules
+from counterplay.strategy.rulebook import Rulebook
 
 CATALOG = bundled.rulebook().catalog
 
@@ -75,7 +81,11 @@ def test_prerequisites_add_up_and_reach_threats():
         ("a = { frame = 3 }", "unknown key 'frame'. Did you mean 'frames'"),
         ('a = { needs = ["b"] }', "'b' is not an item"),
         ('a = { frames = 1, needs = ["b"] }\nb = { needs = ["a"] }', "needs itself"),
-        ('a = { frames = "long" }', "long"),
+        ('a = { frames = "long" }', "factions.f.buildings.a.frames must be a whole number.*, not 'long'"),
+        ('a = { needs = "b" }\nb = {}', "a.needs must be a list"),
+        ("a = { frames = -3 }", "must lie between 0 and"),
+        ('a = { counts_as = "b" }', "'b' is not an item of f"),
+        ("a = {}\n[factions.f.threats]\nb = { first_of = [] }", "the first of nothing"),
         ("a = = 3", "line 3"),
     ],
 )
@@ -91,18 +101,65 @@ def test_a_faulty_catalog_is_named(tmp_path, items, cause):
         ('[Zerg]\nspier = "x"', "Did you mean 'spire'"),
         ('[ZvT]\nspire = "x"', "none for the rest"),
         ("[Zerg]\nspire = 3", "where a label"),
+        ('[Zerg]\nspire = " "', "a label without a name"),
+        ("", "has no rules"),
     ],
 )
 def test_faulty_rules_are_named(tmp_path, rules, cause):
     (file := tmp_path / "mine.toml").write_text(rules)
     with pytest.raises(cp.InputError, match=f"mine.toml: .*{cause}"):
-        bundled.rulebook().with_rules([file])
+        with_rules(bundled.rulebook(), [file])
 
 
 def test_an_event_can_be_a_time_after_an_order(tmp_path):
     (file := tmp_path / "pace.toml").write_text('[Zerg]\nspire = "quick"\n"lair + 1:10" = "slow"')
     timelines = [cp.Timeline("Zerg", {"lair": 4000, "spire": spire}, end=9000) for spire in (5667, 5668)]
-    assert [each["pace"] for each in bundled.rulebook().with_rules([file]).label(timelines)] == [
+    assert [each["pace"] for each in with_rules(bundled.rulebook(), [file]).label(timelines)] == [
         "quick",
         "slow",
     ]
+
+
+def test_the_bundled_catalog_passes_the_checks_of_a_users():
+    assert read_catalog(bundled.FOLDER / "catalog.toml").data == bundled.rulebook().catalog.data
+
+
+def test_mangled_catalogs_and_rules_are_refused_or_usable(tmp_path):
+    rng, skirmish = random.Random(0), Path(__file__).parents[2] / "examples" / "skirmish"
+    files = {
+        tmp_path / name: re.findall(r'"[^"]*"|\w+|.|\n', (skirmish / name).read_text("utf-8"))
+        for name in ("catalog.toml", "opening.toml")
+    }
+    odd = [
+        '""',
+        "0",
+        "-1",
+        "1e99",
+        "nan",
+        "99999999999",
+        "[]",
+        "{}",
+        "[[]]",
+        "true",
+        "2020-01-01",
+        '"a#9"',
+        "never",
+    ]
+    catalog, rules = files
+    usable = 0
+    for _ in range(count := int(os.environ.get("COUNTERPLAY_FUZZ_INPUTS", 400))):
+        mangled = rng.choice([*files])
+        for file, words in files.items():
+            words = words.copy()
+            if file == mangled:
+                place = rng.choice([at for at, word in enumerate(words) if len(word) > 1])
+                words[place] = rng.choice(rng.choice([odd, [word for word in words if len(word) > 1]]))
+            file.write_text("".join(words), "utf-8")
+        try:
+            rulebook = with_rules(Rulebook(read_catalog(catalog), {}), [rules])
+        except cp.InputError:
+            continue
+        for faction in rulebook.catalog.factions.values():
+            rulebook.label([cp.Timeline(faction.name, dict.fromkeys(faction.row, 5))])
+        usable += 1
+    assert 0.05 * count < usable < 0.9 * count

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 import safetensors.numpy
+from broodwar.support_replays import EXAMPLE
 
 import counterplay as cp
 from counterplay.broodwar.forecasting import BUNDLED_MODEL
@@ -22,7 +23,9 @@ def test_a_model_of_format_1_still_gives_its_answers():
 
 def test_saving_changes_no_forecast(tmp_path):
     cp.load_model().save(tmp_path / "copy")
-    assert (tmp_path / "copy").read_bytes() == BUNDLED_MODEL.read_bytes()
+    player = cp.read_game(EXAMPLE).players[0]
+    old, new = (cp.forecast(player, "4:00", model=each) for each in (None, cp.load_model(tmp_path / "copy")))
+    assert (old.labels, old.timings) == (new.labels, new.timings)
 
 
 def test_the_bundled_model_is_under_2_mb_a_race():
@@ -30,7 +33,7 @@ def test_the_bundled_model_is_under_2_mb_a_race():
 
 
 def newer():
-    about = {"counterplay": json.dumps({"format": "counterplay model", "version": 2})}
+    about = {"counterplay": json.dumps({"format": "counterplay model", "version": 3})}
     return safetensors.numpy.save({}, about)
 
 
@@ -42,7 +45,7 @@ def newer():
         (lambda: STORED.read_bytes()[:-100] + bytes(100), "checksum is wrong"),
         (lambda: STORED.read_bytes().replace(b"workshop", b"worksh0p"), "checksum is wrong"),
         (lambda: safetensors.numpy.save({}), "not a counterplay model"),
-        (newer, "format 2, and this counterplay reads up to format 1"),
+        (newer, "format 3, and this counterplay reads up to format 2"),
     ],
 )
 def test_a_file_that_is_no_sound_model_is_refused_by_name(tmp_path, content, cause):

@@ -11,7 +11,7 @@ from counterplay.broodwar.header import Header, Slot
 from counterplay.broodwar.replay import Replay, ReplaySource, read_replay
 from counterplay.strategy.catalog import Faction, Matchup
 from counterplay.strategy.rulebook import Labels
-from counterplay.strategy.timeline import Timeline, with_threats
+from counterplay.strategy.timeline import Timeline, facing, with_threats
 
 FIRST_CLASSIC_YEAR = 2006
 
@@ -76,12 +76,15 @@ def interpret(replay: Replay) -> Game:
         opponents, ends = [factions[1], factions[0]], [min(ends)] * 2
 
     era, obstacle = _era(header), _obstacle(replay, seats)
-    players = []
-    for slot, faction, opponent, end in zip(seats, factions, opponents, ends, strict=True):
-        matchup = Matchup(faction, opponent)
-        timeline = _timeline(replay, slot, made[slot], matchup, end, era)
-        name = str(matchup) if opponent else None
-        players.append(Player(slot.name, faction.name, name, timeline, slot, obstacle))
+    matchups = [*map(Matchup, factions, opponents)]
+    timelines = [
+        _timeline(replay, slot, made[slot], matchup, end, era)
+        for slot, matchup, end in zip(seats, matchups, ends, strict=True)
+    ]
+    players = [
+        Player(slot.name, own.faction, str(matchup) if matchup.opponent else None, own, slot, obstacle)
+        for slot, matchup, own in zip(seats, matchups, facing(timelines), strict=True)
+    ]
     watching = tuple(slot.name for slot in header.slots if slot not in seats and not slot.computer)
     return Game(
         replay.file, header.frames, header.map, tuple(players), watching, header.date, era, obstacle, replay

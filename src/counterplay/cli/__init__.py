@@ -1,12 +1,13 @@
 """The `counterplay` command. Each command's module is imported only when it runs."""
 
+import errno
 import gc
 import io
 import os
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -43,8 +44,13 @@ _GROUPS = {
 }
 
 
+def _default(value: object) -> Any:
+    """Only a default that tells something is shown."""
+    return None if value is None or value is False or value == () else str(value)
+
+
 def _app(name: str, summary: str, commands: dict[str, tuple[str, str]]) -> App:
-    app = App(name=name, help=summary, default_parameter=Parameter(negative=()))
+    app = App(name=name, help=summary, default_parameter=Parameter(negative=(), show_default=_default))
     for place, (command, (target, about)) in enumerate(commands.items()):
         app.command(f"counterplay.cli.{target}", name=command, help=about, sort_key=place)
     return app
@@ -75,8 +81,13 @@ def main() -> NoReturn:
     try:
         status = run()
         sys.stdout.flush()
-    except BrokenPipeError:  # The reader has gone, as with `| head`, and the work was not finished.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 141  # As a shell reports a program that SIGPIPE ended.
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the exit would flush it again.
+        # The reader has gone, as with `| head`. Windows calls that an invalid argument.
+        if error.errno == errno.EPIPE or (os.name == "nt" and error.errno == errno.EINVAL):
+            status = 141  # As a shell reports a program that SIGPIPE ended.
+        else:
+            complain(str(error))
+            status = 1
     gc.freeze()
     sys.exit(status)

@@ -113,7 +113,7 @@ def _constants(catalog: Catalog, items: list[str]) -> dict[str, object]:
         "PAST_BINS": bins.PAST_BINS,
         "PADDED_BINS": padded(bins.BINS),
         "PADDED_KNOTS": padded(bins.BINS + 1),
-        "VIEW_FLAGS": len(inputs.VIEW_FLAGS[0]),
+        "REPLAY_INPUTS": inputs.replay_inputs(catalog),
         "CLOAK": [*items, "cloak"].index("cloak"),
         "SIGNATURE": memory_file.SIGNATURE,
         "FORMAT_VERSION": memory_file.FORMAT_VERSION,

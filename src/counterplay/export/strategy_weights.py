@@ -19,22 +19,30 @@ def padded(outputs: int) -> int:
 
 class PackedNetwork:
     def __init__(self, weights: Weights) -> None:
-        matrices = [weights["first"], weights["second"], weights["labels"], *weights["timing"]]
+        matrices = [
+            weights["first"],
+            weights["second"],
+            weights["labels"],
+            *weights["timing"],
+            weights["sway"],
+        ]
         biases = [
             weights["first_bias"],
             weights["second_bias"],
             weights["labels_bias"],
             *weights["timing_bias"],
+            np.ones(len(weights["sway"]), np.float32),
         ]
         # All heads read one state, which is then scaled only once.
-        scales = [_scales(matrices[0]), _scales(matrices[1]), _scales(np.concatenate(matrices[2:]))]
+        scales = [*map(_scales, (*matrices[:2], np.concatenate(matrices[2:-1]), matrices[-1]))]
+        reads = [0, 1, *[2] * len(matrices[2:-1]), 3]
         self.scales = np.concatenate(scales)
         self._weights: list[int] = []
         self.biases: list[np.float32] = []
         self.layers: list[tuple[int, int, int, int]] = []
         """For each layer: its outputs, and where its weights, scales and biases start."""
-        for number, (matrix, bias) in enumerate(zip(matrices, biases, strict=True)):
-            depth, outputs = min(number, len(scales) - 1), padded(len(matrix))
+        for matrix, bias, depth in zip(matrices, biases, reads, strict=True):
+            outputs = padded(len(matrix))
             self.layers.append((outputs, len(self._weights), sum(map(len, scales[:depth])), len(self.biases)))
             spare = (0, outputs - len(matrix))
             whole = np.round(matrix / scales[depth]).astype(np.int16)

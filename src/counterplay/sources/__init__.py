@@ -10,8 +10,8 @@ from counterplay.files import InputFile, OnError, StrPath, find_files, stop
 from counterplay.library import Library, is_library
 from counterplay.sources import events, tables
 from counterplay.sources.events import Record
-from counterplay.strategy.catalog import read_catalog
 from counterplay.strategy.clock import TimeUnit
+from counterplay.strategy.game_files import read_catalog, with_rules
 from counterplay.strategy.model import Model
 from counterplay.strategy.rulebook import Games, Rulebook
 from counterplay.strategy.timeline import Timeline
@@ -61,7 +61,7 @@ def read_games(
             Rulebook(events.inferred_catalog(records), {}) if records and not ready else bundled.rulebook()
         )
     if not model:
-        rulebook = events.with_given_labels(rulebook.with_rules(rules), records)
+        rulebook = events.with_given_labels(with_rules(rulebook, rules), records)
     for timeline in ready:
         if timeline.faction not in rulebook.catalog.factions:
             raise InputError(

@@ -1,24 +1,21 @@
 """A catalog: one game's factions, items, names, build times, prerequisites and clock."""
 
 import re
-import tomllib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, lru_cache
 from typing import Any
 
 from counterplay.errors import InputError, UsageError, did_you_mean
-from counterplay.files import StrPath, named
 from counterplay.strategy.clock import Clock
-from counterplay.strategy.item import Item, checked, copy_key, unfold
+from counterplay.strategy.item import Item, copy_key, unfold
 from counterplay.strategy.prerequisites import Prerequisites
 
 ITEM_LIMIT = 500
 """The most items that one faction may have."""
 
 
+@lru_cache(maxsize=4096)
 def folded(name: str) -> str:
     """A name without what people spell differently: letter case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", name.casefold())
@@ -75,7 +72,7 @@ class Faction:
         for bare in (word, word.removeprefix(folded(self.name))):
             for singular in (bare, bare.removesuffix("s"), bare.removesuffix("es")):
                 if item := self._by_word.get(singular):
-                    return self.copy(item, int(number)) if number.isdecimal() else None if number else item
+                    return self._numbered(item, number) if number else item
         return None
 
     def copy(self, item: Item, copy: int) -> Item | None:
@@ -100,6 +97,9 @@ class Faction:
         return [
             name for item in self.by_key.values() if item.copy == 1 for name in (item.type, *item.aliases)
         ]
+
+    def _numbered(self, item: Item, number: str) -> Item | None:
+        return self.copy(item, int(number)) if number.isdecimal() and len(number) < 4 else None
 
     @cached_property
     def _by_place(self) -> dict[tuple[str | None, str | None], Item]:
@@ -130,7 +130,6 @@ class Catalog:
     """Made from plain data, as `docs/catalog.md` describes it. A model file holds that same data."""
 
     def __init__(self, data: Mapping[str, Any]) -> None:
-        checked(data, "name", "frame_ms", "horizon", "eras", "default_era", "factions")
         self.data = data
         self.name: str = data.get("name", "the game")
         self.clock = Clock(data.get("frame_ms"))
@@ -138,11 +137,11 @@ class Catalog:
         """How far ahead timings are forecast, in frames. It also sets the scale of the game."""
         self.window = max(self.horizon // 5, 1)
         """What "soon" means: two minutes of Brood War."""
-        if self.horizon < 1 or not (self.clock.frame_ms is None or self.clock.frame_ms > 0):
-            raise InputError("its horizon and its frame_ms must be above zero")
         self.eras: Mapping[str, Mapping[str, str]] = data.get("eras", {})
         self.default_era: str | None = data.get("default_era", next(reversed(list(self.eras)), None))
         self.factions = {name: Faction(name, table) for name, table in data["factions"].items()}
+        self.watched: tuple[str, ...] = tuple(data.get("watched", ()))
+        """The items, of any faction, that a player reacts to when his opponent orders them."""
         self._faction_numbers: dict[str | None, int] = {name: n for n, name in enumerate(self.factions)}
         self._era_numbers: dict[str | None, int] = {name: n for n, name in enumerate(self.eras)}
 
@@ -210,24 +209,3 @@ class Catalog:
                 spellings |= {folded(word.join(pair)): matchup for pair in pairs for word in ("v", "vs")}
                 spellings[str(matchup)] = matchup
         return spellings
-
-
-@contextmanager
-def data_file(path: StrPath) -> Iterator[dict[str, Any]]:
-    """Yield a TOML file's data. Whatever the block finds wrong with its shape names the file."""
-    with named(path):
-        try:
-            yield tomllib.loads(Path(path).read_text("utf-8-sig"))
-        except KeyError as error:
-            raise InputError(f"lacks the key {error}") from error
-        except (ValueError, TypeError, AttributeError) as error:
-            raise InputError(str(error)) from error
-
-
-def read_catalog(path: StrPath) -> Catalog:
-    """A user's catalog, checked whole."""
-    with data_file(path) as data:
-        catalog = Catalog(data)
-        for faction in catalog.factions.values():
-            _ = faction.prerequisites
-    return catalog

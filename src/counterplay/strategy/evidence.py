@@ -32,6 +32,8 @@ class Evidence:
     opponent: NDArray[np.intp]
     era: NDArray[np.intp]
     view: NDArray[np.intp]
+    rival: Frames | None = None
+    """What a replay shows of the other side, as in `Sides`."""
 
     @property
     def earliest(self) -> Frames:
@@ -56,13 +58,17 @@ class Evidence:
             np.copyto(absent, -NEVER, where=absent > latest)
         implied = prerequisites.pushed_later(np.maximum(earliest, prerequisites.earliest))
         np.minimum(implied, latest, out=earliest)
-        return Evidence(bounds, self.opponent, self.era, self.view)
+        return Evidence(bounds, self.opponent, self.era, self.view, self.rival)
 
 
 def no_bounds(items: int, cases: int) -> Floats:
     bounds = np.empty((len(_UNBOUNDED), items, cases), np.float32)
     bounds[:] = _UNBOUNDED
     return bounds
+
+
+def until(orders: Frames, frames: Floats) -> Frames:
+    return np.where(orders <= frames, orders, NEVER)
 
 
 def from_replays(sides: Sides, frames: Floats) -> Evidence:
@@ -72,4 +78,4 @@ def from_replays(sides: Sides, frames: Floats) -> Evidence:
     np.copyto(bounds[EARLIEST], frames + 1, where=sides.covered)
     np.copyto(bounds[: LATEST + 1], sides.first, where=ordered)
     view = np.where(np.logical_and.reduce(sides.covered), REPLAY, PART_OF_REPLAY)
-    return Evidence(bounds, sides.opponent, sides.era, view)
+    return Evidence(bounds, sides.opponent, sides.era, view, until(sides.rival, frames))

@@ -1,6 +1,6 @@
 """Training examples without end: games cut at random times, seen through random fog, with their answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from counterplay.strategy import bins
 from counterplay.strategy.arrays import NEVER, Floats, Frames
 from counterplay.strategy.catalog import Faction
-from counterplay.strategy.evidence import ABSENT_FROM_MAIN, Evidence
+from counterplay.strategy.evidence import ABSENT_FROM_MAIN, SCOUTED, Evidence, until
 from counterplay.strategy.inputs import Inputs
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.scouting import TRAINING_MIX, Scene
@@ -21,11 +21,15 @@ ITEMS_PER_STEP = 32
 """The timing heads are most of the network, so each step trains only some, the common ones more often."""
 JITTER = 0.005
 """Each game is shifted by about this many horizons, so that its exact frames cannot be learned by heart."""
-BORROWED_SHARE = 0.06
+BORROWED_SHARE = 0.05
 """This share of an era's games also stands in for the era that borrows from it."""
 UNKNOWN_ERA_SHARE, UNKNOWN_OPPONENT_SHARE = 0.04, 0.03
 NARROWED_SHARE = 0.4
 """This share of games hides the items that another game's source lacks, so that sources teach each other."""
+ONE_SIDED_SHARE = 0.25
+"""This share of replays hides the other player, as many sources do."""
+HISTORY_SHARE = 0.3
+"""This share of players comes with a history, from which the timings learn what a label means for them."""
 THOROUGH_SHARE = 0.12
 """This share of scouts, like a bot, reports every absence."""
 _MOMENTS = 60
@@ -36,8 +40,10 @@ class Batch(NamedTuple):
     label_choices: NDArray[np.bool_]
     label_answers: NDArray[np.bool_]
     """The labels that the whole game leaves possible: one, unless it was censored."""
-    label_weights: Floats
+    label_weights: NDArray[np.bool_]
     """By labelling and case."""
+    tilt: Floats
+    """What a made-up history of the player adds to each label's logit."""
     items: NDArray[np.intp]
     direct: Floats
     parts_allowed: NDArray[np.bool_]
@@ -68,7 +74,7 @@ class Examples:
         self.usual = usual_times(self.sides, catalog.horizon) if usual is None else usual
         self._inputs = Inputs(catalog, faction, self.rules, self.usual)
         self._answers, self._unshowable = _answers(rulebook, faction, timelines, self.sides)
-        self._typical = np.array([not timeline.showcase for timeline in timelines])
+        self._habits = _habits(self._answers, self.rules.spans.values())
 
         self._borrower = np.arange(len(catalog.eras) + 1)
         for era, about in catalog.eras.items():
@@ -100,7 +106,6 @@ class Examples:
             answers[span].any(axis=0) & (running | (name in self.rules.closed))
             for name, span in self.rules.spans.items()
         ]
-        label_weights = np.reshape(weights, (-1, size)) * np.where(self._typical[games], 1, 0.25)
 
         count = min(ITEMS_PER_STEP, int(self.timed.sum()))
         items = rng.choice(len(self.timed), count, replace=False, p=self._item_odds)
@@ -111,7 +116,8 @@ class Examples:
             self._inputs.at(digest, frames),
             choices,
             answers,
-            label_weights.astype(np.float32),
+            np.array(weights, bool).reshape(-1, size),
+            self._tilt(games, rng),
             items,
             self._inputs.direct(knowledge, frames, items),
             windows.allowed,
@@ -119,6 +125,14 @@ class Examples:
             censored,
             allowed & running & sides.covered[items] & (earliest < latest),
         )
+
+    def _tilt(self, games: NDArray[np.intp], rng: np.random.Generator) -> Floats:
+        """Bayes' rule, for a player whose last game is by some chance this very one, and else anybody's."""
+        size = len(games)
+        chance = rng.random(size, np.float32) * 0.9 * (rng.random(size) < HISTORY_SHARE)
+        last = np.where(rng.random(size) < chance, games, rng.integers(len(self.sides), size=size))
+        tilt: Floats = np.log1p(self._habits[:, last] * (chance / (1 - chance)))
+        return tilt
 
     def _varied(self, sides: Sides, rng: np.random.Generator) -> Sides:
         size = len(sides)
@@ -131,31 +145,31 @@ class Examples:
         era[luck > 1 - UNKNOWN_ERA_SHARE] = len(self._catalog.eras)
         known = rng.random(size) > UNKNOWN_OPPONENT_SHARE
         opponent = np.where(known, sides.opponent, len(self._catalog.factions))
-        return replace(
-            sides, first=first, covered=covered, cut_off=sides.cut_off + shift, era=era, opponent=opponent
-        )
+        rival = np.where(rng.random(size) < ONE_SIDED_SHARE, -NEVER, sides.rival + shift)
+        return Sides(first, covered, sides.end, sides.cut_off + shift, sides.over, opponent, era, rival)
 
     def _seen(
         self, sides: Sides, games: NDArray[np.intp], frames: Floats, rng: np.random.Generator
     ) -> Evidence:
         edges = np.round(np.cumsum([0, *(share for share, _ in TRAINING_MIX)]) * len(games)).astype(int)
         parts = []
-        for (_, view), start, stop in zip(TRAINING_MIX, edges, edges[1:], strict=False):
+        for (_, fog), start, stop in zip(TRAINING_MIX, edges, edges[1:], strict=False):
             cases = slice(start, stop)
             scene = Scene(self._faction, self._catalog.horizon, sides[cases], self._places[:, games[cases]])
-            parts.append(view(scene, frames[cases], rng))
+            parts.append(fog(scene, frames[cases], rng))
         bounds = np.concatenate([part.bounds for part in parts], axis=-1)
         self._drop_idle_absences(bounds[ABSENT_FROM_MAIN:], rng)
-        return Evidence(bounds, sides.opponent, sides.era, np.concatenate([part.view for part in parts]))
+        view = np.concatenate([part.view for part in parts])
+        rival = np.where(view == SCOUTED, -NEVER, until(sides.rival, frames))
+        return Evidence(bounds, sides.opponent, sides.era, view, rival)
 
     def _drop_idle_absences(self, absent: Floats, rng: np.random.Generator) -> None:
         """People note what they expected and missed. Among dozens of idle absences, those go unlearned."""
-        moment = np.maximum(absent.max(axis=0), 0) * (_MOMENTS / (2 * self._catalog.horizon))
-        expected = np.take_along_axis(
-            self._ordered_by, np.minimum(moment, _MOMENTS - 1).astype(np.intp), axis=1
-        )
-        tells_all = rng.random(absent.shape[-1]) < THOROUGH_SHARE
-        absent[:, (rng.random(expected.shape, np.float32) > 5 * expected) & ~tells_all] = -NEVER
+        last = absent.max(axis=0)
+        rows, cases = np.nonzero((last > 0) & (rng.random(last.shape[1]) > THOROUGH_SHARE))
+        moments = np.minimum(last[rows, cases] * (_MOMENTS / (2 * self._catalog.horizon)), _MOMENTS - 1)
+        is_idle = rng.random(len(rows)) > 5 * self._ordered_by[rows, moments.astype(np.intp)]
+        absent[:, rows[is_idle], cases[is_idle]] = -NEVER
 
 
 def _answers(
@@ -173,6 +187,15 @@ def _answers(
     possible = rulebook.possible_at_end(replace(sides, first=first, covered=traceable), faction)
     answers = rulebook.with_given_labels(presumed.copy(), timelines, faction)
     return answers, possible & ~presumed & ~answers
+
+
+def _habits(answers: NDArray[np.bool_], spans: Iterable[slice]) -> Floats:
+    """Each game's share in each label, over that of all games."""
+    shares = answers.astype(np.float32)
+    for span in spans:
+        shares[span] /= np.maximum(shares[span].sum(axis=0), 1)
+    habits: Floats = shares / np.maximum(shares.mean(axis=1, keepdims=True), 1e-9)
+    return habits
 
 
 def _bin_answers(

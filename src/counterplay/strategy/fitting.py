@@ -19,7 +19,9 @@ with needs_extra("train"):
 FIRST_UNITS, SECOND_UNITS = 192, 128
 BATCH_CASES = 512
 LEARNING_RATE, ADAPTING_RATE = 5e-3, 1.5e-3
-DROPOUT, WEIGHT_DECAY = 0.18, 0.1
+DROPOUT, WEIGHT_DECAY = 0.14, 0.08
+INPUT_NOISE = 0.4
+"""Each input is off by up to this share, so that a game cannot be known by its exact times."""
 TIMING_WEIGHT = 0.1
 SOFTENING = 0.93
 """A new network is a little too sure of its labels on games that it has not seen. This undoes that."""
@@ -62,7 +64,8 @@ def fit(
     state = _OPTIMISER.init(weights)
     for done in range(steps):
         batch = examples.batch(BATCH_CASES, rng)
-        batch.inputs[:] *= gain[:, None]
+        noise = rng.random(batch.inputs.shape, np.float32) * (2 * INPUT_NOISE) + (1 - INPUT_NOISE)
+        batch.inputs[:] *= noise * gain[:, None]
         keep = rng.random((len(weights["first"]), BATCH_CASES), np.float32) >= DROPOUT
         schedule = min((done + 1) / (0.03 * steps), 1 - done / steps)
         rate = np.float32(schedule * (ADAPTING_RATE if start else LEARNING_RATE))
@@ -84,6 +87,7 @@ def _initial(examples: Examples, sample: Batch, rng: np.random.Generator) -> dic
     }
     weights |= {f"{name}_bias": np.zeros((*array.shape[:-1], 1)) for name, array in weights.items()}
     weights["direct"] = np.zeros((len(examples.timed), bins.BINS, sample.direct.shape[1]))
+    weights["sway"] = np.zeros_like(weights["labels"].T)
     weights["timing_bias"][:, -1] = 3  # Most items do not come.
     return {name: array.astype(np.float32) for name, array in weights.items()}
 
@@ -98,10 +102,14 @@ def _step(weights: network.Weights, state: Any, batch: Batch, keep: Any, rate: A
 def _loss(weights: network.Weights, batch: Batch, keep: Any, spans: Spans) -> Any:
     state = network.hidden(jnp, weights, batch.inputs, keep)
     logits = network.label_logits(weights, state)
-    loss = 0
+    loss, shift = 0, jnp.zeros_like(logits)
     for (start, stop), weight in zip(spans, batch.label_weights, strict=True):
         span = slice(start, stop)
-        loss += weight * _surprise(logits[span], batch.label_choices[span], batch.label_answers[span], axis=0)
+        choices = batch.label_choices[span]
+        loss += weight * _surprise(logits[span], choices, batch.label_answers[span], axis=0)
+        general, personal = (_odds(logits[span] + tilt, choices, 0) for tilt in (0, batch.tilt[span]))
+        shift = shift.at[span].set(personal / personal.sum(0) - general / general.sum(0))
+    state = network.swayed(weights, state, jax.lax.stop_gradient(shift))
 
     # An order lies in one bin. A game that ended first leaves all bins after it, and part of its own.
     after = jnp.arange(1, bins.BINS + 1)[:, None] - batch.bin_answers[:, None]
@@ -113,6 +121,10 @@ def _loss(weights: network.Weights, batch: Batch, keep: Any, spans: Spans) -> An
 
 def _surprise(logits: Any, choices: Any, answers: Any, axis: int) -> Any:
     """Minus the log of the probability that a softmax over the choices gives to the answers together."""
-    logits = jnp.where(choices, logits, -1e4)
-    odds = jnp.exp(logits - jax.lax.stop_gradient(logits.max(axis, keepdims=True)))
+    odds = _odds(logits, choices, axis)
     return jnp.log(odds.sum(axis)) - jnp.log((odds * answers).sum(axis) + 1e-9)
+
+
+def _odds(logits: Any, choices: Any, axis: int) -> Any:
+    logits = jnp.where(choices, logits, -1e4)
+    return jnp.exp(logits - jax.lax.stop_gradient(logits.max(axis, keepdims=True)))

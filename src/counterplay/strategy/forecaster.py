@@ -41,21 +41,31 @@ class Outlook:
         """`tilt` is added to the labels' logits: it is how a personal prior gets in."""
         self.forecaster, self.knowledge, self.frames = forecaster, digest.knowledge, frames
         weights, inputs, blank = forecaster.weights, forecaster.inputs, digest.blank
-        self._state = network.hidden(np, weights, inputs.at(digest, frames))
+        self._state: Floats = network.hidden(np, weights, inputs.at(digest, frames))
         self._logits = network.label_logits(weights, self._state)
         if len(blank):  # Time alone tells nothing of a label: it stays the matchup's prior.
             at_start = network.hidden(np, weights, inputs.at(digest, np.zeros(1, np.float32))[:, blank])
             self._logits[:, blank] = network.label_logits(weights, at_start)
-        if tilt is not None:
-            self._logits += tilt
+        self._tilt = tilt
         self._labels: dict[str, Floats] = {}
 
     def labels(self, labelling: str) -> Floats:
         """Probabilities by label and case."""
         if labelling not in self._labels:
-            span = self.forecaster.rules.spans[labelling]
-            self._labels[labelling] = _softmax(self._logits[span], self.knowledge.possible[span], axis=0)
+            self._labels[labelling] = self._odds(self.forecaster.rules.spans[labelling], self._tilt)
         return self._labels[labelling]
+
+    def _odds(self, span: slice, tilt: Floats | None) -> Floats:
+        logits = self._logits[span] if tilt is None else self._logits[span] + tilt[span]
+        return _softmax(logits, self.knowledge.possible[span], axis=0)
+
+    def _timing_state(self) -> Floats:
+        spans = self.forecaster.rules.spans
+        if self._tilt is None or not spans:
+            return self._state
+        shift = np.concatenate([self.labels(name) - self._odds(span, None) for name, span in spans.items()])
+        state: Floats = network.swayed(self.forecaster.weights, self._state, shift)
+        return state
 
     @cached_property
     def windows(self) -> bins.Windows:
@@ -66,7 +76,7 @@ class Outlook:
     def cumulative(self) -> Floats:
         """By item, knot and case: the probability that the order is no later than that knot."""
         direct = self.forecaster.inputs.direct(self.knowledge, self.frames)
-        logits = network.timing_logits(self.forecaster.weights, self._state, direct)
+        logits = network.timing_logits(self.forecaster.weights, self._timing_state(), direct)
         mass = _softmax(logits, self.windows.allowed.take(bins.PART_OF_BIN, axis=1), axis=1)
         past = mass[:, : bins.PAST_BINS].cumsum(axis=1)
         future = mass[:, bins.PAST_BINS : -1].cumsum(axis=1)

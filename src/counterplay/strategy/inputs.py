@@ -45,6 +45,11 @@ class Digest(NamedTuple):
     """The cases of which nothing at all is known."""
 
 
+def replay_inputs(catalog: Catalog) -> int:
+    """How many of the steady inputs, the last ones, only a replay lights."""
+    return len(VIEW_FLAGS[0]) + bool(catalog.watched) + len(catalog.watched)
+
+
 class Inputs:
     def __init__(self, catalog: Catalog, faction: Faction, rules: Rules, usual: Floats) -> None:
         """`usual` has two columns: the middle of each item's order times, and their spread."""
@@ -57,10 +62,11 @@ class Inputs:
         self._opponents = np.eye(len(catalog.factions), len(catalog.factions) + 1, dtype=np.float32)
         self._eras = np.eye(len(catalog.eras), len(catalog.eras) + 1, dtype=np.float32)
         self._views = np.array(VIEW_FLAGS, np.float32).T
+        self._no_rival = np.full((len(catalog.watched), 1), -NEVER)
 
     def digest(self, given: Evidence) -> Digest:
         evidence = given.tightened(self._faction.prerequisites)
-        earliest, latest, absent = evidence.earliest, evidence.latest, evidence.bounds[ABSENT_FROM_MAIN:]
+        earliest, latest = evidence.earliest, evidence.latest
         items, cases = latest.shape
         seen = latest < NEVER
         # The second layer is the labels that would hold if nothing were hidden or late.
@@ -70,19 +76,29 @@ class Inputs:
         noted = given.latest < NEVER
         counts = np.add.reduce([noted, seen ^ noted], axis=1, dtype=np.float32)
         lateness = np.where(seen, latest, self._middle) - self._middle
+        doubt = latest - np.maximum(earliest, evidence.bounds[ABSENT_FROM_MAIN])
+        absent, buildings = (
+            _while_unseen(evidence.bounds[ABSENT_FROM_MAIN:], seen),
+            self._faction.building_count,
+        )
+        overdue = np.maximum(absent[:, :buildings] - self._middle[:buildings], 0)
+        rival = self._no_rival.repeat(cases, axis=1) if evidence.rival is None else evidence.rival
         steady = (
+            (overdue / (self._spread[:buildings] + overdue)).reshape(-1, cases),
             seen,
             lateness / (self._spread + np.abs(lateness)),
-            _nearness(latest - np.maximum(earliest, absent[0]), self._exactness_width),
+            _nearness(doubt, self._exactness_width),
             counts / (counts + _HALF_COUNTS),
             labels.reshape(-1, cases),
             self._opponents.take(evidence.opponent, axis=1),
             self._eras.take(evidence.era, axis=1),
             self._views.take(evidence.view, axis=1),
+            rival[:1] > -NEVER,
+            np.isfinite(rival),
         )
-        # The last layer is about a place, which only buildings have, and they are its first rows.
-        absent = _while_unseen(absent, seen).reshape(-1, cases)[: items + self._faction.building_count]
-        moments = np.concatenate([latest, absent, self._landmarks.repeat(cases, axis=1)])
+        # Only buildings stand at the natural, and they are the first rows.
+        absent = absent.reshape(-1, cases)[: items + buildings]
+        moments = np.concatenate([latest, absent, self._landmarks.repeat(cases, axis=1), rival])
         (blank,) = np.logical_not(counts[0]).nonzero()
         if len(blank):
             blank = blank[(evidence.view[blank] == SCOUTED) & np.isinf(absent[:, blank]).all(axis=0)]

@@ -66,7 +66,6 @@ def ordinal(number: int) -> str:
 
 def unfold(faction: Mapping[str, Any]) -> dict[str, Item]:
     """The items of one faction's table in a catalog, by key."""
-    checked(faction, "code", "signature", "places", "threats", *_SECTIONS)
     items: dict[str, Item] = {}
     for section, kind in _SECTIONS.items():
         for key, entry in faction.get(section, {}).items():
@@ -74,8 +73,9 @@ def unfold(faction: Mapping[str, Any]) -> dict[str, Item]:
     for key, entry in faction.get("places", {}).items():
         items |= {item.key: item for item in _placed(key, entry, items)}
     for key, entry in faction.get("threats", {}).items():
-        checked(entry, "name", "first_of", "aliases")
         members = [known(member, items) for member in entry["first_of"]]
+        if not members:
+            raise InputError(f"the threat {key!r} is the first of nothing")
         items[key] = Item(
             key,
             entry.get("name", f"{key} ({members[0].name})"),
@@ -94,15 +94,8 @@ def known(key: str, items: Mapping[str, Item]) -> Item:
     return items[key]
 
 
-def checked(table: Mapping[str, Any], *keys: str) -> None:
-    """Refuse a misspelt key, which would otherwise be ignored in silence."""
-    for key in table.keys() - set(keys):
-        raise InputError(f"unknown key {key!r}.{did_you_mean(key, keys) or f' Known keys: {list(keys)}'}")
-
-
 def _copies(key: str, kind: ItemKind, entry: Mapping[str, Any]) -> Iterator[Item]:
     plain = ("earliest", "starts_with", "counts_as", "many", "minor", "game")
-    checked(entry, "name", "frames", "needs", "aliases", "copies", "level_needs", *plain)
     first = Item(
         key,
         entry.get("name") or key.replace("_", " ").title(),
@@ -125,7 +118,6 @@ def _copies(key: str, kind: ItemKind, entry: Mapping[str, Any]) -> Iterator[Item
 
 
 def _placed(key: str, entry: Mapping[str, Any], items: Mapping[str, Item]) -> Iterator[Item]:
-    checked(entry, "of", "where", "names", "aliases")
     of = known(entry["of"], items)
     if entry["where"] not in PLACES:
         raise InputError(f"{key!r} is in {entry['where']!r}, but the places are {PLACES}")

@@ -25,11 +25,11 @@ from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.sides import stack
 from counterplay.strategy.timeline import Timeline
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BATCH_CASES = 512
 """This many cases at a time keep every array in the processor's cache."""
 
-_HALF_PRECISION = ("first", "second", "labels", "timing", "direct")
+_HALF_PRECISION = ("first", "second", "labels", "timing", "direct", "sway")
 
 
 class Model:
@@ -154,7 +154,17 @@ def read_model(path: StrPath) -> Model:
     for key, array in arrays.items():
         faction, _, name = key.rpartition("/")
         weights.setdefault(faction, {})[name] = array
+    if about["version"] == 1:
+        weights = {
+            name: _from_format_1(own, rulebook.catalog.factions[name]) for name, own in weights.items()
+        }
     return Model(rulebook, weights, fingerprints)
+
+
+def _from_format_1(weights: Weights, faction: Faction) -> dict[str, Any]:
+    """Zeros for what it lacks, which change no answer: the overdue buildings, and the sway."""
+    first = np.pad(weights["first"], [(0, 0), (2 * faction.building_count, 0)])
+    return {**weights, "first": first, "sway": np.zeros_like(weights["labels"].T)}
 
 
 def _checksum(game: str, arrays: Mapping[str, NDArray[Any]]) -> int:

@@ -6,7 +6,8 @@ from typing import Any
 
 Weights = Mapping[str, Any]
 """`first`, `second` and `labels` are matrices, and `timing` is one for each item. Each has a `*_bias`.
-`direct` is one more for each item, and goes straight from the inputs of that name to its timing."""
+`direct` is one more for each item, and goes straight from the inputs of that name to its timing.
+`sway` takes the shift that a player's habits make in the labels' probabilities to the timings."""
 
 DIRECT_GAIN = 8
 """Those inputs are seldom lit, so their weights must learn fast."""
@@ -24,6 +25,11 @@ def hidden(xp: ModuleType, weights: Weights, inputs: Any, keep: Any = None) -> A
 
 def label_logits(weights: Weights, state: Any) -> Any:
     return weights["labels"].dot(state) + weights["labels_bias"]
+
+
+def swayed(weights: Weights, state: Any, shift: Any) -> Any:
+    """The state from which timings are read, for one who is likelier than others to play some labels."""
+    return state * (1 + weights["sway"].dot(shift))
 
 
 def timing_logits(weights: Weights, state: Any, direct: Any, items: Any = slice(None)) -> Any:

@@ -1,15 +1,13 @@
 """A game as the engine knows it: its catalog, and the labellings that name its builds."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.files import StrPath
 from counterplay.strategy.arrays import NEVER
-from counterplay.strategy.catalog import Catalog, Faction, Matchup, data_file
+from counterplay.strategy.catalog import Catalog, Faction, Matchup
 from counterplay.strategy.evidence import from_replays
 from counterplay.strategy.rules import Rules, Trees
 from counterplay.strategy.sides import Sides, stack
@@ -27,16 +25,6 @@ class Rulebook:
 
     def __repr__(self) -> str:
         return f"Rulebook({self.catalog.name!r}, labellings={list(self.labellings)})"
-
-    def with_rules(self, paths: Iterable[StrPath]) -> "Rulebook":
-        """With more labellings, each named after its file. One of the same name is replaced."""
-        labellings = dict(self.labellings)
-        for path in paths:
-            with data_file(path) as trees:
-                for faction in self.catalog.factions.values():
-                    Rules(self.catalog, faction, {Path(path).stem: trees})
-            labellings[Path(path).stem] = trees
-        return Rulebook(self.catalog, labellings)
 
     def rules(self, faction: Faction) -> Rules:
         if faction.name not in self._rules:

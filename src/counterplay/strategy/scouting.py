@@ -188,14 +188,14 @@ def _scouted(bounds: Floats, sides: Sides) -> Evidence:
 
 
 TRAINING_MIX: tuple[tuple[float, View], ...] = (
-    (0.25, Replay()),
-    (0.15, Glimpses(hidden=(-0.05, 0.7))),
-    (0.07, Glimpses(hidden=(0.7, 0.98))),
-    (0.15, Glimpses(longest_delay=(0.05, 0.33))),
+    (0.24, Replay()),
+    (0.14, Glimpses(hidden=(-0.05, 0.7))),
+    (0.06, Glimpses(hidden=(0.7, 0.98))),
+    (0.13, Glimpses(longest_delay=(0.05, 0.33))),
     (0.02, Glimpses(hidden=(0, 0.7), longest_delay=(0.03, 0.33))),
-    (0.15, Visits(looking_now=0.3)),
+    (0.17, Visits(looking_now=0.3)),
     # A player looks once or twice, and types a few things that were there and a few that were not.
-    (0.2, Visits(sight=(0.8, 1), noted=(0.05, 0.6), absences_noted=(0.5, 1.3), visits=1, looking_now=0.85)),
+    (0.23, Visits(sight=(0.8, 1), noted=(0.05, 0.6), absences_noted=(0.5, 1.3), visits=1, looking_now=0.85)),
     (0.01, Glimpses(hidden=(1, 1))),
 )
 """Each view's share of the training cases. The network is not told which fog it is looking through."""

@@ -1,5 +1,6 @@
 """Many timelines of one faction as arrays, with the batch as the last axis."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
@@ -27,6 +28,8 @@ class Sides:
     """Whether the game itself ended at `end`."""
     opponent: NDArray[np.intp]
     era: NDArray[np.intp]
+    rival: Frames
+    """The opponent's orders of the watched items. Minus infinity throughout, if the source lacks his side."""
 
     def __len__(self) -> int:
         return len(self.end)
@@ -48,6 +51,7 @@ def stack(timelines: Sequence[Timeline], catalog: Catalog, faction: Faction) -> 
         np.array([not each.cut for each in timelines], bool),
         np.array([catalog.faction_number(each.opponent) for each in timelines], np.intp),
         np.array([catalog.era_number(each.era) for each in timelines], np.intp),
+        _rivals([each.rival for each in timelines], catalog.watched),
     )
 
 
@@ -58,6 +62,12 @@ def _frames(orders: Sequence[Mapping[str, int]], row: Mapping[str, int]) -> Fram
     frames = np.full((spare + 1, len(orders)), NEVER)
     frames[rows, cases] = np.fromiter(chain.from_iterable([each.values() for each in orders]), np.intp)
     return frames[:spare]
+
+
+def _rivals(orders: Sequence[Mapping[str, int] | None], watched: Sequence[str]) -> Frames:
+    unknown, never = [-math.inf] * len(watched), repeat(math.inf)
+    rows = [unknown if each is None else map(each.get, watched, never) for each in orders]
+    return np.fromiter(chain.from_iterable(rows), np.float32).reshape(len(orders), len(watched)).T
 
 
 @lru_cache  # A source has one set of uncovered items, which its timelines share.

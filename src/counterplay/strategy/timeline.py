@@ -1,6 +1,6 @@
 """A timeline: one player's game, as the frame at which each item was first ordered."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from counterplay.strategy.catalog import Catalog, Faction
@@ -25,12 +25,12 @@ class Timeline:
     """Where buildings stand, as far as that is known."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """Labels that came with the data, by labelling."""
-    showcase: bool = False
-    """Picked as an example of its build: it teaches timings, but little of how often the build is played."""
     player: str = ""
     game: str = ""
     """What its source calls the game: an id, a row, or a replay's map."""
     file: str = ""
+    rival: Mapping[str, int] | None = field(default=None, repr=False)
+    """His opponent's first orders, if the source shows both sides."""
 
     @property
     def last_frame(self) -> int:
@@ -41,9 +41,9 @@ class Timeline:
         """What was known at a frame. Nothing that came later is left in it."""
         if self.end is not None and frame >= self.end:
             return self
-        first = {key: ordered for key, ordered in self.first.items() if ordered <= frame}
+        first, rival = _until(self.first, frame), self.rival and _until(self.rival, frame)
         places = {key: place for key, place in self.places.items() if key in first}
-        return replace(self, first=first, end=frame, cut=True, places=places, labels={})
+        return replace(self, first=first, end=frame, cut=True, places=places, labels={}, rival=rival)
 
     def fingerprint(self, faction: Faction) -> int:
         """64 bits that are the same for every record of one player's game, in whatever source."""
@@ -55,6 +55,18 @@ class Timeline:
             marks = (self.game.casefold(), self.player.casefold(), sorted(self.first.items()))
         digest = blake2b(repr((faction.name.casefold(), marks)).encode(), digest_size=8).digest()
         return int.from_bytes(digest, "little")
+
+
+def _until(first: Mapping[str, int], frame: int) -> dict[str, int]:
+    return {key: ordered for key, ordered in first.items() if ordered <= frame}
+
+
+def facing(sides: Sequence[Timeline]) -> Sequence[Timeline]:
+    """All the sides of one game. In a duel, each is given the other's orders."""
+    if len(sides) != 2:
+        return sides
+    one, other = sides
+    return replace(one, rival=other.first), replace(other, rival=one.first)
 
 
 def with_threats(first: Mapping[str, int], faction: Faction) -> dict[str, int]:
