@@ -1,0 +1,54 @@
+"""The strategy header and `stream`, on real games at 5:00.
+
+The bot has seen all that was ordered and has looked over the main: the less is known, the quicker the answer.
+"""
+
+from functools import partial
+
+import counterplay as cp
+from benchmarks.speed.forecasts import lightgbm
+from benchmarks.speed.harness import Bench, reported
+from benchmarks.speed.inputs import FRAME, timelines
+from counterplay.export.strategy import numbered_items
+
+RACES = {"Zerg": (0, 41), "Terran": (1, 7), "Protoss": (2, 64)}
+"""BWAPI's ids of each race and of its worker."""
+
+
+def run(bench: Bench) -> None:
+    def in_c(mode, flags, n):
+        words, items = [], numbered_items(cp.load_model())
+        for game in (each.until(FRAME) for each in timelines(bench, n)):
+            words += [RACES[game.faction][0], RACES[game.opponent][0], FRAME, len(game.first)]
+            words += [word for item, frame in game.first.items() for word in (items.index(item), frame)]
+        program = bench.c_program("forecast", *flags)
+        return program and reported(program, mode, given=" ".join(map(str, words)))
+
+    def requests(asking, n):
+        for game in (each.until(FRAME) for each in timelines(bench, n)):
+            yield {"matchup": f"{game.faction} v {game.opponent}"}, False
+            for item, frame in game.first.items():
+                yield {"at": frame, "seen": [{"item": item}]}, asking is None
+            workers = [{"type": RACES[game.faction][1], "unit_id": unit} for unit in range(20)]
+            for frame in range(FRAME, FRAME + 10 * (asking is not None)):
+                yield {"at": frame, **(asking(workers) if callable(asking) else asking)}, True
+
+    def stream(asking, n):
+        return bench.stream("stream", requests(asking, n))
+
+    bench.time("`export`", 0, "", lambda _: bench.command("export", "--out", bench.scratch / "model.h"))
+    peer = "LightGBM", lambda _: lightgbm(bench, 1)
+    for bits, flags in {"": [], ", 32 bits": ["-m32", "-msse2", "-mfpmath=sse"]}.items():
+        for mode, what, floor, aim in (0, "C: a forecast", 4, 10), (1, "C: with every timing", 1, 2):
+            row = bench.time(what + bits, 50, "games", partial(in_c, mode, flags), peer)
+            bench.target(f"{what}{bits}, times as fast as LightGBM", min(row.gains), floor, aim)
+    bench.time("C: a sighting", 50, "games", partial(in_c, 2, []))
+    for what, asking in {
+        "`stream`: a later frame": {},
+        "`stream`: a new sighting": None,
+        "`stream`: 20 units seen again": lambda workers: {"seen": workers},
+        "`stream`: `needs_detection`": {"predicates": {"detect": {"ask": "needs_detection"}}},
+        "`stream`: every timing": {"timings": True},
+    }.items():
+        row = bench.time(what, 4, "games", partial(stream, asking))
+        bench.target(f"{what}, ms", 1000 * row.seconds[1], 1, 0.2, at_most=True)

@@ -1,0 +1,101 @@
+"""The replay library: `ingest`, the queries, and `crawl` on loopback."""
+
+import os
+import shutil
+from functools import cache, partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from math import nan
+from threading import Thread
+
+import duckdb
+import pyarrow.parquet as pq
+
+import counterplay as cp
+from benchmarks.speed.harness import Bench
+from benchmarks.speed.inputs import replays
+from benchmarks.speed.replays import screp
+from counterplay.library import parquet
+
+PART_GAMES = 8000
+_RENAMED = ", ".join(f"{name} || mark AS {name}" for name in ("name", "handle", "opponent"))
+_CHANGES = {"replays": "", "players": f", date + to_hours(copy) AS date, {_RENAMED}"}
+
+
+class Files(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def multiplied(real: cp.Library, games: int) -> cp.Library:
+    """Its games again and again, an hour later. Every other copy has names of its own."""
+    folder, stored = real.path.with_name(f"library-{games}"), len(real.search())
+    shutil.copytree(real.path, folder, ignore=shutil.ignore_patterns("*.parquet", "*.txt"))
+    copies, step = -(-games // stored), PART_GAMES // stored
+    for name, changes in _CHANGES.items():
+        rows = pq.read_table(real.path / name)
+        for part, first in enumerate(range(0, copies, step)):
+            query = f"""
+                SELECT rows.* REPLACE (id || '-' || copy AS id, file || copy AS file {changes})
+                FROM rows, (SELECT range AS copy, repeat(copy::TEXT, copy % 2) AS mark
+                            FROM range({first}, {min(first + step, copies)}))
+                ORDER BY copy, rows.id"""
+            table = duckdb.sql(query).to_arrow_table().cast(rows.schema)
+            parquet.write(table, folder / name / f"{part:06}.parquet")
+    return cp.Library(folder)
+
+
+def run(bench: Bench) -> None:
+    def ingest(n, cores=None, library=bench.out):
+        return bench.command("ingest", replays(bench, n), "--library", library, cores=cores)
+
+    @cache
+    def ingested(n):
+        ingest(n, library=bench.scratch / f"ingested-{n}")()
+        return cp.Library(bench.scratch / f"ingested-{n}")
+
+    @cache
+    def large(n):
+        return multiplied(ingested(51 if bench.quick else 510), n)
+
+    def query(words, n):
+        busiest = large(n).players(limit=1)[0].name
+        words = [word.format(busiest, out=bench.out) for word in words]
+        return bench.command(*words, "--library", large(n).path)
+
+    def search(library):
+        return library.search(matchup="ZvT")
+
+    peer = "screp", lambda n: screp(bench, n) if n <= 510 else None
+    one = bench.time("`ingest`, one core", 510, "replays", partial(ingest, cores=1), peer)
+    two = bench.time("`ingest`, two cores", 510, "replays", partial(ingest, cores=2))
+    again = bench.time("`ingest`, nothing new", 510, "replays", lambda n: ingest(n, library=ingested(n).path))
+    gain = 10 * one.theirs[0].seconds / one.seconds[1]
+    bench.target("`ingest` of 5,100 files on one core, times as fast as screp", gain, 1, 2)
+    gain = one.seconds[1] / two.seconds[1] if len(os.sched_getaffinity(0)) > 1 and not bench.cpu else nan
+    bench.target("the same on two cores, times as fast as on one", gain, 1.5, 1.9)
+    bench.target("the same with nothing new, times as fast", two.seconds[1] / again.seconds[1], 10)
+
+    rows = {
+        what: bench.time(what, 10_000, "games", partial(query, words))
+        for what, words in {
+            "`search --player`": ["search", "--player={}"],
+            "`search --matchup --item`": ["search", "--matchup=ZvT", "--item=lair before 4:00"],
+            "`search --json`, every game": ["search", "--json"],
+            "`players`": ["players"],
+            "`scout --html`, the busiest player": ["scout", "{}", "--html={out}/dossier.html"],
+        }.items()
+    }
+    for what in "`search --player`", "`scout --html`, the busiest player":
+        bench.target(f"{what}, 100,000 games, seconds", rows[what].seconds[1], 2, 0.5, at_most=True)
+    megabytes = max(row.ours[1].megabytes for row in rows.values())
+    bench.target("any query of 100,000 games, MB", megabytes, 1000, at_most=True)
+    bench.time("`Library.search`", 10_000, "games", lambda n: bench.python(search, [large(n)]))
+
+    def crawl(n):
+        page = f"http://127.0.0.1:{server.server_port}/{replays(bench, n).name}/"
+        return bench.command("crawl", page, "--delay=0", "--out", bench.out)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=bench.scratch)) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        bench.time("`crawl`", 51, "replays", crawl)
+        server.shutdown()

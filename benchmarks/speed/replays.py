@@ -1,0 +1,33 @@
+"""Reading replays, `builds`, and `predict` on replays."""
+
+import shutil
+
+import counterplay as cp
+from benchmarks.speed.harness import Bench, Job
+from benchmarks.speed.inputs import duels, replays
+from benchmarks.speed.results import Cost
+
+
+def screp(bench: Bench, files: int) -> Job | None:
+    """Its command on each file, parsing and printing nothing, less as many start-ups."""
+    loop = ["sh", "-c", 'for file in "$0"/*; do screp "$@" "$file"; done; true', replays(bench, files)]
+    parsing = bench.command("-header=false", "-computed=false", program=loop, cores=1)
+    starting = bench.command("-version", program=loop, cores=1)
+    return (lambda: Cost(parsing().seconds - starting().seconds)) if shutil.which("screp") else None
+
+
+def run(bench: Bench) -> None:
+    def reading(read, n):
+        return bench.python(lambda files: list(map(read, files)), [sorted(replays(bench, n).iterdir())])
+
+    def predict(n, *words):
+        return bench.command("predict", *(game.file for game in duels(bench.data)[:n]), *words)
+
+    bench.time("`builds`", 51, "replays", lambda n: bench.command("builds", replays(bench, n)))
+    row = bench.time("`predict`", 1, "replay", predict)
+    bench.target("`predict` on one replay, seconds", row.seconds[0], 2, 1, at_most=True)
+    bench.time("`predict --html`", 0, "", lambda _: predict(1, "--html", bench.out / "game.html"))
+    bench.time("`cp.read_header`", 51, "replays", lambda n: reading(cp.read_header, n))
+    peer = "screp", lambda n: screp(bench, n)
+    row = bench.time("`cp.read_game`", 51, "replays", lambda n: reading(cp.read_game, n), peer)
+    bench.target("reading 510 replays, times as fast as screp", row.gains[1], 2, 4)
