@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter, validators
 
 from counterplay.cli.terminal import Advance, complain, print_json, printable, progress, show, table
-from counterplay.errors import UsageError, needs_extra
+from counterplay.errors import UsageError
 from counterplay.files import named, write_atomically
 
 if TYPE_CHECKING:
@@ -50,9 +50,8 @@ def strategy(
         raise UsageError(
             "--data names files that are already here, so there is nothing for --mirror to fetch"
         )
-    with needs_extra("papers"):
-        from counterplay.papers import weber
-        from counterplay.report.weber import weber_page
+    from counterplay.papers import weber
+    from counterplay.report.weber import weber_page
 
     matchups = weber.read_vectors(data or weber.download(source=mirror or weber.SOURCE))
     with named(out):  # Find out now, not after the run.
