@@ -11,7 +11,7 @@ from pathlib import Path
 from counterplay import soccer
 from counterplay.cli.terminal import show, table
 from counterplay.soccer.agreement import agreement
-from counterplay.soccer.analysis import analyse
+from counterplay.soccer.analysis import TeamAnalysis
 from counterplay.soccer.scoring import MATCH_WARM_UP, Score, mean
 
 DATA = Path(__file__).resolve().parents[2] / "shared/soccer"
@@ -35,32 +35,35 @@ def recovery():
 
 
 def prediction(matches):
-    streams = [(name, analyse(read(f"drills/{name}"), side)) for name, side in DRILLS.items()]
-    streams += [(match.team(side), analyse(match, side)) for match in matches for side in "lr"]
-    rows, keepers = [], []
+    streams = [(name, TeamAnalysis(read(f"drills/{name}"), side)) for name, side in DRILLS.items()]
+    streams += [(match.team(side), TeamAnalysis(match, side)) for match in matches for side in "lr"]
+    rows, kicks = [], []
     for name, team in streams:
         ours, paper, majority, _ = team.scores()["all"].values()
-        radius = mean([guess.ball_radius_m for _, guess in team.runs["ours"][team.warm_up :]])
+        radius = mean([guess.ball_radius_m for _, guess in team.predicted("ours")[team.warm_up :]])
         types = [f"{score.type_error:.1%}" for score in (majority, paper, ours)]
         metres = (ours.idle_error_m, paper.ball_error_m, ours.ball_error_m)
         balls = [f"{error:.3f}" for error in metres] + [f"{metres[2] / other:.2f}" for other in metres[1::-1]]
         rows.append(
             (name, len(ours), *types, f"{ours.type_error / paper.type_error:.2f}", *balls, f"{radius:.3f}")
         )
+        errors = paper.power, ours.power, paper.angle, ours.angle
+        kicks.append((name, *(f"{mean(each['kick']):.1f}" for each in errors)))
     headings = ("stream", ">cases", ">majority", ">paper", ">ours", ">of paper")
     headings += (">idle", ">paper", ">ours", ">of paper", ">of idle", ">expected")
     show("Type error, then ball error in metres", table(headings, rows), "")
 
-    for (name, team), match in zip(
-        streams[len(DRILLS) :], (each for each in matches for _ in "lr"), strict=True
-    ):
-        watched = Score.of(team.keeper)
-        strict = Score.of(soccer.predict_through(match.keeper_steps(team.side), soccer.KeeperPredictor()))
-        idle = mean(watched.idle_player_m)
-        shares = (f"{mean(score.player_m) / idle:.2f}" for score in (watched, strict))
-        keepers.append((name, len(watched), f"{idle:.3f}", *shares))
-    headings = ("keeper", ">cases", ">idle, m", ">ours, of idle", ">learning from the cases alone")
-    show("The goalkeeper's next position", table(headings, keepers), "")
+    show("Mean errors of kicks: power, then angle", table(("stream", *(">paper", ">ours") * 2), kicks), "")
+
+    keepers = [(name, Score.of(team.keeper)) for name, team in streams[len(DRILLS) :]]
+    keepers.append(("all", Score.of(pair for _, team in streams[len(DRILLS) :] for pair in team.keeper)))
+    rows = [
+        (name, len(score), f"{idle:.3f}", f"{mean(score.player_m) / idle:.2f}")
+        for name, score in keepers
+        for idle in [mean(score.idle_player_m)]
+    ]
+    headings = ("keeper", ">cases", ">idle, m", ">ours, of idle")
+    show("The goalkeeper's next position", table(headings, rows), "")
 
 
 def run(steps, predictor, first, last):

@@ -1,9 +1,9 @@
 """`soccer watch` in real time on rcssserver, scored afterwards against the server's own log.
 
-python benchmarks/soccer_server.py [--only drill|match] [--keep FOLDER]
+python benchmarks/soccer_server.py [--only drill|match] [--cycles N] [--keep FOLDER]
 
 It needs rcssserver and helios-base's sample_player and sample_coach on the PATH, with the team's
-configuration beside them. The drill takes five minutes, and the match about twelve.
+configuration beside them. A cycle takes 0.1 s: the drill five minutes, and the match about twelve.
 """
 
 import argparse
@@ -28,7 +28,6 @@ from counterplay.soccer.situation import place, velocity
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from soccer_live.real_server import is_isolated, rcssserver, run_isolated, running, what_is_missing
 
-DRILL_CYCLES = 3000
 POLITELY = ("nice", "-n", "10")
 """All the players wake at the same instant. In a tournament they would not share the watcher's cores."""
 
@@ -56,7 +55,7 @@ def start_watch(stack, folder, name, *options):
     return watch
 
 
-def drill(folder):
+def drill(folder, cycles):
     with ExitStack() as stack:
         stack.enter_context(rcssserver(folder, "server::coach=true"))
         for _ in range(9):  # The one real player is then number 10, a forward.
@@ -67,13 +66,14 @@ def drill(folder):
         coaching = Drill(trainer, ("l", 10), ("r", 1), seed=1)
         for view in trainer.views():
             coaching.run(view)
-            if view.cycle >= DRILL_CYCLES:
+            if view.cycle >= (cycles or 3000):
                 break
     return [("drill", "player", *scores(folder, "player", "Observer_1"))]
 
 
-def match(folder):
+def match(folder, cycles):
     rules = ["nr_extra_halfs=0", "penalty_shoot_outs=false", "auto_mode=true", "connect_wait=3000"]
+    rules.append(f"half_time={(cycles or 6000) // 20}")
     with ExitStack() as stack:
         server = stack.enter_context(rcssserver(folder, *(f"server::{rule}" for rule in rules)))
         start_players(stack, folder, "Left", 11)
@@ -119,6 +119,7 @@ def scores(folder, name, sender=None):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["drill", "match"])
+    parser.add_argument("--cycles", type=int, help="of each game, in place of 3,000 and 6,000")
     parser.add_argument("--keep", type=Path, help="a folder for the logs")
     options = parser.parse_args()
     if not is_isolated():
@@ -130,7 +131,7 @@ def main():
             if options.only in (None, game.__name__):
                 folder = (options.keep or Path(scratch)).resolve() / game.__name__
                 folder.mkdir(parents=True)
-                rows += game(folder)
+                rows += game(folder, options.cycles)
     pace = (">cycles", ">missed", ">no command", ">median ms", ">99% ms")
     errors = (">true cases", ">type error", ">ball, m", ">idle on exact states, m")
     show(

@@ -12,7 +12,7 @@ from counterplay.cli.terminal import show, table
 from counterplay.soccer import ActionPredictor, PaperPredictor, Score, predict_through, read_match
 from counterplay.soccer.live.perception import Playback
 from counterplay.soccer.live.session import Session
-from counterplay.soccer.live.tracks import compile_filter
+from counterplay.soccer.live.tracker import compile_tracker
 from counterplay.soccer.scoring import DRILL_WARM_UP
 from counterplay.soccer.situation import place, velocity
 
@@ -55,6 +55,6 @@ def offset(situation):
 
 
 if __name__ == "__main__":
-    compile_filter()
+    compile_tracker()
     names = ("helios_keep-run1", "wrighteagle_keep-run1", "helios-run2", "wrighteagle-duel")
     show(table(HEADINGS, map(measure, [*map(Path, sys.argv[1:])] or [SHARED / name for name in names])))

@@ -3,7 +3,7 @@
     python scripts/train_soccer.py [MORE_LOGS_OR_FOLDERS...]
 
 The bundled weights come from ../shared/soccer, less the logs in HELD_OUT, and from further recordings of
-helios-base and WrightEagleBASE that docs/figures/soccer.md lists.
+helios-base and WrightEagleBASE that the page of figures lists.
 """
 
 import sys
@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
+from scripted_keepers import Keeper
 
 from counterplay import soccer
 from counterplay.errors import InputError
@@ -24,42 +25,61 @@ ROOT = Path(__file__).resolve().parents[1]
 HELD_OUT = ("_keep-run1", "helios-run2", "wrighteagle-duel", "HELIOS2012")
 SCRIPTED = ("Observer", "Defender", "TwoLegs")
 FEWEST_CASES = 35
-STEPS = {"holder": 5000, "keeper": 2000}
+STEPS = {"holder": 4000, "keeper": 3000}
+MADE_UP_KEEPERS, MADE_UP_CASES = 300, 400
 
 
-def family(log, team):
-    """Streams that show the same behaviour."""
-    code = "HELIOS_B" if team.startswith(("HELIOS_b", "Team_2027")) else team.replace("WEBase_B", "WEBase")
-    return code, any(word in log.parent.name for word in ("-run", "duel")), "_keep" in str(log)
+def family(place, log, team):
+    """Streams that show the same behaviour: of one team's code, recorded in one way."""
+    code = "HELIOS_B" if team.lower().startswith(("helios_b", "team_2027")) else team.removesuffix("_B")
+    drill = next((word for word in ("duel", "_keep", "-run") if word in log.parent.name), None)
+    return code, drill, "_keep" in log.parent.name, place if drill else None
+
+
+def read_streams(places):
+    """By role: each team's cases in each log, with their family."""
+    streams = {role: [] for role in STEPS}
+    for place in places:
+        for log in sorted(place.rglob("*.rcg*")) if place.is_dir() else [place]:
+            if any(name in str(log) for name in HELD_OUT):
+                continue
+            try:
+                match = soccer.read_match(log)
+                for side in (side for side in "lr" if match.team(side) not in SCRIPTED):
+                    found = match.steps(side), match.keeper_steps(side, loose_ball=True)
+                    for role, steps in zip(STEPS, found, strict=True):
+                        rows = np.array([to_row(step.situation, step.action) for step in steps])
+                        if len(rows) >= FEWEST_CASES:
+                            streams[role].append((family(place, log, match.team(side)), rows))
+            except InputError as error:
+                print("left out:", error)
+    return streams
+
+
+def shares_of(streams):
+    """A family counts for less than its size, or helios-base would drown the others."""
+    sizes = Counter()
+    for name, rows in streams:
+        sizes[name] += len(rows)
+    return [len(rows) / sizes[name] ** 0.4 for name, rows in streams]
+
+
+def made_up_keepers(recorded):
+    rng, long = np.random.default_rng(0), [rows for rows in recorded if len(rows) > 2 * MADE_UP_CASES]
+    for number in range(MADE_UP_KEEPERS):
+        rows = long[number % len(long)]
+        yield Keeper.drawn(rng).play(rows[rng.integers(len(rows) - MADE_UP_CASES) :][:MADE_UP_CASES], rng)
 
 
 def main(places):
-    logs = [log for place in places for log in (sorted(place.rglob("*.rcg*")) if place.is_dir() else [place])]
-    streams = {role: [] for role in STEPS}
-    for log in logs:
-        if any(name in str(log) for name in HELD_OUT):
-            continue
-        try:
-            match = soccer.read_match(log)
-            for side in "lr":
-                found = {"holder": match.steps(side), "keeper": match.keeper_steps(side, loose_ball=True)}
-                for role, steps in found.items():
-                    rows = np.array([to_row(step.situation, step.action) for step in steps])
-                    if len(rows) >= FEWEST_CASES and match.team(side) not in SCRIPTED:
-                        streams[role].append((family(log, match.team(side)), rows))
-        except InputError as error:
-            print("left out:", error)
-    for role, steps in STEPS.items():
-        sizes = Counter()
-        for name, rows in streams[role]:
-            sizes[name] += len(rows)
-        print(role, dict(sizes))
-        # A family counts for less than its size, or helios-base would drown the others.
-        shares = [len(rows) / sizes[name] ** 0.4 for name, rows in streams[role]]
-        network = train([rows for _, rows in streams[role]], shares, keeper=role == "keeper", steps=steps)
-        weights = {
-            name: np.ascontiguousarray(matrix, np.float32) for name, matrix in network._asdict().items()
-        }
+    for role, streams in read_streams(places).items():
+        cases, shares = [rows for _, rows in streams], shares_of(streams)
+        print(role, f"{sum(map(len, cases)):,} recorded cases")
+        if role == "keeper":  # Together, the made-up ones count as much as the recorded ones.
+            cases += list(made_up_keepers(cases))
+            shares += [sum(shares) / MADE_UP_KEEPERS] * MADE_UP_KEEPERS
+        network = train(cases, shares, keeper=role == "keeper", steps=STEPS[role])
+        weights = {name: np.ascontiguousarray(part, np.float32) for name, part in network._asdict().items()}
         target = ROOT / "src/counterplay/soccer/weights" / f"{role}.safetensors"
         write_atomically(target, safetensors.numpy.save(weights))
 

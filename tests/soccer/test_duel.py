@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import gymnasium
 import numpy as np
@@ -131,6 +133,16 @@ def test_defender_files_the_stored_example_a_newer_one_and_a_foreign_one(tmp_pat
     ]:
         with pytest.raises(InputError, match=cause):
             shelf.Defender.load(written(tmp_path, content))
+
+
+def test_a_writer_killed_midway_leaves_the_old_defender(tmp_path):
+    path = shutil.copy(DATA / "format1.safetensors", tmp_path)
+    script = (
+        "import os, sys; from counterplay.soccer.duel.shelf import INTERCEPTOR;"
+        "os.fsync = lambda _: os._exit(9); INTERCEPTOR.save(sys.argv[1])"
+    )
+    assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == 9
+    assert len(shelf.Defender.load(path).curve) == 30
 
 
 def test_the_command_scores_every_model_and_its_page_plays_a_duel(command, browse, tmp_path):

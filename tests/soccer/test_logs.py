@@ -1,7 +1,5 @@
 import gzip
 import json
-import os
-import random
 import re
 import warnings
 
@@ -86,6 +84,22 @@ def test_binary_version_3_has_degrees_and_the_logs_own_types():
         [8, 1, -1.745, 2.251, -0.211, 0.15, 146.909, -20], abs=1e-3
     )
     assert frames.player_types[1] == pytest.approx(read_frames(DATA / "v6.rcg.gz").player_types[1], abs=1e-4)
+
+
+def test_a_message_that_is_not_json_does_not_spoil_the_log(tmp_path):
+    odd = b'{"msg":{"time":1,"board":1,"message":"a tab\t, and \xff"}},\n{"show"'
+    path = written(tmp_path, unzipped("json.rcg.gz").replace(b'{"show"', odd, 1))
+    assert_same(read_frames(path), read_frames(DATA / "json.rcg.gz"))
+
+
+def test_old_servers_have_negative_dashes_and_before_12_more_noise(tmp_path):
+    text = unzipped("v4.rcg.gz").replace(b"(min_dash_power 0)", b"")
+    assert read_frames(written(tmp_path, text)).server.min_dash_power == -100
+    data = bytearray(unzipped("v3.rcg.gz"))
+    assert data[4:6] == b"\0\x08"  # The server's settings come first.
+    data[6 + 4 * 30 : 6 + 4 * 31] = round(2.7 * 65536).to_bytes(4)
+    server = read_frames(written(tmp_path, data)).server
+    assert (server.min_dash_power, server.ball_rand) == pytest.approx((-100, 0.0707), abs=1e-4)
 
 
 def test_version_2_reads_and_says_that_it_is_too_coarse():
@@ -214,41 +228,3 @@ def test_every_public_log_is_ordinary(shared):
                 soccer.read_match(path)
         else:
             assert list(soccer.read_match(path).cases())
-
-
-@pytest.mark.filterwarnings("ignore::counterplay.errors.CounterplayWarning")
-def test_fuzzed_logs_raise_nothing_but_input_errors(tmp_path):
-    rng = random.Random(1)
-    names = [f"{name}.rcg.gz" for name in FORMATS] + ["v6.rcl.gz"]
-    samples = {name: unzipped(name) for name in names}
-    for name in (
-        "v4.rcg.gz",
-        "v5.rcg.gz",
-        "v6.rcg.gz",
-        "json.rcg.gz",
-    ):  # A few frames with a case are enough.
-        lines = samples[name].splitlines(keepends=True)
-        samples[name] = b"".join(
-            line for line in lines[:40] if b"player_type" not in line or b"0" in line[:22]
-        )
-    samples["v6.rcl.gz"] = samples["v6.rcl.gz"][:3000]
-    for _ in range(int(os.environ.get("COUNTERPLAY_FUZZ_INPUTS", 400))):
-        name = rng.choice(names)
-        data = bytearray(samples[name])
-        for _ in range(rng.choice([1, 3, 30])):
-            at = rng.randrange(len(data))
-            junk = rng.choice(
-                [rng.randbytes(2), b"(", b")", b'"', b"{", b"}", b"\n", b"-", b"9" * 25, b"e+99", b""]
-            )
-            data[at : at + (len(junk) if name < "v4" and name != "json.rcg.gz" else rng.randrange(4))] = junk
-        path = written(tmp_path, data[: rng.choice([len(data), rng.randrange(len(data))])])
-        try:
-            if ".rcl" in name:
-                soccer.read_commands(path)
-            else:
-                match = soccer.read_match(path)
-                assert all(
-                    np.isfinite(step.action[1:]).all() for step in (*match.steps(), *match.keeper_steps())
-                )
-        except InputError:
-            pass

@@ -15,6 +15,7 @@ from counterplay.soccer.physics import (
     Scene,
     command_of,
     outcome,
+    run_alone,
     step,
     tackle_chance,
     two_legged_dash,
@@ -76,6 +77,27 @@ def test_actions_are_recovered_through_noise_and_collisions_for_any_player_type(
         found = soccer.recover_action(situation, after.ball, after.player)
         assert found.kind == action.kind
         assert found.angle == pytest.approx(action.angle, abs=25)
+
+
+def test_running_alone_ends_where_the_whole_step_does():
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        at = Situation(Mover(*rng.uniform(-0.9, 0.9, 4)), Player(0, 0, *rng.uniform(-0.4, 0.4, 2), 30))
+        action = Action(str(rng.choice(["dash", "kick", "turn"])), *rng.uniform(-200, 200, 2))
+        places = [complex(thing.x, thing.y) for thing in outcome(at, action)[:2]]
+        assert run_alone(at.ball, at.player, command_of(action), at.player_type, at.server) == pytest.approx(
+            places
+        )
+
+
+@pytest.mark.parametrize(("ball_y", "kind"), [(0.0, "turn"), (1.5, "kick")])
+def test_a_fouled_holder_kicked_only_if_the_tackle_does_not_explain_the_ball(ball_y, kind, tmp_path):
+    show = "(show {} ((b) {}) ((l 1) 0 {} 0 0.5 0 0 0 0 (s 1 1)) ((r 1) 0 {} -1.5 0 0 0 0 0 (s 1 1)))\n"
+    ball = f"2 {ball_y} 2.35 {0.94 * ball_y}"
+    text = "ULG5\n(playmode 1 play_on)\n" + show.format(1, "-0.5 0 0 0", "0x1", "0x1")
+    text += show.format(2, ball, "0x20001", "0x1001")
+    ((_, action),) = soccer.read_match(written(tmp_path, text.encode())).cases("l")
+    assert action.kind == kind
 
 
 def test_an_old_servers_backward_dash_has_a_negative_power():

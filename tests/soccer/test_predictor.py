@@ -10,8 +10,19 @@ from soccer.support import DATA, HELIOS, WRIGHTEAGLE, steps_of, taught, unzipped
 
 from counterplay import soccer
 from counterplay.errors import InputError, UsageError
-from counterplay.soccer import Action, Mover, Player, Score, Situation, casebase, features, network, rows
-from counterplay.soccer.analysis import is_shot, predict_keeper
+from counterplay.soccer import (
+    Action,
+    Mover,
+    Player,
+    Score,
+    Situation,
+    casebase,
+    features,
+    network,
+    rows,
+    trend,
+)
+from counterplay.soccer.analysis import TeamAnalysis, is_shot
 from counterplay.soccer.neighbours import NUGGET, kriging_weights, median, nearest
 
 METHODS = [soccer.ActionPredictor, soccer.PaperPredictor]
@@ -43,7 +54,7 @@ def test_predicting_works_before_learning_and_changes_nothing(method):
 def test_the_papers_method_gives_its_known_figures_and_ours_beats_them(log, type_error, ball_error):
     paper, ours = (scored(steps_of(log), method()) for method in reversed(METHODS))
     assert (paper.type_error, paper.ball_error_m) == pytest.approx((type_error, ball_error), abs=0.002)
-    assert ours.type_error < 0.77 * paper.type_error
+    assert ours.type_error < 0.72 * paper.type_error
     assert ours.ball_error_m < 0.8 * paper.ball_error_m
 
 
@@ -148,7 +159,7 @@ def test_penalty_kicks_shots_and_the_keeper_are_cases():
     steps = list(match.steps("r"))
     assert all(step.situation.penalty for step in steps)
     assert [step.situation.cycle for step in steps if is_shot(step)] == [steps[-1].situation.cycle]
-    keeper = predict_keeper(match, "l")
+    keeper = TeamAnalysis(match, "l").keeper
     assert [step for step, _ in keeper] == list(match.keeper_steps("l"))
     assert {step.situation.unum for step, _ in keeper} == {1}
 
@@ -260,13 +271,46 @@ def test_the_search_and_the_weights_equal_the_obvious_ones():
     assert median(np.array([0, 1, 1j, 50]), np.array([0.7, 0.1, 0.1, 0.1])) == pytest.approx(0, abs=0.01)
 
 
+def test_the_trend_is_the_ridge_regression_of_the_cases_that_are_left():
+    rng, fitted = np.random.default_rng(0), trend.blank_trend()
+    traits, kinds = rng.normal(size=(60, trend.TRAITS)), rng.integers(3, size=60)
+    for sign, count in ((1.0, 60), (-1.0, 25)):
+        for case, kind in zip(traits[:count], kinds, strict=False):
+            trend.refit(fitted, case, kind, sign)
+    left = np.c_[traits, np.ones(60)][25:]
+    misses = np.eye(3)[kinds[25:]] - left[:, -4:-1] / trend.PRIOR_SCALE
+    expected = np.linalg.solve(left.T @ left + np.eye(trend.TRAITS + 1) / trend.FREEDOM, left.T @ misses)
+    found = [trend.departure(fitted, traits[0], kind) for kind in range(3)]
+    assert found == pytest.approx(np.append(traits[0], 1) @ expected, abs=1e-5)
+
+
+def test_an_absurd_case_leaves_no_trace_once_it_is_replaced():
+    steps, spoiled = steps_of(HELIOS)[:51], soccer.ActionPredictor(capacity=50)
+    spoiled.learn_one(Situation(Mover(1e9, -1e9, 1e9), Player(-1e9, 1e9, 1e9)), Action("kick", 100))
+    clean, spoiled = taught(soccer.ActionPredictor(), steps[:50]), taught(spoiled, steps[:50])
+    assert spoiled.predict_one(steps[50].situation) == clean.predict_one(steps[50].situation)
+
+
+def test_hard_kicks_in_all_directions_are_predicted_as_a_hard_kick():
+    predictor = soccer.ActionPredictor()
+    for angle in range(-180, 180, 20):
+        predictor.learn_one(PLAIN, Action("kick", 90, angle))
+    assert predictor.predict_one(PLAIN).action.power == pytest.approx(90, abs=5)
+
+
+def test_a_keeper_whom_the_network_was_trained_on_is_placed_better_than_by_idle(shared):
+    match = soccer.read_match(shared / "soccer/matches/wrighteagle_vs_helios/game.rcg.gz")
+    score = Score.of(TeamAnalysis(match, "l").keeper)
+    assert sum(score.player_m) < 0.9 * sum(score.idle_player_m)
+
+
 def test_training_runs_the_network_that_predicts():
     import jax
 
     from counterplay.soccer.training import forward
 
     row = rows.to_row(next(soccer.read_match(DATA / "v5.rcg.gz").cases())[0])
-    inputs, targets = features.describe(row, features.view_of(row), False)
+    inputs, targets = features.describe(row)
     weights = network.bundled_network("holder")
     batch = jax.jit(forward)(weights._asdict(), inputs[None], targets[None], np.ones((1, len(targets)), bool))
     for trained, used in zip(batch, network.read(weights, inputs, targets), strict=True):

@@ -4,9 +4,9 @@ import socket
 import threading
 
 
-def udp_socket():
+def udp_socket(port=0):
     opened = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-    opened.bind(("127.0.0.1", 0))
+    opened.bind(("127.0.0.1", port))
     opened.settimeout(120)
     return opened
 

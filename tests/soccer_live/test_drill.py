@@ -92,10 +92,9 @@ def test_an_earlier_drill_is_not_written_over(command, tmp_path):
 def test_a_drill_on_the_real_server_can_be_reproduced(command, tmp_path):
     if missing := what_is_missing():
         pytest.skip(missing)
-    run_isolated(
-        sys.executable, Path(__file__).with_name("drill_on_server.py"), tmp_path, check=True, timeout=180
-    )
-    drill = tmp_path / "drill"
+    script, drill = Path(__file__).with_name("against_a_dribbler.py"), tmp_path / "drill"
+    options = ["--out", drill, "--cycles", 600, "--unum", 1]
+    run_isolated(sys.executable, script, tmp_path, "record", *options, check=True, timeout=180)
     assert (
         (tmp_path / "server.rcg")
         .read_bytes()

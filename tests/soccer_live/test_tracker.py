@@ -1,4 +1,3 @@
-import math
 import random
 
 import numpy as np
@@ -51,7 +50,7 @@ def test_each_flag_is_where_the_server_shows_it():
 
 def test_one_flag_and_a_line_are_enough_and_nothing_is_not():
     fix = locate(See(1, [("f r 0", 10.0, -30.0)], [("l r", 5.8, 60.0)], None, []), FLAGS, 0.01, None, None)
-    assert (fix.position, math.degrees(fix.face)) == pytest.approx((47.5, 30), abs=0.01)
+    assert (fix.position, fix.face) == pytest.approx((47.5, 30), abs=0.01)
     assert locate(See(1, [], [], None, []), FLAGS, 0.01, None, None) is None
 
 

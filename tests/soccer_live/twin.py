@@ -11,7 +11,7 @@ from counterplay.soccer import Mover, Player, PlayerType
 from counterplay.soccer.live.view import KnownBall, KnownPlayer, View
 from counterplay.soccer.live.watcher import Watcher
 from counterplay.soccer.logs import frames as log
-from counterplay.soccer.situation import KINDS, SIDES
+from counterplay.soccer.situation import KINDS, SIDES, TEAM_SIZE
 
 WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-pedantic", "-Werror"]
 _PLAY_MODES = {"play_on": 1, "penalty_taken_l": 2, "penalty_taken_r": 2}
@@ -33,7 +33,7 @@ def exact_views(match):
         frames.cycle.tolist(), frames.mode, frames.ball, frames.players, strict=True
     ):
         players = {
-            (SIDES[n // log.TEAM_SIZE], n % log.TEAM_SIZE + 1): KnownPlayer(
+            (SIDES[n // TEAM_SIZE], n % TEAM_SIZE + 1): KnownPlayer(
                 Player(*row[log.X : log.NECK + 1]),
                 frozen=bool(int(row[log.STATE]) & (log.TACKLING | log.FOULED)),
                 player_type=frames.player_types.get(int(row[log.TYPE]), PlayerType()),

@@ -12,9 +12,11 @@ from counterplay.soccer import (
     inverse,
     neighbours,
     network,
+    perspective,
     physics,
     recall,
     rows,
+    trend,
 )
 from counterplay.soccer.live import cases
 from counterplay.soccer.parameters import PlayerType, ServerParameters
@@ -42,9 +44,11 @@ def soccer_header() -> str:
         inverse=inverse,
         neighbours=neighbours,
         network=network,
+        perspective=perspective,
         physics=physics,
         recall=recall,
         rows=rows,
+        trend=trend,
     )
 
 

@@ -38,7 +38,7 @@ def predictions_page(match: Match, teams: Sequence[TeamAnalysis], method: str) -
         reels=[
             {"name": f"{team.team}: {role}", "cases": [_case(*pair) for pair in run]}
             for team in teams
-            for role, run in (("ball holder", team.runs[method]), ("goalkeeper", team.keeper))
+            for role, run in (("ball holder", team.predicted(method)), ("goalkeeper", team.keeper))
             if run
         ],
     )
@@ -47,7 +47,7 @@ def predictions_page(match: Match, teams: Sequence[TeamAnalysis], method: str) -
 def _curves(team: TeamAnalysis, methods: Sequence[str], errors: str, **axis: str) -> dict[str, Any]:
     traces = []
     for method in methods:
-        sums = np.cumsum([0.0, *getattr(Score.of(team.runs[method]), errors)])
+        sums = np.cumsum([0.0, *getattr(Score.of(team.predicted(method)), errors)])
         seen = np.arange(min(10, len(sums) - 1) or 1, len(sums))
         window = np.minimum(seen, _CURVE_CASES)
         means = (sums[seen] - sums[seen - window]) / window

@@ -1,8 +1,8 @@
 """One team's ball holders and goalkeeper, predicted through a log and scored beside the baselines."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from counterplay.errors import UsageError, did_you_mean
 from counterplay.files import StrPath
@@ -16,22 +16,56 @@ from counterplay.soccer.predictor import ActionPredictor, CaseBasedPredictor, Ke
 from counterplay.soccer.scoring import DRILL_WARM_UP, MATCH_WARM_UP, Score, predict_through
 from counterplay.soccer.situation import SIDES, Side, attacked_goal_x
 
-Method = Literal["ours", "paper"]
 Predicted = list[tuple[Step, Prediction]]
 
-METHODS: dict[Method, type[CaseBasedPredictor]] = {"ours": ActionPredictor, "paper": PaperPredictor}
+METHODS: dict[str, type[CaseBasedPredictor]] = {"ours": ActionPredictor, "paper": PaperPredictor}
+_BASELINES: dict[str, Callable[[], Predictor]] = {"majority": MajorityPredictor, "idle": IdlePredictor}
 _SHOT_RANGE_M, _SHOT_SPEED = 30.0, 1.8
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class TeamAnalysis:
+    """Each part is worked out when it is first asked for. `load` and `capacity` apply to the case bases."""
+
+    match: Match
     side: Side
-    team: str
-    runs: dict[str, Predicted]
-    """Every case with its prediction, by method: ours, paper, majority and idle."""
-    warm_up: int
-    """How many of the first cases are not scored."""
-    keeper: Predicted
+    load: StrPath | None = None
+    capacity: int | None = None
+    _runs: dict[str, Predicted] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def team(self) -> str:
+        return self.match.team(self.side)
+
+    @property
+    def warm_up(self) -> int:
+        """How many of the first cases are not scored."""
+        return DRILL_WARM_UP if self.match.resets else MATCH_WARM_UP
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return list(self.match.steps(self.side))
+
+    def predicted(self, method: str) -> Predicted:
+        """Every case with its prediction by ours, paper, majority or idle."""
+        if method not in self._runs:
+            baseline = _BASELINES.get(method)
+            predictor = baseline() if baseline else new_predictor(method, self.load, self.capacity)
+            self._runs[method] = list(predict_through(self.steps, predictor))
+        return self._runs[method]
+
+    @cached_property
+    def keeper(self) -> Predicted:
+        """A keeper's cases. They are few, so he is also learned from while a loose ball is in his third."""
+        cycles, predicted = self.match.cycles_under_attack(self.side), []
+        steps = list(self.match.keeper_steps(self.side, loose_ball=True)) if cycles else []
+        if steps:
+            predictor = KeeperPredictor()
+            for step in steps:
+                if step.situation.cycle in cycles:
+                    predicted.append((step, predictor.predict_one(step.situation)))
+                predictor.learn_one(step.situation, step.action)
+        return predicted
 
     def scores(self) -> dict[str, dict[str, Score]]:
         """By the cases' subset ("all" and, where there are any, "shots" and "penalty kicks") and method."""
@@ -40,45 +74,21 @@ class TeamAnalysis:
             "shots": is_shot,
             "penalty kicks": lambda step: step.situation.penalty,
         }
-        scores = {
-            subset: {
-                method: Score.of(pair for pair in run[self.warm_up :] if belongs(pair[0]))
-                for method, run in self.runs.items()
-            }
-            for subset, belongs in subsets.items()
-        }
-        return {subset: found for subset, found in scores.items() if len(found["idle"])}
+        scores = {}
+        for subset, belongs in subsets.items():
+            if numbers := [n for n, step in enumerate(self.steps) if n >= self.warm_up and belongs(step)]:
+                runs = {method: self.predicted(method) for method in METHODS | _BASELINES}
+                scores[subset] = {method: Score.of(run[n] for n in numbers) for method, run in runs.items()}
+        return scores
 
 
 def new_predictor(
-    method: Method, load: StrPath | None = None, capacity: int | None = None
+    method: str, load: StrPath | None = None, capacity: int | None = None
 ) -> CaseBasedPredictor:
     """Empty, or started from a saved case base. Without `capacity`, the default bound or the saved one."""
     if load is not None:
         return METHODS[method].load(load, capacity=capacity)
     return METHODS[method](capacity=DEFAULT_CAPACITY if capacity is None else capacity)
-
-
-def analyse(
-    match: Match, side: Side, *, load: StrPath | None = None, capacity: int | None = None
-) -> TeamAnalysis:
-    """Run every method through one team's cases. `load` and `capacity` apply to the two with a case base."""
-    steps = list(match.steps(side))
-    predictors: dict[str, Predictor] = {
-        **{method: new_predictor(method, load, capacity) for method in METHODS},
-        "majority": MajorityPredictor(),
-        "idle": IdlePredictor(),
-    }
-    runs = {method: list(predict_through(steps, predictor)) for method, predictor in predictors.items()}
-    warm_up = DRILL_WARM_UP if match.resets else MATCH_WARM_UP
-    return TeamAnalysis(side, match.team(side), runs, warm_up, predict_keeper(match, side))
-
-
-def predict_keeper(match: Match, side: Side) -> Predicted:
-    """A keeper's cases. They are few, so he is also learned from while a loose ball is in his third."""
-    cycles = {step.situation.cycle for step in match.keeper_steps(side)}
-    watched = match.keeper_steps(side, loose_ball=True) if cycles else ()
-    return [pair for pair in predict_through(watched, KeeperPredictor()) if pair[0].situation.cycle in cycles]
 
 
 def is_shot(step: Step) -> bool:

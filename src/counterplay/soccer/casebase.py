@@ -8,7 +8,7 @@ import numpy as np
 
 from counterplay.errors import InputError, UsageError
 from counterplay.files import InputFile, StrPath, named, write_atomically
-from counterplay.soccer.logs.frames import Floats
+from counterplay.soccer.geometry import Floats
 from counterplay.soccer.rows import ACTION, UNKNOWN, WIDTH, check_row, from_row
 from counterplay.soccer.situation import Case
 

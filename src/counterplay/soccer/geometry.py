@@ -7,10 +7,13 @@ import math
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
+import numpy as np
 from numba.extending import register_jitable
+from numpy.typing import NDArray
 
 P = ParamSpec("P")
 R = TypeVar("R")
+Floats = NDArray[np.float64]
 
 GOAL_X = 52.5
 GOAL_HALF_WIDTH = 7.01
@@ -48,6 +51,17 @@ def heading(vector: complex) -> float:
 def length(vector: complex) -> float:
     # Several times as fast as `abs`, which guards against an overflow that no pitch can cause.
     return math.sqrt(vector.real * vector.real + vector.imag * vector.imag)
+
+
+@compilable
+def dot(first: complex, second: complex) -> float:
+    return first.real * second.real + first.imag * second.imag
+
+
+@compilable
+def unit(vector: complex) -> complex:
+    """Its direction, or 0 if it has none."""
+    return vector * (1.0 / (length(vector) + 1e-9))
 
 
 @compilable

@@ -18,11 +18,17 @@ from counterplay.soccer.physics import (
     dash_push,
     dash_rate,
     kick_rate,
+    tackle_push,
     turn_rate,
 )
 from counterplay.soccer.situation import Action, Mover, Player, Situation, place, velocity
 
+LEAP_M = 0.75
+"""Collisions in a crowd push an object aside by less than this."""
+
 _ROUNDING_M, _ROUNDING_DEGREES = 1e-4, 0.01
+_TACKLE_DIFFICULTY = 1.5
+"""A usual value of the factor on a tackle's noise, which lies between 1 and 2."""
 
 
 class Blur(NamedTuple):
@@ -86,11 +92,25 @@ def recover_command(
     return turn_for(rotation, player, player_type, server)
 
 
-def was_moved(before: Mover | Player, after: Mover | Player, decay: float) -> bool:
-    """Whether a trainer or the referee, and not the physics, took an object from one state to the next."""
-    move, _ = _move_made(before, after, decay)
-    # Collisions in a crowd push an object aside by less than this.
-    return length(place(after) - place(before) - move) > 0.75
+def anything_moved(situation: Situation, ball: Mover, player: Player) -> bool:
+    """Whether a trainer or the referee, and not the physics, took the ball or the player to these states."""
+    return any(
+        length(place(after) - place(before) - _move_made(before, after, decay)[0]) > LEAP_M
+        for before, after, decay in (
+            (situation.ball, ball, situation.server.ball_decay),
+            (situation.player, player, situation.player_type.player_decay),
+        )
+    )
+
+
+def tackle_explains(situation: Situation, ball: Mover, tackler: Player) -> bool:
+    """Whether a tackle by this player, and no kick beside it, can have taken the ball to this state."""
+    server, player_type = situation.server, situation.player_type
+    push = _move_made(situation.ball, ball, server.ball_decay)[0] - velocity(situation.ball)
+    alone = tackle_push(
+        wrap(heading(push) - tackler.body), tackler, situation.ball, player_type, server, None
+    )
+    return length(push - alone) <= _TACKLE_DIFFICULTY * player_type.kick_rand * server.tackle_rand_factor
 
 
 @compilable

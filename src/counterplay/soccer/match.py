@@ -1,8 +1,10 @@
 """A recorded match, and the cases in it."""
 
 import csv
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,13 +14,14 @@ from numpy.typing import NDArray
 from counterplay.errors import InputError
 from counterplay.files import StrPath, named
 from counterplay.soccer.geometry import GOAL_X
-from counterplay.soccer.inverse import recover_action, was_moved
+from counterplay.soccer.inverse import anything_moved, recover_action, tackle_explains
 from counterplay.soccer.logs import frames as log
 from counterplay.soccer.logs.rcg import read_frames
 from counterplay.soccer.parameters import PlayerType
 from counterplay.soccer.physics import kick_range
 from counterplay.soccer.situation import (
     SIDES,
+    TEAM_SIZE,
     Action,
     Case,
     Mover,
@@ -47,7 +50,7 @@ class Step(NamedTuple):
     """The kind of action by the server's own counters, where they are known. For scoring only."""
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, repr=False)
 class Match:
     file: str
     frames: log.Frames
@@ -66,27 +69,27 @@ class Match:
 
     def steps(self, side: Side | None = None) -> Iterator[Step]:
         """The cases, each with the state that followed."""
-        holding = self._holding()
-        return self._steps(holding, holding, side)
+        return self._steps(self._holding, side)
 
     def keeper_steps(self, side: Side | None = None, *, loose_ball: bool = False) -> Iterator[Step]:
         """The goalkeepers' steps while an attacker near their goal has the ball.
 
         `loose_ball` adds all other steps with the ball in their third of the pitch, to learn from.
-        A keeper's `spell` is what he has been seen to do since play last began.
+        A keeper's `spell` is what he has been seen to do since the ball came there.
         """
-        frames, holding = self.frames, self._holding()
-        keepers = self._free() & (self._states() & log.GOALIE != 0)
-        threatened = np.zeros_like(holding)
-        for frame, attacker in np.argwhere(holding).tolist():
-            left = attacker < log.TEAM_SIZE
-            goal_x = attacked_goal_x(left, frames.mode[frame] != "play_on", frames.ball[frame, 0])
-            x, y = frames.players[frame, attacker, log.X : log.Y + 1]
-            if np.hypot(x - goal_x, y) <= KEEPER_RANGE_M:
-                threatened[frame, slice(log.TEAM_SIZE, None) if left else slice(log.TEAM_SIZE)] = True
-        if loose_ball:
-            threatened |= np.sign(frames.players[:, :, log.X]) * frames.ball[:, :1] > GOAL_X / 3
-        return self._steps(keepers, keepers & threatened, side)
+        frames, keepers = self.frames, self._free & (self._states & log.GOALIE != 0)
+        in_his_third = np.sign(frames.players[:, :, log.X]) * frames.ball[:, :1] > GOAL_X / 3
+        watched = keepers & (in_his_third | self._threatened[:, np.arange(log.PLAYERS) // TEAM_SIZE])
+        cycles = {each: self.cycles_under_attack(each) for each in SIDES}
+        return (
+            step
+            for step in self._steps(watched, side)
+            if loose_ball or step.situation.cycle in cycles[step.situation.side]
+        )
+
+    def cycles_under_attack(self, side: Side) -> set[int]:
+        """Those in which an attacker has the ball within `KEEPER_RANGE_M` of this side's goal."""
+        return set(self.frames.cycle[:-1][self._threatened[:-1, SIDES.index(side)] & self._goes_on].tolist())
 
     def latest_situations(self) -> list[Situation]:
         """The ball holders' situations in the last frame, whose outcome the log does not hold."""
@@ -97,10 +100,11 @@ class Match:
             if step.situation.cycle + 1 == self.frames.cycle[last]
         }
         return [
-            self._situation(last, player, spells.get(_shirt(player), Spell()), with_others=True)
-            for player in np.flatnonzero(self._holding()[last]).tolist()
+            self._situation(last, player, spells.get(_shirt(player), Spell()))
+            for player in np.flatnonzero(self._holding[last]).tolist()
         ]
 
+    @cached_property
     def _states(self) -> NDArray[np.int64]:
         if self.frames.version == "2":
             raise InputError(
@@ -109,60 +113,79 @@ class Match:
             )
         return self.frames.players[:, :, log.STATE].astype(np.int64)
 
+    @cached_property
     def _live(self) -> Flags:
         return np.array([mode == "play_on" or mode.startswith("penalty_taken") for mode in self.frames.mode])
 
+    @cached_property
+    def _goes_on(self) -> Flags:
+        """By frame but the last: whether the next frame follows from it by the physics."""
+        cycle = self.frames.cycle
+        goes_on: Flags = (np.diff(cycle) == 1) & self._live[1:] & ~np.isin(cycle[:-1], list(self.resets))
+        return goes_on
+
+    @cached_property
     def _free(self) -> Flags:
         """By frame and player: whether play is on and he can act."""
-        states = self._states()
         barred = log.TACKLING | log.FOULED | log.OFF_THE_PITCH
-        free: Flags = (states != 0) & (states & barred == 0) & self._live()[:, None]
+        free: Flags = (self._states != 0) & (self._states & barred == 0) & self._live[:, None]
         return free
 
+    @cached_property
     def _holding(self) -> Flags:
         """By frame and player: whether he is free and has the ball in range."""
-        frames, free = self.frames, self._free()
-        ranges = np.full(free.shape, kick_range(PlayerType(), frames.server))
+        frames, types = self.frames, self.frames.players[:, :, log.TYPE].copy()
+        ranges = np.full(types.shape, kick_range(PlayerType(), frames.server))
         for number, player_type in frames.player_types.items():
-            ranges[frames.players[:, :, log.TYPE] == number] = kick_range(player_type, frames.server)
-        offsets = frames.players[:, :, log.X : log.Y + 1] - frames.ball[:, None, :2]
-        holding: Flags = free & ((offsets**2).sum(axis=2) <= ranges**2)
+            ranges[types == number] = kick_range(player_type, frames.server)
+        x, y = (frames.players[:, :, log.X + axis] - frames.ball[:, axis, None] for axis in range(2))
+        holding: Flags = self._free & (x * x + y * y <= ranges**2)
         return holding
 
-    def _steps(self, followed: Flags, wanted: Flags, side: Side | None) -> Iterator[Step]:
-        """Keep the spells of the `followed` players, and yield the `wanted` ones' steps."""
+    @cached_property
+    def _threatened(self) -> Flags:
+        """By frame and side: whether an attacker has the ball near its goal."""
         frames = self.frames
-        goes_on = (
-            (np.diff(frames.cycle) == 1) & self._live()[1:] & ~np.isin(frames.cycle[:-1], list(self.resets))
-        )
-        states = self._states()[1:]
-        usable = followed[:-1] & goes_on[:, None] & (states != 0) & (states & log.TACKLING == 0)
+        threatened = np.zeros((len(frames.cycle), len(SIDES)), np.bool_)
+        for frame, attacker in np.argwhere(self._holding).tolist():
+            left = attacker < TEAM_SIZE
+            goal_x = attacked_goal_x(left, frames.mode[frame] != "play_on", frames.ball[frame, 0])
+            x, y = frames.players[frame, attacker, log.X : log.Y + 1].tolist()
+            if math.hypot(x - goal_x, y) <= KEEPER_RANGE_M:
+                threatened[frame, int(left)] = True
+        return threatened
+
+    def _steps(self, wanted: Flags, side: Side | None) -> Iterator[Step]:
+        frames, next_states = self.frames, self._states[1:]
+        usable = wanted[:-1] & self._goes_on[:, None] & (next_states != 0) & (next_states & log.TACKLING == 0)
         spells: dict[tuple[int, int], Spell] = {}
         for frame, player in np.argwhere(usable).tolist():
             if side not in (None, _shirt(player)[0]):
                 continue
-            situation = self._situation(
-                frame, player, spells.pop((frame, player), Spell()), wanted[frame, player]
-            )
+            situation = self._situation(frame, player, spells.pop((frame, player), Spell()))
             ball = Mover(*frames.ball[frame + 1].tolist())
             after = Player(*frames.players[frame + 1, player, log.X : log.NECK + 1].tolist())
-            if was_moved(situation.player, after, situation.player_type.player_decay) or was_moved(
-                situation.ball, ball, frames.server.ball_decay
-            ):
+            if anything_moved(situation, ball, after):
                 continue
             action = recover_action(situation, ball, after)
+            if action.kind == "kick" and self._lost_to_a_foul(frame, player, situation, ball):
+                action = Action("turn")
             spells[frame + 1, player] = situation.spell.after(action)
-            if wanted[frame, player]:
-                yield Step(situation, action, ball, after, self._executed(frame, player))
+            yield Step(situation, action, ball, after, self._executed(frame, player))
 
-    def _situation(self, frame: int, player: int, spell: Spell, with_others: bool) -> Situation:
+    def _situation(self, frame: int, player: int, spell: Spell) -> Situation:
         frames = self.frames
-        own = frames.players[frame, player].tolist()
-        others: dict[bool, list[Mover]] = {True: [], False: []}
-        for other, row in enumerate(frames.players[frame, :, : log.VY + 1].tolist() if with_others else ()):
-            if other != player and row[log.STATE] and not int(row[log.STATE]) & log.OFF_THE_PITCH:
-                others[other // log.TEAM_SIZE == player // log.TEAM_SIZE].append(Mover(*row[log.X :]))
+        own, motions = (
+            frames.players[frame, player].tolist(),
+            frames.players[frame, :, log.X : log.VY + 1].tolist(),
+        )
+        teams: tuple[list[Mover], list[Mover]] = [], []
+        for other, state in enumerate(self._states[frame].tolist()):
+            if state and not state & log.OFF_THE_PITCH and other != player:
+                teams[other // TEAM_SIZE].append(Mover._make(motions[other]))
         player_type = frames.player_types.get(int(own[log.TYPE]), PlayerType())
+        if own[log.EFFORT] > 0.01:
+            player_type = player_type._replace(effort=own[log.EFFORT])
         side, unum = _shirt(player)
         return Situation(
             ball=Mover(*frames.ball[frame].tolist()),
@@ -170,14 +193,22 @@ class Match:
             side=side,
             unum=unum,
             cycle=int(frames.cycle[frame]),
-            teammates=tuple(others[True]),
-            opponents=tuple(others[False]),
+            teammates=tuple(teams[side == "r"]),
+            opponents=tuple(teams[side == "l"]),
             spell=spell,
             penalty=frames.mode[frame] != "play_on",
-            player_type=player_type._replace(effort=own[log.EFFORT])
-            if own[log.EFFORT] > 0.01
-            else player_type,
+            player_type=player_type,
             server=frames.server,
+        )
+
+    def _lost_to_a_foul(self, frame: int, player: int, situation: Situation, ball: Mover) -> bool:
+        """A foul costs a player his command if the server takes it first. The ball's move is then not his."""
+        before, after = self._states[frame : frame + 2]
+        return bool(after[player] & log.FOULED) and any(
+            tackle_explains(
+                situation, ball, Player(*self.frames.players[frame, tackler, log.X : log.NECK + 1])
+            )
+            for tackler in np.flatnonzero(after & ~before & log.TACKLING)
         )
 
     def _executed(self, frame: int, player: int) -> str | None:
@@ -195,7 +226,7 @@ def read_match(path: StrPath) -> Match:
 
 
 def _shirt(player: int) -> tuple[Side, int]:
-    return SIDES[player // log.TEAM_SIZE], player % log.TEAM_SIZE + 1
+    return SIDES[player // TEAM_SIZE], player % TEAM_SIZE + 1
 
 
 def _read_resets(path: Path) -> frozenset[int]:

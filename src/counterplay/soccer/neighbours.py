@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.compiled import kernel
-from counterplay.soccer.geometry import length
-from counterplay.soccer.logs.frames import Floats
+from counterplay.soccer.geometry import Floats, length
 
 Slots = NDArray[np.int64]
 Points = NDArray[np.complex128]
@@ -15,7 +14,7 @@ Points = NDArray[np.complex128]
 NUGGET = 0.2
 """How much of a case is taken for chance, next to the 1 that it has in common with its exact twin."""
 _MEDIAN_ROUNDS = 12
-_MEDIAN_FLOOR = 1e-3
+_CLOSE, _NEGLIGIBLE = 1e-3, 3e-3
 
 
 @kernel
@@ -83,14 +82,18 @@ def kriging_weights(keys: Floats, slots: Slots, squares: Floats) -> tuple[Floats
 
 
 @kernel
-def median(points: Points, weights: Floats) -> complex:
-    """The point with about the least weighted distance to `points`, by Weiszfeld's method from their mean."""
+def median(points: Points, shares: Floats) -> complex:
+    """The point with about the least mean distance to `points`, by Weiszfeld's method from their mean."""
     centre = 0j
-    for attempt in range(1 + _MEDIAN_ROUNDS):
+    for n in range(len(points)):
+        centre += shares[n] * points[n]
+    for _ in range(_MEDIAN_ROUNDS):
         pulled, total = 0j, 0.0
         for n in range(len(points)):
-            pull = weights[n] / (length(points[n] - centre) + _MEDIAN_FLOOR) if attempt else weights[n]
-            pulled += pull * points[n]
-            total += pull
-        centre = pulled * (1.0 / total)
+            if shares[n] >= _NEGLIGIBLE:
+                pull = shares[n] / (length(points[n] - centre) + _CLOSE)
+                pulled, total = pulled + pull * points[n], total + pull
+        last, centre = centre, pulled * (1.0 / total)
+        if length(centre - last) < _CLOSE:
+            break
     return centre

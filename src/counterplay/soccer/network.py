@@ -11,8 +11,7 @@ import numpy as np
 import safetensors.numpy
 
 from counterplay.compiled import kernel
-from counterplay.soccer.geometry import compilable
-from counterplay.soccer.logs.frames import Floats
+from counterplay.soccer.geometry import Floats, compilable
 
 GUESSES = 6
 """How many effects the prior offers for each kind of action."""
@@ -60,10 +59,13 @@ def read(network: Network, features: Floats, targets: Floats) -> Reading:
     """The forward pass, for one situation."""
     width = network.target_hidden.shape[1]
     judged, aims = np.empty((len(targets), width)), np.empty((len(targets), 3))
+    shares = np.empty(len(targets))
     for target in range(len(targets)):
-        dense(network.target_hidden, targets[target], judged[target], True)
-        dense(network.target_output, judged[target], aims[target], False)
-    softmax(aims[:, 0])
+        dense(network.target_hidden, targets[target], judged[target])
+        rectify(judged[target])
+        dense(network.target_output, judged[target], aims[target])
+        shares[target] = aims[target, 0]
+    softmax(shares)
 
     # The features, and then the targets as one: each by its share.
     inputs = np.zeros(len(features) + width)
@@ -71,30 +73,32 @@ def read(network: Network, features: Floats, targets: Floats) -> Reading:
         inputs[n] = features[n]
     for target in range(len(targets)):
         for n in range(width):
-            inputs[len(features) + n] += aims[target, 0] * judged[target, n]
+            inputs[len(features) + n] += shares[target] * judged[target, n]
 
     hidden, change = np.empty(network.first.shape[1]), np.empty(network.first.shape[1])
-    dense(network.first, inputs, hidden, True)
-    dense(network.second, hidden, change, True)
+    dense(network.first, inputs, hidden)
+    rectify(hidden)
+    dense(network.second, hidden, change)
     for n in range(len(hidden)):
-        hidden[n] += change[n]
+        hidden[n] += max(change[n], 0.0)
     outputs, key, prior = np.empty(OUTPUTS), np.empty(KEY), np.empty(3)
-    dense(network.output, hidden, outputs, False)
+    dense(network.output, hidden, outputs)
 
-    dense(network.plain_key, features, key, False)
+    dense(network.plain_key, features, key)
     for n in range(LEARNED_KEY):
         key[PLAIN_KEY + n] = outputs[LEARNED + n]
     for kind in range(3):
         prior[kind] = outputs[LOGITS + kind]
     softmax(prior)
     for target in range(len(targets)):
+        aims[target, 0] = shares[target]
         speed = aims[target, 1] + outputs[SPEED]
         aims[target, 1], aims[target, 2] = speed * targets[target, 0], speed * targets[target, 1]
     return Reading(key, prior, outputs, aims)
 
 
-@kernel
-def dense(matrix: Floats, inputs: Floats, outputs: Floats, rectify: bool) -> None:
+@compilable
+def dense(matrix: Floats, inputs: Floats, outputs: Floats) -> None:
     """One layer, into the start of `outputs`."""
     width = matrix.shape[1]
     for n in range(width):
@@ -104,9 +108,12 @@ def dense(matrix: Floats, inputs: Floats, outputs: Floats, rectify: bool) -> Non
         if value != 0.0:
             for n in range(width):
                 outputs[n] += value * matrix[row, n]
-    if rectify:
-        for n in range(width):
-            outputs[n] = max(outputs[n], 0.0)
+
+
+@compilable
+def rectify(values: Floats) -> None:
+    for n in range(len(values)):
+        values[n] = max(values[n], 0.0)
 
 
 @compilable

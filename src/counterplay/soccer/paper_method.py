@@ -10,8 +10,7 @@ import numpy as np
 
 from counterplay.compiled import kernel
 from counterplay.soccer import rows
-from counterplay.soccer.geometry import compilable, polar
-from counterplay.soccer.logs.frames import Floats
+from counterplay.soccer.geometry import Floats, compilable, polar
 from counterplay.soccer.neighbours import Slots, nearest
 from counterplay.soccer.physics import IDLE, Command, action_of
 from counterplay.soccer.prediction import Prediction
@@ -38,8 +37,8 @@ class PaperPredictor(CaseBasedPredictor):
         cases = tuple((row, 1 / len(neighbours)) for row in neighbours)
         return Prediction.of_action(situation, action_of(command), shares, cases)
 
-    def _index(self, row: Floats, slot: int) -> None:
-        remember(row, self.memory, slot)
+    def _index(self, row: Floats, memory: Memory, slot: int) -> None:
+        remember(row, memory, slot)
 
 
 @kernel

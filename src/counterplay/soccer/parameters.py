@@ -44,7 +44,8 @@ class ServerParameters(NamedTuple):
     @classmethod
     def from_settings(cls, settings: Mapping[str, object]) -> "ServerParameters":
         """From the pairs of a `server_param` message. Values may be numbers or their text."""
-        return cls(**_numbers(settings, cls._fields))
+        # Before server 13, a dash had the same least power as a kick.
+        return cls(**_numbers({"min_dash_power": settings.get("minpower", 0.0), **settings}, cls._fields))
 
 
 class PlayerType(NamedTuple):

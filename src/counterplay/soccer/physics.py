@@ -83,6 +83,21 @@ def step(
 
 
 @compilable
+def run_alone(
+    ball: Mover, player: Player, command: Command, player_type: PlayerType, server: ServerParameters
+) -> tuple[complex, complex]:
+    """Where `step` leaves the ball and the player, with no rival and no noise, at a fraction of its cost."""
+    push = _stride(player, command, player_type, server) if command.kind == DASH else 0j
+    touch = _touch(player, command, ball, player_type, server, None) if command.kind == KICK else 0j
+    at = place(player) + _pushed(
+        velocity(player), push, server.player_accel_max, player_type.player_speed_max
+    )
+    rolled = place(ball) + _pushed(velocity(ball), touch, server.ball_accel_max, server.ball_speed_max)
+    parting, _ = _parting(rolled, at, server.ball_size + player_type.player_size)
+    return rolled + parting, at - parting
+
+
+@compilable
 def kick_range(player_type: PlayerType, server: ServerParameters) -> float:
     return player_type.player_size + server.ball_size + player_type.kickable_margin
 
@@ -169,6 +184,26 @@ def tackle_chance(player: Player, ball: Mover, server: ServerParameters) -> floa
 
 
 @compilable
+def tackle_push(
+    angle: float,
+    player: Player,
+    ball: Mover,
+    player_type: PlayerType,
+    server: ServerParameters,
+    rng: Generator | None,
+) -> complex:
+    """The ball's acceleration, in the field frame."""
+    chance = tackle_chance(player, ball, server)
+    if _luck(rng, 0.0) >= chance:
+        return 0j
+    weakest = server.max_back_tackle_power
+    power = weakest + (server.max_tackle_power - weakest) * (1.0 - abs(angle) / 180.0)
+    push = polar(power * server.tackle_power_rate * (1.0 - 0.5 * _bearing(player, ball)), player.body + angle)
+    difficulty = 0.5 + 0.5 * chance + _ball_haste(ball, server)
+    return push + _scatter(player_type.kick_rand * server.tackle_rand_factor * difficulty, rng)
+
+
+@compilable
 def _bearing(player: Player, ball: Mover) -> float:
     """How far the ball lies off the body's direction: 0 ahead, 1 behind."""
     return abs(wrap(heading(place(ball) - place(player)) - player.body)) / 180.0
@@ -201,31 +236,42 @@ def _luck(rng: Generator | None, otherwise: float) -> float:
 
 
 @compilable
-def _move(
-    speed: complex, push: complex, push_max: float, speed_max: float, noise: float, rng: Generator | None
-) -> complex:
-    if push != 0:
-        speed = capped(speed + capped(push, push_max), speed_max)
-    return speed + _scatter(noise * length(speed), rng)
+def _stride(player: Player, dash: Command, player_type: PlayerType, server: ServerParameters) -> complex:
+    """A dash's acceleration, in the field frame."""
+    return dash_push(dash.power, dash.angle, player_type, server) * polar(1.0, player.body)
 
 
 @compilable
-def _tackle(
-    angle: float,
+def _touch(
     player: Player,
+    kick: Command,
     ball: Mover,
     player_type: PlayerType,
     server: ServerParameters,
     rng: Generator | None,
 ) -> complex:
-    chance = tackle_chance(player, ball, server)
-    if _luck(rng, 0.0) >= chance:
+    """A kick's acceleration, in the field frame."""
+    if not can_kick(player, ball, player_type, server):
         return 0j
-    weakest = server.max_back_tackle_power
-    power = weakest + (server.max_tackle_power - weakest) * (1.0 - abs(angle) / 180.0)
-    push = polar(power * server.tackle_power_rate * (1.0 - 0.5 * _bearing(player, ball)), player.body + angle)
-    difficulty = 0.5 + 0.5 * chance + _ball_haste(ball, server)
-    return push + _scatter(player_type.kick_rand * server.tackle_rand_factor * difficulty, rng)
+    power = clamp(kick.power, -server.maxpower, server.maxpower)
+    angle = player.body + clamp(kick.angle, -server.maxmoment, server.maxmoment)
+    touch = polar(power * kick_rate(player, ball, player_type, server), angle)
+    if rng is None:
+        return touch
+    return touch + _scatter(kick_scatter(power, player, ball, player_type, server), rng)
+
+
+@compilable
+def _pushed(speed: complex, push: complex, push_max: float, speed_max: float) -> complex:
+    return capped(speed + capped(push, push_max), speed_max) if push != 0 else speed
+
+
+@compilable
+def _move(
+    speed: complex, push: complex, push_max: float, speed_max: float, noise: float, rng: Generator | None
+) -> complex:
+    speed = _pushed(speed, push, push_max, speed_max)
+    return speed + _scatter(noise * length(speed), rng)
 
 
 @compilable
@@ -241,16 +287,13 @@ def _play(
     push, touch, rotation = 0j, 0j, 0.0
     angle = clamp(command.angle, -server.maxmoment, server.maxmoment)
     if command.kind == DASH:
-        push = dash_push(command.power, command.angle, player_type, server) * polar(1.0, player.body)
-        rotation = command.spin
+        push, rotation = _stride(player, command, player_type, server), command.spin
     elif command.kind == TURN:
         rotation = angle * turn_rate(player, player_type)
     elif command.kind == TACKLE:
-        touch = _tackle(angle, player, ball, player_type, server, rng)
-    elif can_kick(player, ball, player_type, server):
-        power = clamp(command.power, -server.maxpower, server.maxpower)
-        touch = polar(power * kick_rate(player, ball, player_type, server), player.body + angle)
-        touch += _scatter(kick_scatter(power, player, ball, player_type, server), rng)
+        touch = tackle_push(angle, player, ball, player_type, server, rng)
+    else:
+        touch = _touch(player, command, ball, player_type, server, rng)
     rotation *= 1.0 + server.player_rand * (2.0 * _luck(rng, 0.5) - 1.0)
     move = _move(
         velocity(player), push, server.player_accel_max, player_type.player_speed_max, server.player_rand, rng

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from counterplay.soccer.logs.frames import Floats
-from counterplay.soccer.physics import outcome
+from counterplay.soccer.geometry import Floats
+from counterplay.soccer.physics import command_of, run_alone
 from counterplay.soccer.rows import from_row
 from counterplay.soccer.situation import KINDS, Action, Kind, Situation
 
@@ -47,8 +47,9 @@ class Prediction:
         cases: tuple[tuple[Floats, float], ...] = (),
     ) -> "Prediction":
         """The prediction that this one action comes, and what the physics makes of it."""
-        ball, player, _ = outcome(situation, action)
-        probabilities = probabilities or {kind: float(kind == action.kind) for kind in KINDS}
-        return cls(
-            action, probabilities, {action.kind: action}, (ball.x, ball.y), None, (player.x, player.y), cases
+        ball, player = run_alone(
+            situation.ball, situation.player, command_of(action), situation.player_type, situation.server
         )
+        probabilities = probabilities or {kind: float(kind == action.kind) for kind in KINDS}
+        places = (ball.real, ball.imag), None, (player.real, player.imag)
+        return cls(action, probabilities, {action.kind: action}, *places, cases)

@@ -8,14 +8,18 @@ import numpy as np
 from counterplay.files import StrPath
 from counterplay.soccer import recall
 from counterplay.soccer.casebase import DEFAULT_CAPACITY, CaseBase, read_case_base
-from counterplay.soccer.logs.frames import Floats
+from counterplay.soccer.features import describe
+from counterplay.soccer.geometry import Floats
+from counterplay.soccer.keeper_features import describe_keeper
 from counterplay.soccer.network import KEY, Network, bundled_network
 from counterplay.soccer.prediction import Prediction
-from counterplay.soccer.recall import Memory
+from counterplay.soccer.recall import Memory, blank_memory
 from counterplay.soccer.rows import to_row
 from counterplay.soccer.situation import KINDS, Action, Mover, Player, Situation
 
 _ANY_SITUATION = Situation(Mover(0.5, 0.0), Player(0.0, 0.0))
+_FIRST_SLOTS = 72
+"""Doubled as needed. A power of two would put the same slot of every part of the key in one cache set."""
 
 
 class Predictor(Protocol):
@@ -33,9 +37,10 @@ class CaseBasedPredictor(ABC):
     def __init__(self, *, capacity: int | None = DEFAULT_CAPACITY) -> None:
         """Past `capacity` cases, each new one replaces the oldest. None sets no bound."""
         self.cases = CaseBase(capacity)
-        self.memory = Memory(np.zeros((self._KEY_WIDTH, 72)), np.zeros((72, self._FACTS_WIDTH)), 0, 0)
-        # Load the machine code now, so that the first cycle is as quick as any. The slot stays free.
-        self._index(to_row(_ANY_SITUATION, Action("turn")), 0)
+        self.memory = blank_memory(self._KEY_WIDTH, self._FACTS_WIDTH, _FIRST_SLOTS)
+        # Load the machine code now, so that the first cycle is as quick as any.
+        spare = blank_memory(self._KEY_WIDTH, self._FACTS_WIDTH, 1)
+        self._index(to_row(_ANY_SITUATION, Action("turn")), spare, 0)
         self.predict_one(_ANY_SITUATION)
 
     def __len__(self) -> int:
@@ -66,14 +71,14 @@ class CaseBasedPredictor(ABC):
 
     def _learn_row(self, row: Floats) -> None:
         slot = self.cases.add(row)
-        keys, facts, _, _ = self.memory
+        keys, facts, trend, size, oldest = self.memory
         if slot == len(facts):
             keys, facts = np.hstack([keys, np.zeros_like(keys)]), np.vstack([facts, np.zeros_like(facts)])
-        self.memory = Memory(keys, facts, len(self.cases), self.cases.oldest)
-        self._index(row, slot)
+        self._index(row, Memory(keys, facts, trend, size, oldest), slot)
+        self.memory = Memory(keys, facts, trend, len(self.cases), self.cases.oldest)
 
     @abstractmethod
-    def _index(self, row: Floats, slot: int) -> None:
+    def _index(self, row: Floats, memory: Memory, slot: int) -> None:
         """Put a case's key and facts into `memory`."""
 
 
@@ -82,15 +87,15 @@ class ActionPredictor(CaseBasedPredictor):
 
     _KEY_WIDTH, _FACTS_WIDTH = KEY, recall.FACTS
     _ROLE: ClassVar[str] = "holder"
+    _describe = staticmethod(describe)
 
     def __init__(self, *, capacity: int | None = DEFAULT_CAPACITY, network: Network | None = None) -> None:
         self.network = bundled_network(self._ROLE) if network is None else network
         super().__init__(capacity=capacity)
 
     def predict_one(self, situation: Situation) -> Prediction:
-        forecast, slots, weights = recall.recall(
-            to_row(situation), self.network, self._ROLE == "keeper", self.memory
-        )
+        row = to_row(situation)
+        forecast, slots, weights = recall.recall(row, *self._describe(row), self.network, self.memory)
         dash, kick, turn, *parameters, ball_x, ball_y, radius, player_x, player_y = forecast.tolist()
         probabilities = dict(zip(KINDS, (dash, kick, turn), strict=True))
         actions = {
@@ -106,11 +111,12 @@ class ActionPredictor(CaseBasedPredictor):
             tuple(zip(self.cases.rows_in(slots.tolist()), weights.tolist(), strict=True)),
         )
 
-    def _index(self, row: Floats, slot: int) -> None:
-        recall.remember(row, self.network, self._ROLE == "keeper", self.memory, slot)
+    def _index(self, row: Floats, memory: Memory, slot: int) -> None:
+        recall.remember(row, *self._describe(row), self.network, memory, slot)
 
 
 class KeeperPredictor(ActionPredictor):
     """The same for a goalkeeper while an attacker has the ball. `Prediction.player` is where he goes."""
 
     _ROLE = "keeper"
+    _describe = staticmethod(describe_keeper)

@@ -6,41 +6,42 @@ from typing import NamedTuple
 import numpy as np
 
 from counterplay.compiled import kernel
-from counterplay.soccer import features, rows
-from counterplay.soccer.geometry import capped, compilable, length
-from counterplay.soccer.logs.frames import Floats
+from counterplay.soccer import rows, trend
+from counterplay.soccer.features import TARGETS
+from counterplay.soccer.geometry import Floats, capped, compilable, length
 from counterplay.soccer.neighbours import Points, Slots, kriging_weights, median, nearest
 from counterplay.soccer.network import AIMED, GUESS, GUESSES, KEY, Network, Reading, read, softmax
-from counterplay.soccer.physics import (
-    DASH,
-    IDLE,
-    KICK,
-    NOBODY,
-    TURN,
-    Command,
-    Rules,
-    Scene,
-    full_dash,
-    kick_rate,
-    step,
+from counterplay.soccer.perspective import (
+    command_for,
+    direction_of_play,
+    effect_of,
+    on_field,
+    perspective_of,
+    seen,
 )
+from counterplay.soccer.physics import DASH, KICK, TURN, Command, full_dash, kick_rate, run_alone
 from counterplay.soccer.situation import place, velocity
 
 NEIGHBOURS = 20
-LEAST_PRIOR_WEIGHT, PRIOR_WEIGHT = 0.1, 2.5
+VOTES_SHARE = 0.7
+"""Of their weights, what the neighbours keep in the vote on the kind."""
+LEAST_PRIOR_WEIGHT, PRIOR_WEIGHT = 0.15, 3.0
 """The prior's guesses at an effect weigh the first, plus the second times the square of the doubt that the
 neighbours leave. The neighbours together weigh about 1."""
 LEAST_SHARE, SHARPNESS = 0.04, 1.25
 """These turn the kinds' votes into calibrated probabilities."""
+STRIDE_CAUTION = 0.85
+"""Scales the chance of a dash where the player's own place is forecast, so that he stays put in a toss-up."""
 
-# Kept of a case beside its key: its kind, and its effect from the body and from the direction of play.
-KIND, EFFECT, EFFECT_IN_PLAY, FACTS = 0, 1, 3, 5
+# Kept of a case beside its key: its kind; its effect from the body, for a kick less the one that the prior
+# expected; its effect from the direction of play; and its traits.
+KIND, EFFECT, EFFECT_IN_PLAY, TRAITS, FACTS = 0, 1, 3, 5, 5 + trend.TRAITS
 
 # A forecast as numbers: the kinds' probabilities; each kind's power and angle; the ball's place and
 # its expected error; the player's place.
 PROBABILITIES, PARAMETERS, BALL, BALL_RADIUS, PLAYER, FORECAST = 0, 3, 9, 11, 12, 14
 
-_MOST_POINTS = GUESSES + features.TARGETS + 2 * NEIGHBOURS + 2
+_MOST_POINTS = GUESSES + TARGETS + 2 * NEIGHBOURS + 2
 
 
 class Memory(NamedTuple):
@@ -48,88 +49,95 @@ class Memory(NamedTuple):
 
     keys: Floats
     facts: Floats
+    trend: Floats
     size: int
     oldest: int
 
 
+def blank_memory(key_width: int, facts_width: int, slots: int) -> Memory:
+    return Memory(np.zeros((key_width, slots)), np.zeros((slots, facts_width)), trend.blank_trend(), 0, 0)
+
+
 @kernel
-def remember(row: Floats, network: Network, keeper: bool, memory: Memory, slot: int) -> None:
-    view = features.view_of(row)
-    reading = _read(row, view, network, keeper)
-    command = rows.command_at(row, rows.ACTION)
-    effect = features.effect_of(row, command, view)
+def remember(
+    row: Floats, features: Floats, targets: Floats, network: Network, memory: Memory, slot: int
+) -> None:
+    """Put a case into a slot: the next free one, or else in place of the case there."""
+    reading, view, facts = read(network, features, targets), perspective_of(row), memory.facts[slot]
+    if slot < memory.size:
+        trend.refit(memory.trend, facts[TRAITS:], int(facts[KIND]), -1.0)
     for part in range(KEY):
         memory.keys[part, slot] = reading.key[part]
-    facts = memory.facts[slot]
-    facts[KIND] = command.kind
-    store(facts, EFFECT, effect)
-    store(facts, EFFECT_IN_PLAY, effect * features.direction_of_play(row, view).conjugate())
+    facts[KIND] = kind = int(row[rows.ACTION])
+    effect, points, shares = (
+        effect_of(row, view),
+        np.empty(_MOST_POINTS, np.complex128),
+        np.empty(_MOST_POINTS),
+    )
+    _store(facts, EFFECT, effect - _guess(kind, reading, points, shares)[1])
+    _store(facts, EFFECT_IN_PLAY, effect * direction_of_play(row, view).conjugate())
+    trend.write_traits(features, reading.prior, facts[TRAITS:])
+    trend.refit(memory.trend, facts[TRAITS:], kind, 1.0)
 
 
 @kernel
-def recall(row: Floats, network: Network, keeper: bool, memory: Memory) -> tuple[Floats, Slots, Floats]:
+def recall(
+    row: Floats, features: Floats, targets: Floats, network: Network, memory: Memory
+) -> tuple[Floats, Slots, Floats]:
     """The forecast as numbers, and the slots and weights of the cases behind it."""
     ball, player, player_type, server = rows.unpack_row(row)
-    view = features.view_of(row)
-    reading = _read(row, view, network, keeper)
+    reading, view = read(network, features, targets), perspective_of(row)
     slots, squares = nearest(memory.keys, memory.size, memory.oldest, reading.key, NEIGHBOURS)
     weights, doubt = kriging_weights(memory.keys, slots, squares)
-    prior_weight = LEAST_PRIOR_WEIGHT + PRIOR_WEIGHT * doubt * doubt
     forecast = np.zeros(FORECAST)
-    _weigh_kinds(reading.prior, memory.facts, slots, weights, forecast[PROBABILITIES:PARAMETERS])
+    chances = forecast[PROBABILITIES:PARAMETERS]
+    _weigh_kinds(features, reading.prior, memory, slots, weights, chances)
 
     # Each kind's likely effects, and their median as its command.
-    points, shares, counts = (
-        np.empty((3, _MOST_POINTS), np.complex128),
-        np.empty((3, _MOST_POINTS)),
-        [0, 0, 0],
-    )
-    balls, players = [0j, 0j, 0j], [0j, 0j, 0j]
-    rolling = features.seen(view, velocity(ball))
-    strongest = server.maxpower * kick_rate(player, ball, player_type, server)
-    play = features.direction_of_play(row, view)
+    points, shares = np.empty((3, _MOST_POINTS), np.complex128), np.empty((3, _MOST_POINTS))
+    prior_weight, play = LEAST_PRIOR_WEIGHT + PRIOR_WEIGHT * doubt * doubt, direction_of_play(row, view)
+    rolling, rate = seen(view, velocity(ball)), kick_rate(player, ball, player_type, server)
+    kicks = dashes = 0
     for kind in range(3):
-        count = counts[kind] = _effects(
+        count = _effects(
             kind, reading, prior_weight, memory.facts, slots, weights, play, points[kind], shares[kind]
         )
         if kind == KICK:
+            kicks = count
             for n in range(count):
-                points[kind, n] = rolling + capped(points[kind, n] - rolling, strongest)
-        command = features.command_for(row, kind, median(points[kind, :count], shares[kind]), view)
-        store(forecast, PARAMETERS + 2 * kind, complex(command.power, command.angle))
-        after = step(
-            Scene(ball, player, NOBODY), command, IDLE, Rules(server, player_type, player_type), None
-        )
-        balls[kind], players[kind] = place(after.ball), place(after.player)
+                points[kind, n] = rolling + capped(points[kind, n] - rolling, server.maxpower * rate)
+        elif kind == DASH:
+            dashes = count
+        command = command_for(row, kind, median(points[kind, :count], shares[kind]), view)
+        _store(forecast, PARAMETERS + 2 * kind, complex(command.power, command.angle))
+
+    # Kicks in many directions have a weak median, so the power is a median of its own.
+    powers = np.empty(kicks, np.complex128)
+    for n in range(kicks):
+        powers[n] = length(points[KICK, n] - rolling)
+    forecast[PARAMETERS + 2 * KICK] = min(median(powers, shares[KICK]).real / rate, server.maxpower)
 
     # The ball goes to the median of all the kicks and of where it rolls otherwise, each by its chance.
-    count, chances = counts[KICK], forecast[PROBABILITIES:PARAMETERS]
-    for n in range(count):
-        points[KICK, n] = place(ball) + features.on_field(view, points[KICK, n])
-    spot, spread = _pooled(
-        points[KICK],
-        shares[KICK],
-        count,
-        chances[KICK],
-        (balls[DASH], balls[TURN]),
-        (chances[DASH], chances[TURN]),
-    )
-    store(forecast, BALL, spot)
-    forecast[BALL_RADIUS] = spread + 0.5 * server.ball_rand * length(spot - place(ball))
+    after_dash, _ = run_alone(ball, player, forecast_command(forecast, DASH), player_type, server)
+    after_turn, coasted = run_alone(ball, player, forecast_command(forecast, TURN), player_type, server)
+    for n in range(kicks):
+        points[KICK, n] = place(ball) + on_field(view, points[KICK, n])
+        shares[KICK, n] *= chances[KICK]
+    points[KICK, kicks], shares[KICK, kicks] = after_dash, chances[DASH]
+    points[KICK, kicks + 1], shares[KICK, kicks + 1] = after_turn, chances[TURN]
+    spot = median(points[KICK, : kicks + 2], shares[KICK])
+    _store(forecast, BALL, spot)
+    forecast[BALL_RADIUS] = 0.5 * server.ball_rand * length(spot - place(ball))
+    for n in range(kicks + 2):
+        forecast[BALL_RADIUS] += shares[KICK, n] * length(points[KICK, n] - spot)
 
-    # Likewise the player, of all the dashes.
-    count, coasting = counts[DASH], place(player) + velocity(player)
-    for n in range(count):
-        points[DASH, n] = coasting + features.on_field(view, points[DASH, n] * full_dash(player_type, server))
-    spot, _ = _pooled(
-        points[DASH],
-        shares[DASH],
-        count,
-        chances[DASH],
-        (players[KICK], players[TURN]),
-        (chances[KICK], chances[TURN]),
-    )
-    store(forecast, PLAYER, spot)
+    # Likewise the player, of all the dashes and of coasting.
+    dashing, coasting = STRIDE_CAUTION * chances[DASH], place(player) + velocity(player)
+    for n in range(dashes):
+        points[DASH, n] = coasting + on_field(view, points[DASH, n] * full_dash(player_type, server))
+        shares[DASH, n] *= dashing
+    points[DASH, dashes], shares[DASH, dashes] = coasted, 1.0 - dashing
+    _store(forecast, PLAYER, median(points[DASH, : dashes + 1], shares[DASH]))
     return forecast, slots, weights
 
 
@@ -139,25 +147,45 @@ def forecast_command(forecast: Floats, kind: int) -> Command:
 
 
 @compilable
-def store(values: Floats, at: int, vector: complex) -> None:
+def _store(values: Floats, at: int, vector: complex) -> None:
     values[at], values[at + 1] = vector.real, vector.imag
 
 
-@kernel
-def _read(row: Floats, view: features.View, network: Network, keeper: bool) -> Reading:
-    return read(network, *features.describe(row, view, keeper))
+@compilable
+def _weigh_kinds(
+    features: Floats, prior: Floats, memory: Memory, slots: Slots, weights: Floats, chances: Floats
+) -> None:
+    """The neighbours vote, and the weight that they leave goes to the prior, bent by the opponent's trend."""
+    left, traits = 1.0, np.empty(trend.TRAITS)
+    trend.write_traits(features, prior, traits)
+    for n in range(len(slots)):
+        left -= VOTES_SHARE * weights[n]
+        chances[int(memory.facts[slots[n], KIND])] += VOTES_SHARE * weights[n]
+    for kind in range(3):
+        votes = chances[kind] + left * (prior[kind] + trend.departure(memory.trend, traits, kind))
+        chances[kind] = SHARPNESS * math.log(max(votes, 0.0) + LEAST_SHARE)
+    softmax(chances)
 
 
 @compilable
-def _weigh_kinds(prior: Floats, facts: Floats, slots: Slots, weights: Floats, chances: Floats) -> None:
-    """The neighbours vote, and the prior takes the weight that they leave."""
-    left = 1.0
-    for n in range(len(slots)):
-        left -= weights[n]
-        chances[int(facts[slots[n], KIND])] += weights[n]
-    for kind in range(3):
-        chances[kind] = SHARPNESS * math.log(max(chances[kind] + left * prior[kind], 0.0) + LEAST_SHARE)
-    softmax(chances)
+def _guess(kind: int, reading: Reading, points: Points, shares: Floats) -> tuple[int, complex]:
+    """Fill `points` and `shares` with the prior's effects. Gives how many and, for kicks, their mean."""
+    guesses = reading.outputs[GUESS + 3 * GUESSES * kind :]
+    for n in range(GUESSES):
+        points[n], shares[n] = complex(guesses[3 * n], guesses[3 * n + 1]), guesses[3 * n + 2]
+    softmax(shares[:GUESSES])
+    if kind != KICK:
+        return GUESSES, 0j
+    aimed, targets = 1.0 / (1.0 + math.exp(min(-reading.outputs[AIMED], 30.0))), reading.targets
+    count, mean = GUESSES + len(targets), 0j
+    for n in range(count):
+        if n < GUESSES:
+            shares[n] *= 1.0 - aimed
+        else:
+            target = targets[n - GUESSES]
+            points[n], shares[n] = complex(target[1], target[2]), aimed * target[0]
+        mean += shares[n] * points[n]
+    return count, mean
 
 
 @compilable
@@ -173,48 +201,18 @@ def _effects(
     shares: Floats,
 ) -> int:
     """Fill `points` with this kind's possible effects, and `shares` with their chances. Gives how many."""
-    guesses = reading.outputs[GUESS + 3 * GUESSES * kind :]
-    for n in range(GUESSES):
-        points[n], shares[n] = complex(guesses[3 * n], guesses[3 * n + 1]), guesses[3 * n + 2]
-    softmax(shares[:GUESSES])
-    aimed = 1.0 / (1.0 + math.exp(min(-reading.outputs[AIMED], 30.0))) if kind == KICK else 0.0
-    for n in range(GUESSES):
-        shares[n] *= prior_weight * (1.0 - aimed)
-    count = GUESSES
-    for target in reading.targets[: len(reading.targets) if kind == KICK else 0]:
-        points[count], shares[count] = complex(target[1], target[2]), prior_weight * aimed * target[0]
-        count += 1
-    total = prior_weight
+    count, expected = _guess(kind, reading, points, shares)
+    total = 1.0
     for n in range(len(slots)):
-        case = facts[slots[n]]
-        if case[KIND] == kind and weights[n] > 0:
-            points[count], shares[count] = complex(case[EFFECT], case[EFFECT + 1]), weights[n]
-            count, total = count + 1, total + weights[n]
+        case, weight = facts[slots[n]], weights[n] / prior_weight
+        if case[KIND] == kind and weight > 0:
+            points[count], shares[count] = expected + complex(case[EFFECT], case[EFFECT + 1]), weight
+            count, total = count + 1, total + weight
             if kind == KICK:
                 # A dribbling touch follows the body, and a pass or a clearance the pitch: offer both.
                 points[count] = complex(case[EFFECT_IN_PLAY], case[EFFECT_IN_PLAY + 1]) * play
-                shares[count - 1] = shares[count] = weights[n] / 2
+                shares[count - 1] = shares[count] = weight / 2
                 count += 1
     for n in range(count):
         shares[n] /= total
     return count
-
-
-@compilable
-def _pooled(
-    points: Points,
-    shares: Floats,
-    count: int,
-    chance: float,
-    others: tuple[complex, complex],
-    chances: tuple[float, float],
-) -> tuple[complex, float]:
-    """The median of one kind's places and the two other kinds' one each, and the mean distance to it."""
-    for n in range(count):
-        shares[n] *= chance
-    for n in range(2):
-        points[count + n], shares[count + n] = others[n], chances[n]
-    centre, spread = median(points[: count + 2], shares), 0.0
-    for n in range(count + 2):
-        spread += shares[n] * length(points[n] - centre)
-    return centre, spread

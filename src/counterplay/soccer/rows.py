@@ -10,10 +10,10 @@ from numba.np.unsafe import ndarray as numba_arrays
 
 from counterplay.compiled import kernel
 from counterplay.errors import InputError
-from counterplay.soccer.logs.frames import TEAM_SIZE, Floats
+from counterplay.soccer.geometry import Floats, compilable
 from counterplay.soccer.parameters import PlayerType, ServerParameters, limits
 from counterplay.soccer.physics import Command, action_of, command_of
-from counterplay.soccer.situation import SIDES, Action, Case, Mover, Player, Situation, Spell
+from counterplay.soccer.situation import SIDES, TEAM_SIZE, Action, Case, Mover, Player, Situation, Spell
 
 
 def _named(prefix: str, fields: tuple[str, ...]) -> list[str]:
@@ -37,8 +37,8 @@ ACTION, CYCLE, SIDE, UNUM, PENALTY, BALL, PLAYER, SPELL, SINCE_KICK, LAST_ACTION
     "action_kind", "cycle", "side", "unum", "penalty", "ball_x", "player_x", "spell_cycles",
     "spell_cycles_since_kick", "last_action_kind",
 ))  # fmt: skip
-PLAYER_TYPE, SERVER, TEAMMATES, OPPONENTS, OTHERS = map(
-    COLUMNS.index, ("player_size", "ball_size", "teammates", "opponents", "other_0_x")
+NECK, PLAYER_TYPE, SERVER, TEAMMATES, OPPONENTS, OTHERS = map(
+    COLUMNS.index, ("player_neck", "player_size", "ball_size", "teammates", "opponents", "other_0_x")
 )
 UNKNOWN = Command(-1, 0.0, 0.0, 0.0)
 """In place of an action that is not known."""
@@ -133,12 +133,12 @@ def from_row(row: Floats) -> Case:
     return situation, action(ACTION)
 
 
-@kernel
+@compilable
 def mover_at(row: Floats, at: int) -> Mover:
     return Mover(row[at], row[at + 1], row[at + 2], row[at + 3])
 
 
-@kernel
+@compilable
 def command_at(row: Floats, at: int) -> Command:
     return Command(int(row[at]), row[at + 1], row[at + 2], row[at + 3])
 

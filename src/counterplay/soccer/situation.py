@@ -13,6 +13,7 @@ from counterplay.soccer.parameters import PlayerType, ServerParameters
 Side = Literal["l", "r"]
 Kind = Literal["dash", "kick", "turn"]
 
+TEAM_SIZE = 11
 SIDES: tuple[Side, Side] = ("l", "r")
 KINDS: tuple[Kind, Kind, Kind] = ("dash", "kick", "turn")
 

@@ -7,17 +7,22 @@ process in it predicts each case from those before: what the predictor does onli
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-import optax
 
+from counterplay.errors import needs_extra
 from counterplay.soccer import features, network, rows
-from counterplay.soccer.logs.frames import Floats
+from counterplay.soccer.geometry import Floats
+from counterplay.soccer.keeper_features import describe_keeper
 from counterplay.soccer.neighbours import NUGGET
 from counterplay.soccer.network import Network
+from counterplay.soccer.perspective import effect_of, perspective_of, seen
 from counterplay.soccer.physics import DASH, KICK
 from counterplay.soccer.situation import velocity
+
+with needs_extra("train"):
+    import jax
+    import jax.numpy as jnp
+    import optax
 
 Weights = dict[str, Any]
 
@@ -152,14 +157,12 @@ def _stream(cases: Floats, keeper: bool) -> Stream:
     has_target = np.zeros((count, features.TARGETS), bool)
     effect, push = np.zeros(count, np.complex64), np.zeros(count, np.complex64)
     for n, row in enumerate(cases):
-        view, command = features.view_of(row), rows.command_at(row, rows.ACTION)
-        inputs[n], aims = features.describe(row, view, keeper)
+        view = perspective_of(row)
+        inputs[n], aims = describe_keeper(row) if keeper else features.describe(row)
         targets[n, : len(aims)], has_target[n, : len(aims)] = aims, True
-        effect[n] = features.effect_of(row, command, view)
-        if command.kind == (DASH if keeper else KICK):
-            push[n] = effect[n] - (
-                0 if keeper else features.seen(view, velocity(rows.mover_at(row, rows.BALL)))
-            )
+        effect[n] = effect_of(row, view)
+        if row[rows.ACTION] == (DASH if keeper else KICK):
+            push[n] = effect[n] - (0 if keeper else seen(view, velocity(rows.mover_at(row, rows.BALL))))
     weight = np.full(count, max(np.abs(push).mean(), 0.15) ** -0.7, np.float32)
     effect_xy, push_xy = (vectors.view(np.float32).reshape(-1, 2) for vectors in (effect, push))
     return Stream(

@@ -10,7 +10,7 @@ from cyclopts import Parameter, validators
 
 from counterplay.cli.soccer.running import INTERRUPTED, check_writable
 from counterplay.cli.terminal import complain, print_json, printable, progress, show, table
-from counterplay.errors import UsageError, needs_extra
+from counterplay.errors import UsageError
 from counterplay.files import write_atomically
 
 if TYPE_CHECKING:
@@ -127,8 +127,8 @@ def _dribbler(name: str | None, team: str | None) -> tuple[Dribbler, str]:
 
 
 def _train(folder: Path, dribbler: Dribbler, seeds: int, rounds: int | None) -> bool:
-    with needs_extra("duel"):
-        from counterplay.soccer.duel.learning import Budget, train_all
+    from counterplay.soccer.duel.learning import Budget, train_all
+
     try:
         with progress("Training") as advance:
             train_all(folder, dribbler, seeds, Budget(rounds) if rounds else Budget(), advance)

@@ -11,7 +11,7 @@ from counterplay.errors import UsageError
 from counterplay.files import write_atomically
 
 if TYPE_CHECKING:
-    from counterplay.soccer import Match, Prediction, Step
+    from counterplay.soccer import Match, Prediction, Score, Step
     from counterplay.soccer.analysis import TeamAnalysis
 
 _PRECEDENTS_SHOWN = 5
@@ -57,7 +57,7 @@ def predict(
         Print a JSON line for each case, in place of the scores.
     """
     from counterplay import soccer
-    from counterplay.soccer.analysis import analyse, find_side, new_predictor
+    from counterplay.soccer.analysis import TeamAnalysis, find_side, new_predictor
     from counterplay.soccer.situation import SIDES
 
     if keeper and method == "paper":
@@ -66,28 +66,29 @@ def predict(
         raise UsageError(f"that would write over the log {log}")
     match = soccer.read_match(log)
     sides = SIDES if team is None else (find_side(match, team),)
-    playing = [side for side in sides if next(match.steps(side), None)]
+    teams = [TeamAnalysis(match, side, load, capacity) for side in sides]
+    playing = [each for each in teams if each.steps]
     if (load or save) and len(playing) > 1:
-        names = " or ".join(repr(match.team(side)) for side in playing)
+        names = " or ".join(repr(each.team) for each in playing)
         raise UsageError(f"a case base holds one team's cases: add --team with {names}")
     kept = new_predictor(method, load, capacity)
     if not playing:
         complain(f"{log}: no player has the ball in range while play is on")
-    teams = [analyse(match, side, load=load, capacity=capacity) for side in sides]
-    teams = [each for each in teams if each.side in playing or each.keeper]
+    teams = [each for each in teams if each.steps or each.keeper]
 
-    shown = [pair for each in teams for pair in (each.keeper if keeper else each.runs[method])]
+    shown = [pair for each in teams for pair in (each.keeper if keeper else each.predicted(method))]
     shown.sort(key=lambda pair: pair[0].situation.cycle)
     if cycle is not None:
         shown = _in_cycle(shown, cycle)
-    if save is not None:
-        for case in match.cases(playing[0]) if playing else ():
-            kept.learn_one(*case)
-        kept.save(save)
     if html is not None:
         from counterplay.report.soccer_predictions import predictions_page
 
         write_atomically(html, predictions_page(match, teams, method))
+    scores = [] if json or cycle is not None else [each.scores() for each in teams]
+    if save is not None:  # Only now: the runs above may have started from the same file.
+        for step in playing[0].steps if playing else ():
+            kept.learn_one(step.situation, step.action)
+        kept.save(save)
     if json:
         for step, prediction in shown:
             print_json(_record(match, step, prediction))
@@ -95,8 +96,8 @@ def predict(
         for step, prediction in shown:
             _explain(match, step, prediction)
     else:
-        for each in teams:
-            _show_scores(each)
+        for each, found in zip(teams, scores, strict=True):
+            _show_scores(each, found)
 
 
 def _in_cycle(predicted: list[tuple[Step, Prediction]], cycle: int) -> list[tuple[Step, Prediction]]:
@@ -143,14 +144,13 @@ def _explain(match: Match, step: Step, prediction: Prediction) -> None:
     )
 
 
-def _show_scores(team: TeamAnalysis) -> None:
+def _show_scores(team: TeamAnalysis, scores: dict[str, dict[str, Score]]) -> None:
     from counterplay.soccer.scoring import Score, mean
 
-    count, scores = len(team.runs["idle"]), team.scores()
     scored = (
         f"scored from case {team.warm_up + 1}" if scores else f"too few to score ({team.warm_up} warm up)"
     )
-    show(printable(f"{team.team} ({team.side}): {count:,} cases, {scored}"))
+    show(printable(f"{team.team} ({team.side}): {len(team.steps):,} cases, {scored}"))
     headings = (
         "cases",
         "method",

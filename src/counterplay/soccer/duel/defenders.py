@@ -1,6 +1,6 @@
 """The defenders: one simply intercepts, and the others look a cycle ahead through a model of the dribbler."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -8,12 +8,12 @@ from counterplay.compiled import kernel
 from counterplay.soccer import paper_method, recall
 from counterplay.soccer.duel.dribblers import chase
 from counterplay.soccer.duel.game import GOING, RULES, WON, Duel, as_row, standing, write
-from counterplay.soccer.geometry import compilable, heading, length, polar, wrap
+from counterplay.soccer.features import describe
+from counterplay.soccer.geometry import Floats, compilable, heading, length, polar, wrap
 from counterplay.soccer.inverse import turn_for
-from counterplay.soccer.logs.frames import Floats
-from counterplay.soccer.network import KEY, Network, bundled_network, dense
+from counterplay.soccer.network import KEY, Network, bundled_network, dense, rectify
 from counterplay.soccer.physics import DASH, IDLE, TACKLE, TURN, Command, Scene, step, tackle_chance
-from counterplay.soccer.recall import Memory
+from counterplay.soccer.recall import Memory, blank_memory
 from counterplay.soccer.situation import place, velocity
 
 Model = Literal["none", "idle", "paper", "ours", "oracle"]
@@ -36,8 +36,6 @@ MEMORY_CASES = 1500
 
 _SURE_TACKLE = 0.8
 _NEGLIGIBLE = 0.12
-_KEEPER: Any = np.False_
-"""For a literal False, Numba would compile the whole predictor a second time."""
 
 
 class Value(NamedTuple):
@@ -55,14 +53,14 @@ class Opponent(NamedTuple):
     network: Network
     keys: Floats
     facts: Floats
+    trend: Floats
     seen: Floats
     """One number: how many cases so far. The latest `MEMORY_CASES` are kept."""
 
 
 def new_opponent(model: Model) -> Opponent:
-    keys = np.zeros((paper_method.KEY if model == "paper" else KEY, MEMORY_CASES))
-    facts = np.zeros((MEMORY_CASES, recall.FACTS))
-    return Opponent(MODELS.index(model), bundled_network("holder"), keys, facts, np.zeros(1))
+    memory = blank_memory(paper_method.KEY if model == "paper" else KEY, recall.FACTS, MEMORY_CASES)
+    return Opponent(MODELS.index(model), bundled_network("holder"), *memory[:3], np.zeros(1))
 
 
 @kernel
@@ -93,11 +91,12 @@ def decide(duel: Duel, value: Value, opponent: Opponent, true_dribble: Command) 
 @kernel
 def watch(opponent: Opponent, duel: Duel, dribble: Command) -> None:
     """Let the model learn what the dribbler did in this state."""
-    slot = int(opponent.seen[0]) % MEMORY_CASES
+    row, slot = as_row(duel, dribble), int(opponent.seen[0]) % MEMORY_CASES
     if opponent.model == PAPER:
-        paper_method.remember(as_row(duel, dribble), _memory(opponent), slot)
+        paper_method.remember(row, _memory(opponent), slot)
     elif opponent.model == OURS:
-        recall.remember(as_row(duel, dribble), opponent.network, _KEEPER, _memory(opponent), slot)
+        features, targets = describe(row)
+        recall.remember(row, features, targets, opponent.network, _memory(opponent), slot)
     opponent.seen[0] += 1
 
 
@@ -153,12 +152,8 @@ def _squashed(vector: complex) -> complex:
 @compilable
 def _memory(opponent: Opponent) -> Memory:
     seen = int(opponent.seen[0])
-    return Memory(
-        opponent.keys,
-        opponent.facts,
-        min(seen, MEMORY_CASES),
-        seen % MEMORY_CASES if seen > MEMORY_CASES else 0,
-    )
+    oldest = seen % MEMORY_CASES if seen > MEMORY_CASES else 0
+    return Memory(opponent.keys, opponent.facts, opponent.trend, min(seen, MEMORY_CASES), oldest)
 
 
 @compilable
@@ -167,7 +162,9 @@ def _expected(
 ) -> tuple[tuple[Command, Command, Command], tuple[float, float, float]]:
     """Up to three commands of the dribbler, and their chances."""
     if opponent.model == OURS:
-        forecast, _, _ = recall.recall(as_row(duel, IDLE), opponent.network, _KEEPER, _memory(opponent))
+        row = as_row(duel, IDLE)
+        features, targets = describe(row)
+        forecast, _, _ = recall.recall(row, features, targets, opponent.network, _memory(opponent))
         dash, kick, turn = (
             _unless_negligible(forecast[0]),
             _unless_negligible(forecast[1]),
@@ -198,9 +195,10 @@ def worth(scene: Scene, value: Value, inputs: Floats, hidden: Floats) -> float:
     if ending != GOING:
         return 1.0 if ending == WON else 0.0
     observe(scene, inputs)
-    dense(value.first, inputs, hidden[0], True)
-    dense(value.second, hidden[0], hidden[1], True)
+    dense(value.first, inputs, hidden[0])
+    rectify(hidden[0])
+    dense(value.second, hidden[0], hidden[1])
     logit = value.output[-1, 0]
     for n in range(len(value.output) - 1):
-        logit += hidden[1, n] * value.output[n, 0]
+        logit += max(hidden[1, n], 0.0) * value.output[n, 0]
     return float(1.0 / (1.0 + np.exp(-logit)))

@@ -12,16 +12,24 @@ from numpy.random import Generator
 from counterplay.compiled import kernel
 from counterplay.errors import InputError
 from counterplay.files import StrPath, named
-from counterplay.soccer import features, rows
+from counterplay.soccer import rows
 from counterplay.soccer.analysis import find_side
 from counterplay.soccer.casebase import MAGIC, read_case_base
 from counterplay.soccer.duel.game import RULES, Duel, as_row, dribbler_has_ball
-from counterplay.soccer.geometry import clamp, compilable, heading, length, polar, wrap
+from counterplay.soccer.geometry import Floats, clamp, compilable, heading, length, polar, unit, wrap
 from counterplay.soccer.inverse import dash_for, kick_for, turn_for
-from counterplay.soccer.logs.frames import Floats
 from counterplay.soccer.match import read_match
 from counterplay.soccer.neighbours import nearest
 from counterplay.soccer.parameters import PlayerType
+from counterplay.soccer.perspective import (
+    Perspective,
+    command_for,
+    direction_of_play,
+    effect_of,
+    nearest_opponents,
+    perspective_of,
+    seen,
+)
 from counterplay.soccer.physics import DASH, IDLE, Command, Scene, full_dash, kick_range
 from counterplay.soccer.situation import SIDES, Mover, Player, place, velocity
 
@@ -76,10 +84,10 @@ def dribble(dribbler: Dribbler, duel: Duel, rng: Generator) -> Command:
         return _close_dribble(scene, rng)
     # One of the nearest cases, at random: a real dribbler is not the same twice either.
     row = as_row(duel, IDLE)
-    view = features.view_of(row)
+    view = perspective_of(row)
     slots, _ = nearest(dribbler.keys, len(dribbler.actions), 0, _key(row, view), _CHOICES)
     kind, x, y = dribbler.actions[slots[int(rng.random() * _CHOICES)]]
-    return features.command_for(row, int(kind), complex(x, y), view)
+    return command_for(row, int(kind), complex(x, y), view)
 
 
 @kernel
@@ -122,7 +130,7 @@ def _close_dribble(scene: Scene, rng: Generator) -> Command:
         return Command(DASH, server.max_dash_power, 0.0, 0.0)
 
     # Play the ball so that it lies beside him after the kick and two more cycles.
-    shield = -threat * (1.0 / max(length(threat), 1e-9))
+    shield = -unit(threat)
     aside = facing * (0.3 + 0.6j * (1.0 if (shield * facing.conjugate()).imag > 0 else -1.0))
     if turning or length(threat) < 1.8:
         move = place(player) + velocity(player) + 0.75 * shield - place(ball)
@@ -139,22 +147,22 @@ def _close_dribble(scene: Scene, rng: Generator) -> Command:
 def _index(cases: Floats) -> tuple[Floats, Floats]:
     keys, actions = np.empty((_KEY_WIDTH, len(cases))), np.empty((len(cases), 3))
     for n, row in enumerate(cases):
-        view, command = features.view_of(row), rows.command_at(row, rows.ACTION)
+        view = perspective_of(row)
         for part, value in enumerate(_key(row, view)):
             keys[part, n] = value
-        effect = features.effect_of(row, command, view)
-        actions[n, 0], actions[n, 1], actions[n, 2] = command.kind, effect.real, effect.imag
+        effect = effect_of(row, view)
+        actions[n, 0], actions[n, 1], actions[n, 2] = row[rows.ACTION], effect.real, effect.imag
     return keys, actions
 
 
 @kernel
-def _key(row: Floats, view: features.View) -> Floats:
+def _key(row: Floats, view: Perspective) -> Floats:
     """The ball, the player's pace, the nearest opponent and the direction of play, as he sees them."""
     ball, player, _, _ = rows.unpack_row(row)
-    threat, pace = features.nearest_opponent(row, view)
+    threat, pace = nearest_opponents(row, view)[0]
     nearness = 1.0 / (1.0 + length(threat) / _ALERT_M)
-    at, rolling = features.seen(view, place(ball) - place(player)), features.seen(view, velocity(ball))
-    running = features.seen(view, velocity(player))
+    at, rolling = seen(view, place(ball) - place(player)), seen(view, velocity(ball))
+    running = seen(view, velocity(player))
     vectors = (
         at,
         at + rolling - running,
@@ -164,6 +172,6 @@ def _key(row: Floats, view: features.View) -> Floats:
         2.0 * nearness * pace,
     )
     key = np.empty(_KEY_WIDTH)
-    for n, vector in enumerate((*vectors, features.direction_of_play(row, view))):
+    for n, vector in enumerate((*vectors, direction_of_play(row, view))):
         key[2 * n], key[2 * n + 1] = vector.real, vector.imag
     return key

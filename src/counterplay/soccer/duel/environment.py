@@ -2,21 +2,23 @@
 
 from typing import Any
 
-import gymnasium
 import numpy as np
-from gymnasium import spaces
-from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from counterplay.compiled import kernel
-from counterplay.errors import UsageError
+from counterplay.errors import UsageError, needs_extra
 from counterplay.soccer.duel import game
 from counterplay.soccer.duel.defenders import MOVES, OBSERVED, move, observe
 from counterplay.soccer.duel.dribblers import Dribbler, dribble, scripted
-from counterplay.soccer.logs.frames import Floats
+from counterplay.soccer.geometry import Floats
 from counterplay.soccer.physics import Scene
+
+with needs_extra("duel"):
+    import gymnasium
+    from gymnasium import spaces
+    from gymnasium.vector import AutoresetMode, VectorEnv
+    from gymnasium.vector.utils import batch_space
 
 Observations = NDArray[np.float32]
 Numbers = NDArray[np.int64]

@@ -7,9 +7,8 @@ from numpy.random import Generator
 
 from counterplay.compiled import kernel
 from counterplay.soccer import rows
-from counterplay.soccer.geometry import compilable, polar, wrap
+from counterplay.soccer.geometry import Floats, compilable, polar, wrap
 from counterplay.soccer.inverse import recover_command
-from counterplay.soccer.logs.frames import Floats
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 from counterplay.soccer.physics import (
     IDLE,

@@ -10,12 +10,11 @@ from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple
 
-import jax
 import numpy as np
-import optax
 from joblib import Parallel, delayed
 
 from counterplay.compiled import kernel
+from counterplay.errors import needs_extra
 from counterplay.files import StrPath, named
 from counterplay.soccer.duel import game
 from counterplay.soccer.duel.defenders import (
@@ -32,8 +31,12 @@ from counterplay.soccer.duel.dribblers import Dribbler
 from counterplay.soccer.duel.playing import Record, play
 from counterplay.soccer.duel.results import TRAINING_STREAM
 from counterplay.soccer.duel.shelf import INTERCEPTOR, Defender, file_of
-from counterplay.soccer.logs.frames import Floats
+from counterplay.soccer.geometry import Floats
 from counterplay.soccer.physics import tackle_chance
+
+with needs_extra("duel"):
+    import jax
+    import optax
 
 _HIDDEN = 32
 _LAMBDA = 0.6

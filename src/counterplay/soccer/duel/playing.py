@@ -10,7 +10,7 @@ from counterplay.compiled import kernel
 from counterplay.soccer.duel import game
 from counterplay.soccer.duel.defenders import TACKLE_MOVE, Opponent, Value, decide, move, watch
 from counterplay.soccer.duel.dribblers import Dribbler, dribble
-from counterplay.soccer.logs.frames import Floats
+from counterplay.soccer.geometry import Floats
 from counterplay.soccer.physics import TACKLE
 
 

@@ -13,7 +13,7 @@ from counterplay.soccer.duel.defenders import Model, new_opponent
 from counterplay.soccer.duel.dribblers import Dribbler
 from counterplay.soccer.duel.playing import Record, play
 from counterplay.soccer.duel.shelf import Defender
-from counterplay.soccer.logs.frames import Floats
+from counterplay.soccer.geometry import Floats
 
 EPISODES_KEPT = 12
 TRAINING_STREAM, STARTS_STREAM, SCORING_STREAM = range(3)

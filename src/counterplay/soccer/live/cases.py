@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from counterplay.soccer.geometry import length
-from counterplay.soccer.inverse import Blur, recover_action, was_moved
+from counterplay.soccer.inverse import LEAP_M, Blur, anything_moved, recover_action
 from counterplay.soccer.live.view import KnownPlayer, Shirt, View
 from counterplay.soccer.match import Step
 from counterplay.soccer.physics import can_kick
@@ -16,8 +16,8 @@ SPEED_BLUR = 0.007
 """How far off a seen velocity may be, for each metre between the observer and the thing."""
 BODY_BLUR_DEGREES = 1.5
 STOPPED_SPEED = 0.05
-LEAP_M, LEAP_SHARE = 0.75, 0.15
-"""A seen thing was moved if it is this far, and this share of its distance, from where its velocity leads."""
+LEAP_SHARE = 0.15
+"""A seen thing was moved if it is `LEAP_M`, and this share of its distance, from where its velocity leads."""
 
 
 class CaseFinder:
@@ -92,17 +92,13 @@ def _outcome(situation: Situation, view: View) -> Step | None:
         return None
     if not (ball.seen and _watchable(view, shirt, holder)) or ball.disturbed or holder.disturbed:
         return None
-    recover = _exact_action if view.observer is None else _seen_action
-    action = recover(situation, ball.state, holder, _distance_m(view, holder.state))
-    return None if action is None else Step(situation, action, ball.state, holder.state, executed=None)
-
-
-def _exact_action(situation: Situation, ball: Mover, holder: KnownPlayer, _: float) -> Action | None:
-    if was_moved(situation.ball, ball, situation.server.ball_decay) or was_moved(
-        situation.player, holder.state, situation.player_type.player_decay
-    ):
+    if view.observer is not None:
+        action = _seen_action(situation, ball.state, holder, _distance_m(view, holder.state))
+    elif anything_moved(situation, ball.state, holder.state):
         return None
-    return recover_action(situation, ball, holder.state, kicked=holder.kicked)
+    else:
+        action = recover_action(situation, ball.state, holder.state, kicked=holder.kicked)
+    return None if action is None else Step(situation, action, ball.state, holder.state, executed=None)
 
 
 def _seen_action(situation: Situation, ball: Mover, holder: KnownPlayer, distance_m: float) -> Action | None:

@@ -8,7 +8,7 @@ from typing import Protocol, Self, TypeVar
 from counterplay.soccer.live.connection import LOCAL_HOST, PLAYER_PORT, Connection, check_team_name
 from counterplay.soccer.live.messages import PROTOCOL, Body, See, Think, parse
 from counterplay.soccer.live.perception import Perception
-from counterplay.soccer.live.tracks import compile_filter
+from counterplay.soccer.live.tracker import compile_tracker
 from counterplay.soccer.live.traffic import Traffic
 from counterplay.soccer.live.view import Shirt, View
 from counterplay.soccer.situation import Action, Mover, Player
@@ -70,7 +70,7 @@ class PlayerClient(Client):
         self, team: str, *, host: str = LOCAL_HOST, port: int = PLAYER_PORT, traffic: Traffic | None = None
     ) -> None:
         greeting = f"(init {check_team_name(team)} (version {PROTOCOL}))"
-        compile_filter()
+        compile_tracker()
         super().__init__(Connection(host, port, greeting, traffic), team, _NARROW_VIEW)
 
     def act(self, command: Action | str | None, *, face: float | None = None, focus_m: float = 0.0) -> None:

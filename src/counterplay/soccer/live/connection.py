@@ -23,6 +23,7 @@ _ADVICE = {
     "no_more_team": "two other teams are connected; name one of them with --team",
     "no_more_player_or_goalie_or_illegal_client_version": "the team is full, or the server is older than 19",
     "no_more_team_or_player_or_goalie": "the team is full, or two other teams are connected",
+    "illegal_client_version": "the server is older than 19",
     "no_such_team": "a coach needs a team that is already connected; name it with --team",
     "already_have_coach": "the team has a coach already",
     "already_have_offline_coach": "another trainer is connected",

@@ -17,9 +17,8 @@ from counterplay.soccer.live.following import DISTANCE_M, follow
 from counterplay.soccer.live.monitor import Monitor
 from counterplay.soccer.live.traffic import Traffic
 from counterplay.soccer.live.view import Shirt, View
-from counterplay.soccer.logs.frames import TEAM_SIZE
 from counterplay.soccer.physics import can_kick
-from counterplay.soccer.situation import Mover, Player, place
+from counterplay.soccer.situation import TEAM_SIZE, Mover, Player, place
 
 OBSERVERS = "Observer"
 FILES = ("game.rcg.gz", "observer.log.gz", "resets.tsv")

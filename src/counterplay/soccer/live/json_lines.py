@@ -6,13 +6,13 @@ from typing import Any, BinaryIO, TypeVar
 
 from counterplay.errors import InputError, did_you_mean
 from counterplay.soccer.live.view import KnownBall, KnownPlayer, Shirt, View, other_side
-from counterplay.soccer.logs.frames import TEAM_SIZE
 from counterplay.soccer.parameters import PlayerType, ServerParameters
-from counterplay.soccer.situation import SIDES, Mover, Player, Side
+from counterplay.soccer.situation import SIDES, TEAM_SIZE, Mover, Player, Side
 
 LINE_LIMIT_BYTES = 1 << 16
 
 _LARGEST = 1e6
+_TYPE_0 = PlayerType()
 _SHIRT_KEYS = ("side", "unum")
 State = TypeVar("State", Mover, Player)
 
@@ -67,14 +67,14 @@ def read_line(line: bytes) -> tuple[View, Side]:
 def _player(value: object) -> tuple[Shirt, KnownPlayer]:
     extras = ("vx", "vy", "body", "neck", "seen", "kicked", "frozen", "type")
     fields = _object(value, "a player", (*_SHIRT_KEYS, "x", "y"), extras)
-    player_type = _object(fields.get("type", {}), "type", (), PlayerType._fields)
+    settings = _object(fields["type"], "type", (), PlayerType._fields) if "type" in fields else None
     return _shirt(fields), KnownPlayer(
         _state(Player, fields),
         # Without these three he only stands in the way: a zero in their place would make a wrong case.
         seen=_flag(fields, "seen") is not False and fields.keys() >= {"vx", "vy", "body"},
         kicked=_flag(fields, "kicked"),
         frozen=bool(_flag(fields, "frozen")),
-        player_type=PlayerType.from_settings(player_type),
+        player_type=PlayerType.from_settings(settings) if settings else _TYPE_0,
     )
 
 

@@ -9,11 +9,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-import numpy.typing as npt
 
 from counterplay.compiled import kernel
-
-Floats = npt.NDArray[np.float64]
+from counterplay.soccer.geometry import Floats
 
 _HALF_DEGREE = math.radians(0.5)
 _FACE_ERROR = math.radians(0.12)

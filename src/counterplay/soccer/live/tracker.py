@@ -3,15 +3,14 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from counterplay.soccer.geometry import polar, wrap
+from counterplay.soccer.geometry import Floats, polar, wrap
 from counterplay.soccer.live.briefing import Briefing
 from counterplay.soccer.live.landmarks import STRIDE_VARIANCE, Fix, flag_positions, locate
 from counterplay.soccer.live.messages import Body, See, Sighting, Who
-from counterplay.soccer.live.motion import Floats, intervals
+from counterplay.soccer.live.motion import intervals
 from counterplay.soccer.live.tracks import NO_SIGHTING, BallTrack, OwnMove, PlayerTrack
 from counterplay.soccer.live.view import KnownPlayer, Shirt, View
+from counterplay.soccer.parameters import ServerParameters
 from counterplay.soccer.situation import Player
 
 MEMORY_CYCLES = 10
@@ -64,7 +63,7 @@ class VisionTracker:
             return None
         fix, own = located
         self._fix, self._cycle = fix, see.cycle
-        face = math.degrees(fix.face)
+        face = fix.face
         eye = _Eye(
             face,
             polar(body.focus_distance, face + body.focus_angle),
@@ -94,9 +93,8 @@ class VisionTracker:
         if fix is None or last is None:
             return None if fix is None else (fix, _STILL)
         if fix.as_expected and stride is not None:
-            return fix, OwnMove(stride * polar(1.0, math.degrees(fix.face)), STRIDE_VARIANCE)
-        variance = float(np.trace(fix.covariance + last.covariance)) / 2
-        return fix, OwnMove(fix.position - last.position, variance)
+            return fix, OwnMove(stride * polar(1.0, fix.face), STRIDE_VARIANCE)
+        return fix, OwnMove(fix.position - last.position, fix.variance + last.variance)
 
     def _follow(
         self, own: OwnMove, eye: _Eye, ball: Sighting | None, players: list[tuple[Who, Sighting]]
@@ -147,6 +145,14 @@ class VisionTracker:
             if gaps and min(gaps)[0] < 1.5 + 0.1 * sighting.distance:
                 found[min(gaps)[1]] = who, sighting
         return found
+
+
+def compile_tracker() -> None:
+    """Have the kernels ready, which takes seconds the first time: a server would not wait for that."""
+    locate(See(0, [("f c", 1.0, 0.0)] * 2, [], None, []), flag_positions(0.0), 0.01, None, None)
+    BallTrack().follow(
+        _STILL, _Eye(0.0, 0j, 0j, 0.1).intervals(Sighting(1.0, 0.0)), ServerParameters(), False, 0.0
+    )
 
 
 def _uncut(degrees: float) -> float:

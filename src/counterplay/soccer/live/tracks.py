@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterplay.soccer.geometry import wrap
+from counterplay.soccer.geometry import Floats, wrap
 from counterplay.soccer.live.messages import Who
-from counterplay.soccer.live.motion import Floats, Move, advance, intervals
+from counterplay.soccer.live.motion import Move, advance
 from counterplay.soccer.live.view import KnownBall, KnownPlayer
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 from counterplay.soccer.physics import REBOUND, dash_push
@@ -145,12 +145,6 @@ class PlayerTrack(Track):
             frozen=who is not None and who.frozen,
             player_type=self.types[self._type_chances.argmax()],
         )
-
-
-def compile_filter() -> None:
-    """Have the kernels ready, which takes seconds the first time: a server would not wait for that."""
-    sighting = intervals(1.0, 0.0, 0.0, 0.0, 0j, 0j, 0.1)
-    BallTrack().follow(OwnMove(0j, 0.0), sighting, ServerParameters(), False, 0.0)
 
 
 @lru_cache(maxsize=4)

@@ -7,6 +7,7 @@ import numpy as np
 
 from counterplay.errors import InputError
 from counterplay.soccer.logs.frames import COLUMNS, PLAYERS, Frames, refuse_past_limit
+from counterplay.soccer.logs.unpacking import Log
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 
 _SHOW, _MESSAGE, _DRAW, _BLANK, _MODE, _TEAMS, _PLAYER_TYPE, _SERVER, _PLAYER_PARAMETERS = range(1, 10)
@@ -64,7 +65,7 @@ PLAY_MODES = dict(enumerate([
 ], start=1))  # fmt: skip
 
 
-def read_binary(data: bytes, version: int) -> Frames:
+def read_binary(data: Log, version: int) -> Frames:
     frames, shows, mode = Frames(str(version)), [], "before_kick_off"
     sizes = _BODY_BYTES | {_SHOW: _SHOWS[version].itemsize}
     at, records = len(b"ULG") + 1, 0
@@ -87,7 +88,7 @@ def read_binary(data: bytes, version: int) -> Frames:
             shows.append(body)
             frames.mode.append(mode)
         elif tag == _SERVER:
-            frames.server = ServerParameters.from_settings(_settings(body, _SERVER_WORDS))
+            frames.server = _server(_settings(body, _SERVER_WORDS))
         elif tag == _PLAYER_TYPE:
             frames.player_types[int.from_bytes(body[:2])] = PlayerType.from_settings(
                 _settings(body, _TYPE_WORDS)
@@ -113,11 +114,21 @@ def _fill(frames: Frames, shows: np.ndarray, version: int) -> None:
             frames.players[:, :, column] = shows["players"][name] * units.get(name, 1.0)
 
 
-def _name(field: bytes) -> str:
+def _name(field: Log) -> str:
     return field.partition(b"\0")[0].decode(errors="replace")
 
 
-def _settings(body: bytes, words: dict[str, int]) -> dict[str, float]:
+def _server(settings: dict[str, float]) -> ServerParameters:
+    """Server 12 raised the ball's top speed from 2.7. Those before it had negative dashes, and drew the noise
+    for each axis alone, so that it reached the corners of a square."""
+    server = ServerParameters.from_settings(settings)
+    if not math.isclose(server.ball_speed_max, 2.7, abs_tol=1e-4):
+        return server
+    noise = {name: math.sqrt(2) * settings[name] for name in ("ball_rand", "player_rand")}
+    return ServerParameters.from_settings(settings | noise | {"minpower": -server.maxpower})
+
+
+def _settings(body: Log, words: dict[str, int]) -> dict[str, float]:
     """Older servers leave the fields that they do not have at 0."""
     values = np.frombuffer(body, ">i4")
     return {

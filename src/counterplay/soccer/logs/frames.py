@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.errors import InputError
+from counterplay.soccer.geometry import Floats
+from counterplay.soccer.logs.unpacking import Log
 from counterplay.soccer.parameters import PlayerType, ServerParameters
-
-Floats = NDArray[np.float64]
+from counterplay.soccer.situation import TEAM_SIZE
 
 COUNTERS = ("kick", "dash", "turn", "catch", "move", "tackle")
 COLUMNS = ("type", "state", "x", "y", "vx", "vy", "body", "neck", "stamina", "effort", *COUNTERS)
 TYPE, STATE, X, Y, VX, VY, BODY, NECK, STAMINA, EFFORT, FIRST_COUNTER = range(11)
-TEAM_SIZE = 11
 PLAYERS = 2 * TEAM_SIZE
 
 # Bits of a player's state.
@@ -73,7 +73,7 @@ def refuse_past_limit(records: int) -> None:
         raise InputError(f"has more than the limit of {LIMIT_RECORDS:,} records")
 
 
-def line_spans(data: bytes) -> Iterator[tuple[int, int]]:
+def line_spans(data: Log) -> Iterator[tuple[int, int]]:
     """Where each line starts and ends, without copying any."""
     start = lines = 0
     while start < len(data):

@@ -12,11 +12,16 @@ from numpy.typing import NDArray
 
 from counterplay.compiled import kernel
 from counterplay.errors import InputError
-from counterplay.soccer.logs.frames import COLUMNS, TEAM_SIZE, VY, Floats, Frames, X, line_spans
+from counterplay.soccer.geometry import Floats
+from counterplay.soccer.logs.frames import COLUMNS, VY, Frames, X, line_spans
 from counterplay.soccer.logs.numbers import Bytes, read_number, starts_number
+from counterplay.soccer.logs.unpacking import Log
 from counterplay.soccer.parameters import PlayerType, ServerParameters
+from counterplay.soccer.situation import TEAM_SIZE
 
 _SHOW = re.compile(rb'\{"(type": ?")?show"')
+# The server does not escape control codes in the messages and logos, which are thus not always JSON.
+_WANTED = re.compile(rb'\{"(type": ?")?(server_param|player_type|team|playmode)"')
 _RECORD_A_LINE = re.compile(rb'\[\s*\n\{"|\[\s*$')
 _FAULTS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
@@ -32,7 +37,7 @@ _KEY_IN_SLOT = np.zeros(_SLOTS, np.int64)
 _KEY_IN_SLOT[_CODES % _SLOTS] = range(len(_KEYS))
 
 
-def read_json(data: bytes) -> Frames:
+def read_json(data: Log) -> Frames:
     array = data.index(b"[")
     if not _RECORD_A_LINE.match(data, array):
         data = _one_record_a_line(data[array:])
@@ -41,7 +46,7 @@ def read_json(data: bytes) -> Frames:
         if _SHOW.match(data, start):
             shows.append((start, end))
             frames.mode.append(mode)
-        elif data.startswith(b"{", start):
+        elif _WANTED.match(data, start):
             try:
                 record = json.loads(data[start:end].rstrip(b",\r "))
                 mode = _take(record, frames) or mode
@@ -55,7 +60,7 @@ def read_json(data: bytes) -> Frames:
     return frames
 
 
-def _one_record_a_line(data: bytes) -> bytes:
+def _one_record_a_line(data: Log) -> bytes:
     """Undo what a JSON formatter did."""
     try:
         records = json.loads(data)

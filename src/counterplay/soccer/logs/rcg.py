@@ -10,7 +10,7 @@ from counterplay.soccer.logs.frames import Frames
 from counterplay.soccer.logs.json_layouts import read_json
 from counterplay.soccer.logs.rcl import COMMAND_LOG
 from counterplay.soccer.logs.text import read_text
-from counterplay.soccer.logs.unpacking import unpack
+from counterplay.soccer.logs.unpacking import Log, unpack
 
 _JSON = re.compile(rb"(ULG6|JSON)?\s*\[")
 _HEADER = re.compile(rb"\s*ULG(\d)")
@@ -36,7 +36,7 @@ def read_frames(path: StrPath) -> Frames:
     return frames
 
 
-def _read(data: bytes) -> Frames:
+def _read(data: Log) -> Frames:
     if data.startswith((b"ULG\x02", b"ULG\x03")):
         return read_binary(data, data[3])
     if _JSON.match(data):
@@ -51,7 +51,7 @@ def _read(data: bytes) -> Frames:
         return read_text(data, version)
     if COMMAND_LOG.match(data):
         raise InputError("is a command log (.rcl), which holds no positions: give the .rcg of the same match")
-    raise InputError(f"is not a game log (.rcg) of version 2 or later: it starts with {data[:12]!r}")
+    raise InputError(f"is not a game log (.rcg) of version 2 or later: it starts with {bytes(data[:12])!r}")
 
 
 def _warn(message: str) -> None:

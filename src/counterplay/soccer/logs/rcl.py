@@ -36,7 +36,7 @@ def read_commands(path: StrPath) -> list[SentCommand]:
     """Every player's body commands, in the log's order."""
     data, broken = unpack(path)
     if not COMMAND_LOG.match(data):
-        raise InputError(f"{path}: is not a command log (.rcl): it starts with {data[:12]!r}")
+        raise InputError(f"{path}: is not a command log (.rcl): it starts with {bytes(data[:12])!r}")
     if broken or not data.endswith(b"\n"):
         warnings.warn(f"{path}: is cut off; using its whole lines", CounterplayWarning, stacklevel=2)
     commands: dict[tuple[str, ...], SentCommand] = {}

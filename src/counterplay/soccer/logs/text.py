@@ -6,21 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.compiled import kernel
+from counterplay.soccer.geometry import Floats
 from counterplay.soccer.logs.frames import (
     EFFORT,
     FIRST_COUNTER,
     NECK,
     STAMINA,
     STATE,
-    TEAM_SIZE,
     TYPE,
-    Floats,
     Frames,
     X,
     line_spans,
 )
 from counterplay.soccer.logs.numbers import Bytes, read_number
+from counterplay.soccer.logs.unpacking import Log
 from counterplay.soccer.parameters import PlayerType, ServerParameters
+from counterplay.soccer.situation import TEAM_SIZE
 
 _SETTING = re.compile(r"\((\w{1,64}) ([^\s()]{1,64})\)")
 _MODE = re.compile(r"\(playmode \d+ (\w+)\)")
@@ -36,7 +37,7 @@ def read_settings(message: str) -> dict[str, str]:
     return dict(_SETTING.findall(message))
 
 
-def read_text(data: bytes, version: str) -> Frames:
+def read_text(data: Log, version: str) -> Frames:
     frames, shows, mode = Frames(version), [], "before_kick_off"
     for start, end in line_spans(data):
         if data.startswith(b"(show ", start):

@@ -7,27 +7,29 @@ from pathlib import Path
 from counterplay.errors import InputError
 from counterplay.files import InputFile, StrPath, named
 
+Log = bytes | bytearray
+
 LIMIT_BYTES = 1 << 30
 """The most that a log may hold once it is decompressed: about 300,000 frames of text."""
 
 _GZIP_MAGIC = b"\x1f\x8b"
-_CHUNK_BYTES = 1 << 16
+_CHUNK_BYTES = 1 << 14
 
 
-def unpack(path: StrPath) -> tuple[bytes, bool]:
+def unpack(path: StrPath) -> tuple[Log, bool]:
     """The log, and whether its gzip stream broke off early."""
-    data, broken = InputFile(Path(path)).read(LIMIT_BYTES), False
+    stored = InputFile(Path(path)).read(LIMIT_BYTES)
     with named(path):
-        if data.startswith(_GZIP_MAGIC):
-            data, broken = _gunzip(data)
+        data, broken = _gunzip(stored) if stored.startswith(_GZIP_MAGIC) else (stored, False)
+        if data.startswith(codecs.BOM_UTF8):
+            data = data.removeprefix(codecs.BOM_UTF8)
         if not data or data.isspace():
             raise InputError("is a gzip file that breaks off before any data" if broken else "is empty")
-    return data.removeprefix(codecs.BOM_UTF8), broken
+    return data, broken
 
 
-def _gunzip(packed: bytes) -> tuple[bytes, bool]:
-    parts, size = [], 0
-    stream = zlib.decompressobj(wbits=31)
+def _gunzip(packed: bytes) -> tuple[bytearray, bool]:
+    data, stream = bytearray(), zlib.decompressobj(wbits=31)
     # In chunks, so that a bomb is stopped at the limit, and a killed server's log keeps what it has.
     for start in range(0, len(packed), _CHUNK_BYTES):
         chunk = packed[start : start + _CHUNK_BYTES]
@@ -35,11 +37,10 @@ def _gunzip(packed: bytes) -> tuple[bytes, bool]:
             if stream.eof:
                 stream = zlib.decompressobj(wbits=31)
             try:
-                parts.append(stream.decompress(chunk))
+                data += stream.decompress(chunk)
             except zlib.error as error:
                 raise InputError(f"is a damaged gzip file ({error})") from error
-            size += len(parts[-1])
-            if size > LIMIT_BYTES:
+            if len(data) > LIMIT_BYTES:
                 raise InputError(f"decompresses to more than the limit of {LIMIT_BYTES >> 20:,} MiB")
             chunk = stream.unused_data
-    return b"".join(parts), not stream.eof
+    return data, not stream.eof

@@ -1,4 +1,7 @@
-"""Run inside a network namespace: `soccer record` against a plain dribbler on rcssserver."""
+"""Run inside a network namespace: a soccer command against a plain dribbler on rcssserver.
+
+python against_a_dribbler.py FOLDER COMMAND [OPTION...]
+"""
 
 import sys
 import threading
@@ -38,6 +41,4 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1])
     with rcssserver(folder, "server::coach=true", "server::synch_mode=true"):
         threading.Thread(target=dribble, args=[PlayerClient("Dribblers")], daemon=True).start()
-        sys.exit(
-            cli.run(["soccer", "record", "--out", str(folder / "drill"), "--cycles", "600", "--unum", "1"])
-        )
+        sys.exit(cli.run(["soccer", *sys.argv[2:]]))

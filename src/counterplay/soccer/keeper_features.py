@@ -1,0 +1,86 @@
+"""How a goalkeeper's situation looks to the network. His ball is far away, and he minds his place."""
+
+import math
+
+import numpy as np
+
+from counterplay.compiled import kernel
+from counterplay.soccer import rows
+from counterplay.soccer.features import (
+    FEATURES,
+    TARGET_FEATURES,
+    flag,
+    near,
+    put,
+    put_history,
+    put_pair,
+    put_vector,
+    soft,
+    soft_vector,
+)
+from counterplay.soccer.geometry import GOAL_X, Floats, clamp, compilable, dot, heading, length, unit
+from counterplay.soccer.perspective import nearest_opponents, nearest_teammate, perspective_of, seen
+from counterplay.soccer.physics import TURN, full_dash
+from counterplay.soccer.situation import place, velocity
+
+_GOAL_AREA_DEPTH, _GOAL_AREA_HALF_WIDTH = 5.5, 9.16
+
+
+@kernel
+def describe_keeper(row: Floats) -> tuple[Floats, Floats]:
+    """`FEATURES` numbers, each of about unit size, and one blank target."""
+    ball, player, player_type, server = rows.unpack_row(row)
+    view = perspective_of(row)
+    at, rolling = seen(view, place(ball) - view.origin), seen(view, velocity(ball))
+    goal_x = math.copysign(GOAL_X, player.x)
+    inward = -goal_x / GOAL_X
+    goal, outward = seen(view, goal_x - view.origin), seen(view, complex(inward, 0.0))
+    out = np.zeros(FEATURES)
+
+    n = put_vector(out, 0, 4.0 * seen(view, velocity(player)))
+    n = put_pair(out, n, unit(at))
+    n = put_vector(out, n, soft_vector(rolling))
+    n = put_pair(out, n, outward)
+    n = put_vector(out, n, soft_vector(0.2 * goal))
+    push = full_dash(player_type, server)
+    n = put(out, n, (2.0 * near(length(at), 3.0), 2.0 * near(length(at), 12.0), 10.0 * (push - 0.55)))
+    n = put(out, n, (dot(at - goal, outward) / 15.0, abs(ball.y) / 15.0, soft(abs(goal_x - player.x) / 4.0)))
+
+    # The way to the lines from the ball to the goal and to a point behind it, now and three cycles on.
+    coasting = seen(view, velocity(player)) * (1.0 / max(1.0 - player_type.player_decay, 0.1))
+    for behind, cycles in ((0.0, 0.0), (0.0, 3.0), (3.0, 0.0), (3.0, 3.0)):
+        foot = goal - behind * outward - coasting
+        line = unit(at + cycles * rolling - coasting - foot)
+        n = put_vector(out, n, soft_vector(1.5 * (foot - line * dot(foot, line))))
+    # When and where the rolling ball comes nearest to him.
+    soonest = clamp(-dot(at, rolling) / (dot(rolling, rolling) + 1e-3), 0.0, 10.0)
+    n = put_vector(out, n, soft_vector((at + soonest * rolling) * (1.0 / 3.0)))
+    n = put(out, n, (abs(outward.imag), dot(soft_vector(rolling), unit(at)), soft(abs(player.y) - 5.0)))
+    n = put_history(out, n, row, view)
+    defender, _ = nearest_teammate(row, view)
+    attacker, pace = nearest_opponents(row, view)[0]
+    n = put_pair(out, n, 3.0 * pace)
+    n = put(out, n, (2.0 * near(length(defender - at), 3.0), 2.0 * near(length(attacker - at), 1.5)))
+
+    # Whether he is at, or faces, each of the places where keepers like to stand.
+    for spot in _usual_spots(complex(max((ball.x - goal_x) * inward, 0.3), ball.y)):
+        way = goal + seen(view, complex(inward * spot.real, spot.imag)) - coasting
+        facing = 2.0 * near(heading(way), 20.0) * (1.0 - near(length(way), 0.5))
+        n = put(out, n, (soft(way.real), soft(2.0 * abs(way.imag)), 2.0 * near(length(way), 0.7), facing))
+    # How far straight ahead he would cross the line from the ball to the goal, or to a point behind it.
+    for behind in (0.0, 7.0):
+        foot = goal - behind * outward - coasting
+        line = unit(at - coasting - foot)
+        n = put(out, n, (soft(-(foot * line.conjugate()).imag * line.imag / (line.imag * line.imag + 0.02)),))
+    last = rows.command_at(row, rows.LAST_ACTION)
+    turned_all_he_could = flag(last.kind == TURN and abs(last.angle) > 165.0)
+    put(out, n, (2.0 * flag(length(attacker - at) < 1.1), turned_all_he_could, abs(player.y) / 4.0 - 1.0))
+    return out, np.zeros((1, TARGET_FEATURES))
+
+
+@compilable
+def _usual_spots(ball: complex) -> tuple[complex, complex, complex]:
+    """On a line before the goal, on the goal area's edge, and on an arc. The goal is at 0, facing +x."""
+    on_line = complex(2.7, clamp(ball.imag * 9.7 / (ball.real + 7.0), -6.5, 6.5))
+    on_edge = ball * min(_GOAL_AREA_DEPTH / ball.real, _GOAL_AREA_HALF_WIDTH / (abs(ball.imag) + 1e-6))
+    return on_line, on_edge, 4.0 * unit(ball)

@@ -1,0 +1,64 @@
+"""How one opponent departs from the prior over all his cases: a ridge regression of the prior's misses.
+
+It carries a habit to situations that have no near case. One matrix holds the inverse of the traits' scatter
+and, in its last three columns, the coefficients, so that a case comes or goes in one rank-one step.
+"""
+
+import math
+
+import numpy as np
+
+from counterplay.soccer.features import FEATURES
+from counterplay.soccer.geometry import Floats, clamp, compilable
+from counterplay.soccer.network import dense
+
+TRAITS = FEATURES + 3
+"""The features, and the prior's three probabilities. The matrix has one more row, for a constant."""
+FREEDOM = 0.03
+"""The variance of a coefficient before any case."""
+PRIOR_SCALE = 4.0
+LARGEST_TRAIT = 6.0
+"""No match comes near this. It keeps one absurd case from spoiling the matrix for good."""
+GRAIN = 2.0**-20
+"""Rounding to this hides the traces that replaced cases leave, so the same cases give the same answer."""
+
+
+def blank_trend() -> Floats:
+    return FREEDOM * np.eye(TRAITS + 1, TRAITS + 4)
+
+
+@compilable
+def write_traits(features: Floats, prior: Floats, traits: Floats) -> None:
+    for n in range(FEATURES):
+        traits[n] = clamp(features[n], -LARGEST_TRAIT, LARGEST_TRAIT)
+    for kind in range(3):
+        traits[FEATURES + kind] = PRIOR_SCALE * prior[kind]
+
+
+@compilable
+def departure(trend: Floats, traits: Floats, kind: int) -> float:
+    """What to add to the prior's probability of this kind."""
+    total: float = trend[TRAITS, TRAITS + 1 + kind]
+    for n in range(TRAITS):
+        total += traits[n] * trend[n, TRAITS + 1 + kind]
+    return math.floor(total / GRAIN + 0.5) * GRAIN
+
+
+@compilable
+def refit(trend: Floats, traits: Floats, kind: int, sign: float) -> None:
+    """Take in a case of this kind if `sign` is 1, and take it out again if -1."""
+    gain = np.empty(TRAITS + 4)
+    dense(trend, traits, gain)
+    leverage = gain[TRAITS]
+    for n in range(TRAITS):
+        leverage += gain[n] * traits[n]
+    for each in range(3):
+        gain[TRAITS + 1 + each] -= (each == kind) - traits[FEATURES + each] / PRIOR_SCALE
+    # The same factor on both sides keeps the matrix exactly symmetric, and so its rounding from growing.
+    scale = 1.0 / math.sqrt(1.0 + sign * leverage)
+    for n in range(TRAITS + 4):
+        gain[n] *= scale
+    for row in range(TRAITS + 1):
+        value, line = sign * gain[row], trend[row]
+        for n in range(TRAITS + 4):
+            line[n] -= value * gain[n]
