@@ -6,8 +6,6 @@ import struct
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from charset_normalizer import from_bytes
-
 from counterplay.broodwar.container import Generation
 
 HEADER_BYTES = 633
@@ -92,7 +90,9 @@ def _decode(strings: list[bytes], generation: Generation) -> list[str]:
     """
     sample = b" ".join(string for string in strings if not string.isascii())
     encoding = "utf-8"
-    if generation == "legacy":
+    if sample and generation == "legacy":
+        from charset_normalizer import from_bytes
+
         match = from_bytes(sample, cp_isolation=["utf_8", "cp949", "cp1252"], threshold=math.inf).best()
         encoding = match.encoding if match else "cp949"
     return [string.decode(encoding, "ignore") for string in strings]  # A title may end inside a character.

@@ -39,6 +39,7 @@ def read_header(source: ReplaySource) -> Header:
 
 
 def read_replay(source: ReplaySource) -> Replay:
+    """A replay as it is stored: its header, its raw production orders and its terrain."""
     return parse_replay(*_load(source))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from counterplay.broodwar import bundled, header, terrain
+from counterplay.broodwar import CLOCK, bundled, header, terrain
 from counterplay.broodwar.commands import Kind
 from counterplay.broodwar.container import CHUNK_BYTES, Generation, checksum
 from counterplay.broodwar.terrain import TILE_PIXELS, Point
@@ -50,14 +50,13 @@ def order(race: str, name: str, at: Point = (0, 0)) -> bytes:
 
 def build(seat: int, race: str, text: str) -> list[Command]:
     """The commands of a build such as `0:01 drone, 1:40 hatchery natural, 2:00 pool`."""
-    clock = bundled.rulebook().catalog.clock
     home_x, home_y = tile(seat, "main")
     commands = []
     for count, (time, name, *place) in enumerate(entry.split() for entry in text.split(",")):
         # Each building in the main gets a site of its own, away from the resources.
         x, y = 8 + 4 * (count % 4), 3 * (count // 4 % 6)
         site = home_x + (x if home_x < 64 else -x), home_y + (y if home_y < 64 else -y)
-        commands.append((clock.frames(time), order(race, name, tile(seat, place[0]) if place else site)))
+        commands.append((CLOCK.frames(time), order(race, name, tile(seat, place[0]) if place else site)))
     return commands
 
 

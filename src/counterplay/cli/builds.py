@@ -3,7 +3,7 @@
 from itertools import zip_longest
 from pathlib import Path
 
-from counterplay.broodwar import bundled, vectors2009
+from counterplay.broodwar import CLOCK, bundled, vectors2009
 from counterplay.broodwar.game import Game, Player, read_game
 from counterplay.cli.terminal import Failures, complain, print_json, printable, show, table
 from counterplay.errors import InputError, UsageError
@@ -69,14 +69,11 @@ def _record(game: Game) -> dict[str, object]:
 
 
 def _show(game: Game) -> None:
-    clock = bundled.rulebook().catalog.clock
-    about = [game.map, clock.text(game.frames), *([f"{game.date:%Y-%m-%d}"] if game.date else [])]
+    about = [game.map, CLOCK.text(game.frames), *([f"{game.date:%Y-%m-%d}"] if game.date else [])]
     show(printable(f"{game.file}: {', '.join(about)}"), "")
     for start in range(0, len(game.players), _PLAYERS_SIDE_BY_SIDE):
         players = game.players[start : start + _PLAYERS_SIDE_BY_SIDE]
-        headings = [
-            text for player in players for text in (">", f" {player.name} ({player.race})".lstrip("> "))
-        ]
+        headings = [text for player in players for text in (">", f"<{player.name} ({player.race})")]
         lines = zip_longest(*map(_lines, players), fillvalue=("", ""))
         show(table(headings, ([cell for pair in line for cell in pair] for line in lines)), "")
 
@@ -84,8 +81,7 @@ def _show(game: Game) -> None:
 def _lines(player: Player) -> list[tuple[str, str]]:
     if player.slot.computer:
         return [("", "a computer leaves no orders")]
-    catalog = bundled.rulebook().catalog
-    items = catalog.factions[player.race].by_key
+    items = bundled.rulebook().catalog.factions[player.race].by_key
     first = player.timeline.first
     lines = [
         (name, player.labels[name] or "not settled when the game ended") for name in ("opening", "strategy")
@@ -99,7 +95,7 @@ def _lines(player: Player) -> list[tuple[str, str]]:
         if item.of is None:
             remark = remarks.pop((item.type, frame), None)
             note = "" if remark is None else " (proxy)" if remark.place == "proxy" else f" ({remark.name})"
-            lines.append((catalog.clock.text(frame), item.name + note))
+            lines.append((CLOCK.text(frame), item.name + note))
         elif (item.of, frame) in remarks:  # It was floated there.
-            lines.append((catalog.clock.text(frame), item.name))
+            lines.append((CLOCK.text(frame), item.name))
     return lines

@@ -6,13 +6,14 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
+from counterplay.cli.library_options import LibraryFolder
 from counterplay.cli.terminal import Failures, print_json, printable, progress
 from counterplay.library import Library
 
 
 def ingest(
     *paths: Path,
-    library: Path | None = None,
+    library: LibraryFolder = None,
     jobs: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
     cluster: str | None = None,
     json: bool = False,
@@ -23,8 +24,6 @@ def ingest(
     ----------
     paths
         Replays, folders or zips. By default, the game's own replay folder.
-    library
-        The library's folder. By default, one in your data folder.
     jobs
         How many processes read replays. By default, one for each core.
     cluster

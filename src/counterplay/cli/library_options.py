@@ -1,9 +1,9 @@
-"""What `search` and `players` share: the conditions that they take, and how they write CSV."""
+"""What the library's commands share: their options, and how they write CSV."""
 
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, cast
@@ -18,56 +18,56 @@ from counterplay.library.conditions import Conditions
 ROWS_ON_SCREEN = 50
 
 Limit = Annotated[int | None, Parameter(validator=validators.Number(gte=0))]
+LibraryFolder = Annotated[
+    Path | None, Parameter(help="The library's folder. By default, the one in your data folder.")
+]
 
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Filters:
-    """
-    Parameters
-    ----------
-    player
-        A name, in any letter case, with or without its clan tag. Give the option once for each alias.
-    against
-        His opponent's name.
-    exact
-        Take the names letter for letter.
-    matchup
-        His race first: ZvT, or Z alone.
-    map
-        Any version of this map.
-    since
-        From this year, month or day on: 2024, 2024-03 or 2024-03-17.
-    until
-        To the end of this year, month or day.
-    era
-        remastered, classic (2006 to 2016) or early.
-    opening
-        Such as '12 pool'.
-    strategy
-        Such as 'dark templar'.
-    item
-        'lair before 3:00', '3rd base after 8:00', 'no pool before 2:00', or 'carrier' at any time. Give the
-        option once for each.
-    """
+class Scope:
+    """Which of a player's games count."""
 
-    player: tuple[str, ...] = ()
-    against: tuple[str, ...] = ()
-    exact: bool = False
     matchup: str | None = None
+    """His race first: ZvT if he is a Zerg who faces a Terran, or Z alone."""
     map: str | None = None
+    """Any version of this map."""
     since: str | None = None
+    """From this year, month or day on: 2024, 2024-03 or 2024-03-17."""
     until: str | None = None
+    """To the end of this year, month or day."""
     era: str | None = None
-    opening: str | None = None
-    strategy: str | None = None
-    item: tuple[str, ...] = ()
+    """remastered, classic (2006 to 2016) or early."""
+    exact: bool = False
+    """Take the names letter for letter."""
 
     def conditions(self) -> Conditions:
         return cast("Conditions", asdict(self))
 
 
-NO_FILTERS = Filters()
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Filters(Scope):
+    """What one player of a game must meet."""
+
+    player: tuple[str, ...] = ()
+    """A name, in any letter case, with or without its clan tag. Give the option once for each alias."""
+    against: tuple[str, ...] = ()
+    """His opponent's name."""
+    opening: str | None = None
+    """Such as '12 pool'."""
+    strategy: str | None = None
+    """Such as 'dark templar'."""
+    item: tuple[str, ...] = ()
+    """'lair before 3:00', '3rd base after 8:00', 'no pool before 2:00', or 'carrier' at any time. Give the
+    option once for each."""
+
+    def of(self, names: Sequence[str]) -> Conditions:
+        """With the names that were given without `--player`."""
+        return replace(self, player=(*self.player, *names)).conditions()
+
+
+ALL_GAMES, NO_FILTERS = Scope(), Filters()
 
 
 def day(moment: datetime | None) -> str:

@@ -2,17 +2,25 @@
 
 from pathlib import Path
 
-from counterplay.cli.library_options import NO_FILTERS, ROWS_ON_SCREEN, Filters, Limit, day, write_csv
+from counterplay.cli.library_options import (
+    NO_FILTERS,
+    ROWS_ON_SCREEN,
+    Filters,
+    LibraryFolder,
+    Limit,
+    day,
+    write_csv,
+)
 from counterplay.cli.terminal import print_json, show, table
 from counterplay.library import Library
 from counterplay.library.records import Regular
 
-_HEADINGS = ("name", ">games", "races", ">won", ">lost", "first", "last", "other names")
+_HEADINGS = ("name", ">games", "races", ">won", ">lost", "?first", "last", "other names")
 
 
 def players(
-    *,
-    library: Path | None = None,
+    *names: str,
+    library: LibraryFolder = None,
     filters: Filters = NO_FILTERS,
     limit: Limit = None,
     csv: Path | None = None,
@@ -22,8 +30,8 @@ def players(
 
     Parameters
     ----------
-    library
-        The library's folder. By default, the one in your data folder.
+    names
+        The same as --player.
     limit
         At most this many players. By default the table has 50, and JSON and CSV have all.
     csv
@@ -33,7 +41,7 @@ def players(
     """
     on_screen = not (json or csv)
     most = ROWS_ON_SCREEN if on_screen and limit is None else limit
-    found = Library(library).players(limit=None if most is None else most + 1, **filters.conditions())
+    found = Library(library).players(limit=None if most is None else most + 1, **filters.of(names))
     shown = found[:most]
     if json:
         for each in shown:
@@ -41,7 +49,7 @@ def players(
             dates = {"first": day(each.first) or None, "last": day(each.last) or None}
             print_json({"name": each.name, "names": each.names} | counts | dates)
     if csv:
-        write_csv(csv, [heading.lstrip(">") for heading in _HEADINGS], map(_row, shown))
+        write_csv(csv, [heading.lstrip("?>") for heading in _HEADINGS], map(_row, shown))
     if on_screen:
         note = "Won and lost count only the games whose replay shows the result."
         more = " There are more players: --limit shows them." * (len(found) > len(shown))
@@ -49,6 +57,7 @@ def players(
 
 
 def _row(player: Regular) -> list[object]:
-    races = " ".join(f"{race[0]}{games}" for race, games in player.races.items())
+    counts = ", ".join(f"{games:,} {race[0]}" for race, games in player.races.items())
+    races = counts if len(player.races) > 1 else next(iter(player.races))
     dates = day(player.first), day(player.last)
     return [player.name, player.games, races, player.won, player.lost, *dates, ", ".join(player.names[1:])]

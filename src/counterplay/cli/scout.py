@@ -8,7 +8,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from counterplay.cli.library_options import day, refuse_replay
+from counterplay.broodwar.forecasting import load_model
+from counterplay.cli.library_options import ALL_GAMES, LibraryFolder, Scope, day, refuse_replay
 from counterplay.cli.terminal import complain, print_json, printable, show, table
 from counterplay.dossier import assembly, wording
 from counterplay.dossier.assembly import Chapter, Dossier
@@ -26,13 +27,9 @@ MOST_MAPS = 5
 
 def scout(
     *names: str,
-    library: Path | None = None,
-    matchup: str | None = None,
-    map: str | None = None,
-    since: str | None = None,
-    until: str | None = None,
-    era: str | None = None,
-    exact: bool = False,
+    library: LibraryFolder = None,
+    scope: Scope = ALL_GAMES,
+    model: Path | None = None,
     html: Path | None = None,
     json: bool = False,
 ) -> None:
@@ -42,33 +39,19 @@ def scout(
     ----------
     names
         His name, in any letter case, with or without its clan tag. Several are one player's aliases.
-    library
-        The library's folder. By default, the one in your data folder.
-    matchup
-        His race first: ZvT if he is a Zerg who faces your Terran.
-    map
-        Any version of this map.
-    since
-        From this year, month or day on: 2024, 2024-03 or 2024-03-17.
-    until
-        To the end of this year, month or day.
-    era
-        remastered, classic (2006 to 2016) or early.
-    exact
-        Take the names letter for letter.
+    model
+        A model from `train`, in place of the bundled one, for his next game and for what to scout.
     html
         Write the dossier as one page that works offline, and print only its headlines.
     json
         The whole dossier as one line of JSON. Times are frames.
     """
     refuse_replay(html)
-    dossier = assembly.scout(
-        names, Library(library), matchup=matchup, map=map, since=since, until=until, era=era, exact=exact
-    )
+    dossier = assembly.scout(names, Library(library), model=load_model(model), **scope.conditions())
     if html:
         from counterplay.report.dossier import dossier_page
 
-        asked = {"on": map, "since": since, "until": until}
+        asked = {"on": scope.map, "since": scope.since, "until": scope.until}
         limits = ", ".join(f"{word} {value}" for word, value in asked.items() if value)
         write_atomically(html, dossier_page(dossier, f"Only games {limits}." if limits else ""))
         complain(f"wrote {html}")
@@ -141,7 +124,7 @@ def _details(chapter: Chapter) -> Iterator[RenderableType]:
         ),
     )
     yield table(
-        ["lately", "map", "against", "opening", "strategy", "result", "file"],
+        ["lately", "map", "against", "opening", "strategy", "result", "?file"],
         (
             [
                 *(day(each.date), each.map, each.opponent, each.opening or "", each.strategy or ""),

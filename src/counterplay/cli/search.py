@@ -6,7 +6,16 @@ from collections.abc import Iterable, Iterator
 from json import dumps, loads
 from pathlib import Path
 
-from counterplay.cli.library_options import NO_FILTERS, ROWS_ON_SCREEN, Filters, Limit, day, write_csv
+from counterplay.broodwar import CLOCK
+from counterplay.cli.library_options import (
+    NO_FILTERS,
+    ROWS_ON_SCREEN,
+    Filters,
+    LibraryFolder,
+    Limit,
+    day,
+    write_csv,
+)
 from counterplay.cli.terminal import show, table
 from counterplay.library import Library
 from counterplay.library.records import Participant, StoredGame
@@ -17,8 +26,8 @@ _OF_A_PLAYER = ("name", "race", "matchup", "opening", "strategy", "won")
 
 
 def search(
-    *,
-    library: Path | None = None,
+    *names: str,
+    library: LibraryFolder = None,
     filters: Filters = NO_FILTERS,
     limit: Limit = None,
     csv: Path | None = None,
@@ -28,8 +37,8 @@ def search(
 
     Parameters
     ----------
-    library
-        The library's folder. By default, the one in your data folder.
+    names
+        The same as --player.
     limit
         At most this many games. By default the table has 50, and JSON and CSV have all.
     csv
@@ -40,7 +49,7 @@ def search(
     on_screen = not (json or csv)
     limit = ROWS_ON_SCREEN if on_screen and limit is None else limit
     with Library(library).index() as index:
-        where = index.where(filters.conditions())
+        where = index.where(filters.of(names))
         lines = index.games(where, limit)
         total = index.game_count(where) if on_screen and len(lines) == limit else len(lines)
     if json:  # In ASCII, as all our JSON is, so that no console's code page can spoil a name.
@@ -49,7 +58,7 @@ def search(
         write_csv(csv, (*_OF_A_GAME, *_OF_A_PLAYER), _csv_rows(lines))
     if on_screen:
         if lines:
-            headings = ["date", "map", ">length", "player", "race", "opening", "strategy", "result", "file"]
+            headings = ["date", "map", ">length", "player", "?race", "opening", "strategy", "result", "?file"]
             show(table(headings, (row for line in lines for row in _rows(StoredGame.from_json(line)))), "")
         rest = f", of which these are the newest {len(lines):,}: --limit shows more" * (len(lines) < total)
         show(f"{total:,} game{'s' * (total != 1)}{rest}.")
@@ -66,11 +75,8 @@ def _csv_rows(lines: Iterable[str]) -> Iterator[list[object]]:
 
 
 def _rows(game: StoredGame) -> Iterator[list[str]]:
-    from counterplay.broodwar import bundled
-
     first, *others = map(_cells, game.players)
-    length = bundled.rulebook().catalog.clock.text(game.frames)
-    yield [day(game.date), game.map, length, *first, Path(game.file).name]
+    yield [day(game.date), game.map, CLOCK.text(game.frames), *first, Path(game.file).name]
     yield from (["", "", "", *cells, ""] for cells in others)
 
 

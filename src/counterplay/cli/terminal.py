@@ -9,13 +9,13 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Protocol
 
 from counterplay.errors import CounterplayError
 
 if TYPE_CHECKING:
-    import rich.table
-    from rich.console import RenderableType
+    from rich.console import Console, ConsoleOptions, JustifyMethod, RenderableType
 
 _PIPE_WIDTH = 160
 
@@ -39,38 +39,61 @@ def print_json(record: Mapping[str, object]) -> None:
     sys.stdout.write(json.dumps(record, allow_nan=False) + "\n")
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class _Column:
+    cells: Sequence[str]
+    """The first is its heading."""
+    is_on_the_right: bool
+    is_optional: bool
+
+    def padded(self) -> list[str]:
+        widths = [*map(_width, self.cells)]
+        widest, pad = max(widths), str.rjust if self.is_on_the_right else str.ljust
+        return [pad(cell, widest + len(cell) - width) for cell, width in zip(self.cells, widths, strict=True)]
+
+
 @dataclass(frozen=True, slots=True)
 class Table:
-    rows: Sequence[Sequence[str]]
-    """The first holds the headings."""
-    on_the_right: Sequence[bool]
+    columns: Sequence[_Column]
 
     def lines(self) -> list[str]:
         """With no cell folded."""
-        columns = []
-        for cells, on_the_right in zip(zip(*self.rows, strict=True), self.on_the_right, strict=True):
-            widths = [*map(_width, cells)]
-            widest, pad = max(widths), str.rjust if on_the_right else str.ljust
-            columns.append([pad(cell, widest + len(cell) - n) for cell, n in zip(cells, widths, strict=True)])
-        return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+        return [
+            "  ".join(cells).rstrip() for cells in zip(*(each.padded() for each in self.columns), strict=True)
+        ]
 
-    def __rich__(self) -> rich.table.Table:
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
+        """Cells fold between words. If that is not enough, optional columns go, and then words break."""
         import rich.table
 
+        needed = {each: max(map(_width, " ".join(each.cells).split()), default=0) for each in self.columns}
+        for column in reversed(self.columns):
+            if column.is_optional and sum(needed.values()) + 2 * len(needed) - 2 > options.max_width:
+                del needed[column]
+        widths = {each: max(map(_width, each.cells)) for each in needed}
+        for _ in range(sum(widths.values()) + 2 * len(widths) - 2 - options.max_width):
+            widths[max(widths, key=lambda each: (widths[each] > needed[each], widths[each]))] -= 1
         folded = rich.table.Table(box=None, header_style="bold", pad_edge=False)
-        for heading, on_the_right in zip(self.rows[0], self.on_the_right, strict=True):
-            folded.add_column(heading, justify="right" if on_the_right else "left", overflow="fold")
-        for row in self.rows[1:]:
+        for column, width in widths.items():
+            side: JustifyMethod = "right" if column.is_on_the_right else "left"
+            folded.add_column(column.cells[0], justify=side, overflow="fold", width=max(width, 1))
+        for row in zip(*(column.cells[1:] for column in widths), strict=True):
             folded.add_row(*row)
-        return folded
+        yield folded
 
 
 def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
-    """A table in the house style. A heading that starts with `>` aligns its column to the right."""
-    headings = list(headings)
-    texts = [[*map(printable, row)] for row in [(each.removeprefix(">") for each in headings), *rows]]
-    filled = [row + [""] * (len(headings) - len(row)) for row in texts]
-    return Table(filled, [heading.startswith(">") for heading in headings])
+    """A table in the house style.
+
+    A heading that starts with `>` aligns its column to the right, and one with `?` goes if the terminal is
+    too narrow. Start one with `<` if it is a user's text.
+    """
+    columns = []
+    for heading, *cells in zip_longest(headings, *rows, fillvalue=""):
+        mark, title = str(heading)[:1], str(heading)
+        texts = [*map(printable, [title[1:] if mark in ("<", ">", "?") else title, *cells])]
+        columns.append(_Column(texts, mark == ">", mark == "?"))
+    return Table(columns)
 
 
 def show(*parts: RenderableType) -> None:

@@ -8,7 +8,7 @@ from typing import Unpack
 
 import numpy as np
 
-from counterplay.broodwar import bundled
+from counterplay.broodwar import CLOCK, bundled
 from counterplay.broodwar.forecasting import Opponent
 from counterplay.dossier.habits import Habit, habits
 from counterplay.dossier.tells import Tell, tells
@@ -78,6 +78,8 @@ class Chapter:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Dossier:
+    """All that a library and a model know of one opponent, with a chapter for each matchup."""
+
     name: str
     """The name that he used most."""
     names: Mapping[str, int]
@@ -167,7 +169,7 @@ def _chapter(
 
 def _lookouts(opponent: Opponent) -> tuple[Lookout, ...]:
     """An expansion would only repeat the hall that makes it."""
-    worth = lookouts(opponent, bundled.rulebook().catalog.clock.frames(FIRST_SCOUT))
+    worth = lookouts(opponent, CLOCK.frames(FIRST_SCOUT))
     return tuple(each for each in worth if each.item.place != "natural")[:MOST_LOOKOUTS]
 
 

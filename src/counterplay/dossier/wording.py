@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from counterplay.broodwar import bundled
+from counterplay.broodwar import CLOCK
 from counterplay.dossier.assembly import FIRST_SCOUT, Chapter, Dossier, Sample
 from counterplay.dossier.habits import Habit, Share, habits
 from counterplay.dossier.tells import FEWEST_GAMES, Tell
@@ -23,8 +23,7 @@ class Headline(NamedTuple):
     backing: str
 
 
-def clock(frames: int) -> str:
-    return bundled.rulebook().catalog.clock.text(frames)
+clock = CLOCK.text
 
 
 def count(games: int) -> str:
@@ -51,6 +50,8 @@ def basis(sample: Sample) -> str:
 
 def record(sample: Sample) -> str:
     unknown = sample.games - sample.won - sample.lost
+    if unknown == sample.games:
+        return "no replay shows the result"
     return f"won {sample.won:,}, lost {sample.lost:,}" + f", {unknown:,} unknown" * bool(unknown)
 
 

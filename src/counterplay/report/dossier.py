@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from counterplay.broodwar import bundled
+from counterplay.broodwar import CLOCK
 from counterplay.dossier import wording
 from counterplay.dossier.assembly import Chapter, Dossier
 from counterplay.dossier.timings import Spread
@@ -73,7 +73,7 @@ def _timings(chapter: Chapter) -> dict[str, Any]:
 
 
 def _minutes(frames: int) -> float:
-    return round(frames * (bundled.rulebook().catalog.clock.frame_ms or 0) / 60_000, 3)
+    return round(frames * (CLOCK.frame_ms or 0) / 60_000, 3)
 
 
 def _usual(who: str, spread: Spread | None) -> str:
