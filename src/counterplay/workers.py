@@ -1,11 +1,11 @@
 """One function over many inputs: on this machine's cores, or on a Dask cluster. joblib drives both."""
 
+import gc
 import os
 import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager
 from itertools import starmap
 from typing import Any, TypeVar
@@ -15,6 +15,15 @@ from counterplay.errors import CounterplayError, needs_extra
 R = TypeVar("R")
 
 CLUSTER_PATIENCE_SECONDS = 30
+
+
+def workers_for(shares: int) -> int:
+    """How many processes to start for work that is worth so many."""
+    if shares < 2:
+        return 1
+    from joblib import cpu_count
+
+    return min(int(cpu_count()), shares)
 
 
 def spread(
@@ -43,29 +52,39 @@ def spread(
 
 @contextmanager
 def _processes() -> Iterator[None]:
+    from concurrent.futures import BrokenExecutor
+
     from joblib import parallel_config
 
     try:
-        with parallel_config("loky", max_nbytes=None, initializer=_die_with, initargs=(os.getpid(),)):
+        with parallel_config("loky", max_nbytes=None, initializer=_start_worker, initargs=(os.getpid(),)):
             yield
     except BrokenExecutor as error:
         raise CounterplayError("a worker process was killed: run this again to finish") from error
 
 
-def _die_with(parent: int) -> None:
-    """A worker whose parent is killed would otherwise wait for minutes, and hold its terminal or pipe."""
+def _start_worker(parent: int) -> None:
+    def keep_survivors(phase: str, about: dict[str, int]) -> None:
+        """Imports make many objects and no garbage, and joblib has a worker look for some every second."""
+        if phase == "stop" and about["generation"] == 2:
+            gc.freeze()
 
     def watch() -> None:
+        """A worker whose parent is killed would otherwise wait for minutes, and hold its terminal or pipe."""
         while os.getppid() == parent:
             time.sleep(0.5)
         os._exit(1)
 
+    gc.set_threshold(100_000)
+    gc.callbacks.append(keep_survivors)
     if os.name == "posix":  # On Windows a parent's id outlives it.
         threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
 def _cluster(address: str) -> Iterator[None]:
+    from concurrent.futures import CancelledError
+
     from joblib import parallel_config
 
     with needs_extra("cluster"):

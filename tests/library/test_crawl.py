@@ -1,5 +1,6 @@
 """Every site here is a server that the test starts on loopback."""
 
+import gzip
 import io
 import os
 import random
@@ -184,6 +185,17 @@ def test_sizes(serve, tmp_path):
     assert [str(error).endswith("past the limit of 0.5 MiB") for error in result.errors] == [True, True]
     assert names(tmp_path / "a") == ["a.rep"]
     assert crawl(server.url, tmp_path / "b", Limits(delay_seconds=0, total_bytes=1 << 19)).waiting == 2
+
+
+def test_a_site_that_compresses_unasked(serve, tmp_path):
+    once = gzip.compress(duel(0))
+    routes = {
+        "/once.rep": (200, {"Content-Encoding": "gzip"}, once),
+        "/twice.rep": (200, {"Content-Encoding": "gzip, gzip"}, gzip.compress(once)),
+    }
+    result = crawl(serve(routes | {"/": page(*routes)}).url, tmp_path, QUICK)
+    assert [path.read_bytes() for path in result.saved] == [duel(0)]
+    assert ["was not asked for" in str(error) for error in result.errors] == [True]
 
 
 def test_no_name_leaves_the_folder_or_takes_another_files_place(serve, tmp_path):

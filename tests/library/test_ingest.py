@@ -166,6 +166,14 @@ def test_a_library_of_format_1_opens(tmp_path):
     assert len(library.search()) == 3
 
 
+def test_a_library_of_other_rules_is_read_where_it_cannot_be_written(tmp_path):
+    path = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "library")
+    (path / ".lock").mkdir()  # Not even root can open it.
+    before = sorted(path.rglob("*"))
+    assert [game.winner for game in cp.Library(path).search()] == [None, "Fox"]
+    assert sorted(path.rglob("*")) == before
+
+
 def test_a_newer_or_missing_library_is_refused_by_name(tmp_path, library, command):
     done = command("search", "--library", library.path)
     assert (done.status, library.path.exists()) == (1, False)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def is_library(path: StrPath) -> bool:
-    return Path(path, MARKER).is_file()
+    return os.path.isfile(Path(path, MARKER))  # noqa: PTH113 (Path's raises for a folder that is closed)
 
 
 class Library:
@@ -56,7 +56,7 @@ class Library:
         """
         if paths is None:
             paths = ingestion.game_folders()
-        paths = [paths] if isinstance(paths, str | PathLike) else paths
+        paths = [paths] if isinstance(paths, str | os.PathLike) else paths
         return ingestion.ingest(self._folder, paths, jobs, cluster, on_error, progress)
 
     def search(self, *, limit: int | None = None, **conditions: Unpack[Conditions]) -> list[StoredGame]:
@@ -83,14 +83,12 @@ class Library:
     def games(self) -> Iterator[Game]:
         """Every game in full, as `read_game` gave it."""
         from counterplay.broodwar.game import interpret
-        from counterplay.library import parquet, replay_table
+        from counterplay.library import replay_table
 
-        with self._folder.locked():
-            parts = self._folder.parts()
-        for part in parts:
-            yield from map(
-                interpret, replay_table.from_table(parquet.read(self._folder.replays(part))).values()
-            )
+        self._folder.check()
+        for part in self._folder.parts():
+            for replays in replay_table.stored(self._folder.replays(part)):
+                yield from map(interpret, replays.values())
 
     def index(self) -> AbstractContextManager[Index]:
         """For several questions to one state of the library."""

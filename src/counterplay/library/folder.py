@@ -16,10 +16,7 @@ MARKER = "counterplay-library.json"
 _FORMAT = "counterplay library"
 _PART = "[0-9]" * 6
 _RULES = (
-    "broodwar/data/*.toml",
-    *(f"broodwar/{name}.py" for name in ("build_order", "bundled", "game", "header", "terrain")),
-    *(f"strategy/{name}.py" for name in ("catalog", "clock", "evidence", "item", "prerequisites")),
-    *(f"strategy/{name}.py" for name in ("rulebook", "rules", "sides", "timeline")),
+    *("broodwar/data/*.toml", "broodwar/*.py", "strategy/*.py"),
     *(f"library/{name}" for name in ("maps.toml", "names.py", "player_table.py", "result.py")),
 )
 
@@ -34,9 +31,14 @@ def rules_digest() -> str:
     return digest.hexdigest()
 
 
+def _current_marker() -> dict[str, object]:
+    return {"format": _FORMAT, "version": FORMAT_VERSION, "rules": rules_digest()}
+
+
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._derived = path / "players"
 
     def replays(self, part: str) -> Path:
         """What the replays say. Nothing else in the folder is needed to rebuild all of it."""
@@ -44,7 +46,7 @@ class Folder:
 
     def players(self, part: str) -> Path:
         """What today's rules make of them."""
-        return self.path / "players" / f"{part}.parquet"
+        return self._derived / f"{part}.parquet"
 
     def seen(self, part: str) -> Path:
         """The stamps of the files that hold these games, and so need not be read again."""
@@ -58,27 +60,50 @@ class Folder:
         with named(file):
             return file.read_text("ascii", "replace").split() if file.exists() else []
 
+    def check(self) -> None:
+        """Refuse a folder that is no library, or one of a newer format."""
+        if not self._marker():
+            raise InputError(f"{self.path}: holds no library: make one with `counterplay ingest`")
+
     @contextmanager
     def locked(self, *, create: bool = False) -> Iterator[None]:
         """Keep everybody else out. Inside, each part has a `players` table made by today's rules."""
         from filelock import FileLock
 
-        if not (self._marker() or create):
-            raise InputError(f"{self.path}: holds no library: make one with `counterplay ingest`")
+        if create:
+            self._marker()
+        else:
+            self.check()
         with ExitStack() as stack:
             with named(self.path):
                 try:
                     self.path.mkdir(parents=True, exist_ok=True)
                     stack.enter_context(FileLock(self.path / ".lock"))
-                except OSError:  # A library that cannot be written can still be read.
+                    self._tidy()
+                except (OSError, InputError):  # A library that cannot be written can still be read.
                     if create:
                         raise
-                self._tidy()
-            if underived := [part for part in self.parts() if not self.players(part).exists()]:
+                    if self._marker() != _current_marker() or self._underived():
+                        stack.enter_context(self._deriving_elsewhere())
+            if underived := self._underived():
                 from counterplay.library.player_table import derive_again
 
                 derive_again(self, underived)
             yield
+
+    def _underived(self) -> list[str]:
+        return [part for part in self.parts() if not self.players(part).exists()]
+
+    @contextmanager
+    def _deriving_elsewhere(self) -> Iterator[None]:
+        from tempfile import TemporaryDirectory
+
+        with TemporaryDirectory() as elsewhere:
+            usual, self._derived = self._derived, Path(elsewhere)
+            try:
+                yield
+            finally:
+                self._derived = usual
 
     def _marker(self) -> dict[str, object]:
         file = self.path / MARKER
@@ -99,8 +124,7 @@ class Folder:
 
     def _tidy(self) -> None:
         """Remove what a killed writer left, what belongs to no part, and what other rules derived."""
-        marker = {"format": _FORMAT, "version": FORMAT_VERSION, "rules": rules_digest()}
-        is_current, parts = self._marker() == marker, set(self.parts())
+        is_current, parts = self._marker() == _current_marker(), set(self.parts())
         for table, suffix, kept in (
             ("replays", "parquet", parts),
             ("players", "parquet", parts if is_current else set()),
@@ -112,4 +136,4 @@ class Folder:
             for draft in self.path.glob(f"{table}/.{_PART}.{suffix}.*.tmp"):
                 draft.unlink()
         if not is_current:
-            write_atomically(self.path / MARKER, json.dumps(marker) + "\n")
+            write_atomically(self.path / MARKER, json.dumps(_current_marker()) + "\n")

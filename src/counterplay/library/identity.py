@@ -1,5 +1,6 @@
 """When two replays are the same game, and which of them to keep."""
 
+import os
 from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
@@ -39,9 +40,7 @@ class Recording:
         if self._fullness != stored._fullness:
             return self._fullness > stored._fullness
         file = Path(stored.replay.file)
-        return self.replay.file != stored.replay.file and not any(
-            each.is_file() for each in (file, *file.parents)
-        )
+        return self.replay.file != stored.replay.file and not any(map(os.path.isfile, (file, *file.parents)))
 
     @property
     def _fullness(self) -> tuple[bool, int, int]:

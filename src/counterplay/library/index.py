@@ -53,8 +53,8 @@ _GAMES = """
 # A handle is a clan if it comes mostly with tags that nobody else wears: three as long as a name, or two of
 # them on players of different races.
 _MEMBERS = """
-    WITH worn AS (SELECT handle, tag, mode(race) AS race FROM players GROUP BY ALL),
-    counted AS (SELECT *, tag != '' AND count(*) OVER (PARTITION BY tag) = 1 AS own FROM worn)
+    WITH worn AS (SELECT handle, tag, min(race) AS race FROM players WHERE tag != '' GROUP BY ALL),
+    counted AS (SELECT *, count(*) OVER (PARTITION BY tag) = 1 AS own FROM worn)
     SELECT handle, unnest(list(tag) FILTER (own)) AS tag FROM counted GROUP BY handle
     HAVING 2 * count_if(own) > count(*) AND 3 <= count_if(own AND length(tag) >= 4)
         + (count(DISTINCT race) FILTER (own AND length(tag) >= 4) > 1)::INT
@@ -85,7 +85,7 @@ def opened(folder: Folder) -> Iterator[Index]:
             raise InputError(f"{folder.path}: holds no games yet: add some with `counterplay ingest`")
         try:
             connection.execute("SET parquet_metadata_cache = true; SET enable_progress_bar = false")
-            connection.read_parquet(files, hive_partitioning=False).create_view("players")
+            connection.read_parquet(files, hive_partitioning=False, filename=True).create_view("players")
             yield Index(connection)
         except duckdb.Error as error:
             raise InputError(
@@ -171,10 +171,13 @@ class Index:
         from counterplay.broodwar import bundled
 
         duels = all_of([where, DUELS])
+        parts = self.counts(["race", "filename"], duels)
         found: list[Appearance] = []
-        for (race,) in self.counts(["race"], duels):
+        for race in {race for race, _ in parts}:
             keys = bundled.rulebook().catalog.faction(race).row
-            table = self.columns(_OF_AN_APPEARANCE, keys, all_of([duels, one_of("race", [race])]))
+            # DuckDB decodes all these columns of each part that it opens, even for none of its rows.
+            files = one_of("filename", (file for each, file in parts if each == race))
+            table = self.columns(_OF_AN_APPEARANCE, keys, all_of([duels, one_of("race", [race]), files]))
             frames = np.column_stack([table.pop(key) for key in keys])
             plain = {name: column.tolist() for name, column in table.items()}
             plain["date"] = list(map(in_utc, plain["date"]))

@@ -11,6 +11,7 @@ from pathlib import Path
 from counterplay.errors import InputError, UsageError
 from counterplay.files import InputFile, OnError, StrPath, find_files, named
 from counterplay.library.folder import Folder, rules_digest
+from counterplay.workers import spread, workers_for
 
 PART_GAMES, LARGEST_PART_GAMES = 2048, 8192
 FILES_FOR_A_WORKER = 256
@@ -81,7 +82,7 @@ def ingest(
 def _stamped(paths: Iterable[StrPath], on_error: OnError) -> dict[str, InputFile]:
     """The replays, each by a stamp that changes when its file does."""
     files = {}
-    for file in find_files((Path(path).resolve() for path in paths), [".rep"], on_error):
+    for file in find_files(map(_absolute, paths), [".rep"], on_error):
         try:
             with named(file):
                 status = file.path.stat()
@@ -93,6 +94,10 @@ def _stamped(paths: Iterable[StrPath], on_error: OnError) -> dict[str, InputFile
     return files
 
 
+def _absolute(path: StrPath) -> str:
+    return os.path.realpath(os.path.expanduser(path))  # noqa: PTH111 (Path's raises for `~name`)
+
+
 def _store(
     folder: Folder,
     files: Mapping[str, InputFile],
@@ -101,14 +106,11 @@ def _store(
     on_error: OnError,
     progress: Progress | None,
 ) -> Counter[str]:
-    # Late, so that an ingest with nothing new loads neither NumPy nor joblib.
-    from joblib import cpu_count
-
+    # Late, so that an ingest with nothing new does not load NumPy.
     from counterplay.library.reading import Arrival, parcels, read_parcel
-    from counterplay.workers import spread
 
     if jobs is None and cluster is None:
-        jobs = min(cpu_count(), max(len(files) // FILES_FOR_A_WORKER, 1))
+        jobs = workers_for(len(files) // FILES_FOR_A_WORKER)
     fates: Counter[str] = Counter()
     waiting: list[Arrival] = []
     done = 0

@@ -11,7 +11,7 @@ from counterplay.errors import CounterplayWarning
 from counterplay.files import replacing
 from counterplay.library.folder import Folder
 from counterplay.library.names import handle, map_key, map_name, tag
-from counterplay.workers import spread
+from counterplay.workers import spread, workers_for
 
 if TYPE_CHECKING:  # Workers need no Arrow, and the process that writes needs no Numba.
     import pyarrow as pa
@@ -61,19 +61,23 @@ def derive_again(folder: Folder, parts: Sequence[str]) -> None:
     from counterplay.library import parquet
 
     if len(parts) > 1:
-        message = f"{folder.path}: is being labelled again by this version's rules, which happens once"
+        message = (
+            f"{folder.path}: is being labelled again by this version's rules, about 1,000 games a second"
+        )
         warnings.warn(message, CounterplayWarning, stacklevel=2)
-    tables = spread(_derived, [(folder, part) for part in parts], jobs=None if len(parts) > 1 else 1)
+    tables = spread(_derived, [(folder, part) for part in parts], jobs=workers_for(len(parts)))
     for part, table in zip(parts, tables, strict=True):
         with replacing(folder.players(part)) as draft:
             parquet.write(table, draft)
 
 
 def _derived(folder: Folder, part: str) -> pa.Table:
-    from counterplay.library import parquet, replay_table
+    from counterplay.library.replay_table import stored
 
-    replays = replay_table.from_table(parquet.read(folder.replays(part)))
-    return to_table(dict(zip(replays, derive(list(replays.values())), strict=True)))
+    games: dict[str, Rows] = {}
+    for replays in stored(folder.replays(part)):
+        games |= zip(replays, derive(list(replays.values())), strict=True)
+    return to_table(games)
 
 
 def _rows(game: Game) -> Iterator[dict[str, object]]:

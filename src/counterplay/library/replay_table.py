@@ -1,7 +1,8 @@
 """The `replays` table: what each replay says, and nothing that a rule makes of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,9 @@ from numpy.typing import NDArray
 from counterplay.broodwar.header import Header, Slot
 from counterplay.broodwar.replay import Replay
 from counterplay.broodwar.terrain import Terrain
+from counterplay.library import parquet
+
+_GAMES_AT_A_TIME = 256
 
 _SLOT = {
     "number": pa.uint16(),
@@ -53,6 +57,11 @@ def to_table(replays: Mapping[str, Replay]) -> pa.Table:
     resources = np.rec.fromarrays(np.concatenate(fields, axis=1), dtype=_RESOURCE)
     table = table.append_column("resources", _lists(resources, [each.shape[1] for each in fields]))
     return table.append_column("orders", _lists(orders, [len(each.orders) for each in replays.values()]))
+
+
+def stored(path: Path) -> Iterator[dict[str, Replay]]:
+    """A part's replays by id, some at a time, as a whole part takes a gigabyte."""
+    return map(from_table, parquet.batches(path, _GAMES_AT_A_TIME))
 
 
 def from_table(table: pa.Table) -> dict[str, Replay]:

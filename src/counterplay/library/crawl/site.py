@@ -1,5 +1,6 @@
 """One web site, asked politely: by its robots.txt, at a limited rate, and never beyond its host."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ LONGEST_PAUSE_SECONDS, PAUSES = 120, 2
 
 _PAGES = ("text/html", "application/xhtml+xml")
 _MEDIA = ("image/", "video/", "audio/", "font/")
+_EXPLOSIVE = re.compile(",|br|zstd")
 _BUSY = (429, 503)
 _FAULTS = (httpx.HTTPError, httpx.InvalidURL, UnicodeError)
 
@@ -94,6 +96,9 @@ class Site:
 
     def _body(self, response: httpx.Response, limit_bytes: int) -> bytes:
         """Reading stops as soon as it is past the limit."""
+        # httpx expands each piece whole. One layer of gzip makes that 64 MiB at most, and others any size.
+        if _EXPLOSIVE.search(layers := response.headers.get("Content-Encoding", "").lower()):
+            raise httpx.DecodingError(f"it comes packed as {layers!r}, which was not asked for")
         body, deadline = bytearray(), time.monotonic() + TRANSFER_SECONDS
         for chunk in response.iter_bytes():
             body += chunk
