@@ -8,8 +8,10 @@ import pytest
 from broodwar.support_replays import EXAMPLE, TERRAN, ZERG, duel, implode, read, seat
 
 import counterplay as cp
+from counterplay.broodwar import CLOCK, bundled
+from counterplay.broodwar.build_order import MOST_REPEATS, steps
 from counterplay.broodwar.container import checksum
-from counterplay.broodwar.writer import Seat, build, map_bytes, replay_bytes
+from counterplay.broodwar.writer import Seat, build, map_bytes, order, replay_bytes
 
 PROTOSS = "0:01 probe, 0:50 pylon, 1:20 gateway"
 
@@ -170,3 +172,16 @@ def test_the_header_alone_needs_neither_sound_commands_nor_numba():
         f"import sys, counterplay as cp; cp.read_header({str(EXAMPLE)!r}); sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_flood_of_orders_is_cut_short_and_past_the_limit_refused(monkeypatch):
+    halls = [(100, order("Zerg", "hatchery", (5 * number, 0))) for number in range(MOST_REPEATS + 1)]
+    data = replay_bytes([Seat("one", "Zerg", halls)], 9000)
+    assert len(steps(cp.read_replay(io.BytesIO(data)).orders, 0)) == MOST_REPEATS
+    monkeypatch.setattr("counterplay.broodwar.replay.ORDER_LIMIT", MOST_REPEATS)
+    with pytest.raises(cp.InputError, match="2,001 production orders, past the limit of 2,000"):
+        cp.read_replay(io.BytesIO(data))
+
+
+def test_the_clock_is_the_catalogs():
+    assert bundled.rulebook().catalog.clock == CLOCK

@@ -31,7 +31,7 @@ def test_every_form_of_row_that_weka_writes(encoding):
         (HEADER + "a,1,bust", "line 7: its column does not declare the value 'bust'"),
         (HEADER + "a,soon,boom", "line 7: could not convert string to float: 'soon'"),
         (HEADER + "{3 1}", "line 7: a sparse row"),
-        (HEADER + "{}\n" * 4, "more than the limit of 10 cells"),
+        (HEADER + "{}\n" * 40, "more than the limit of 100 cells"),
         (HEADER.replace("who", "plan"), "line 5: declares 'plan' a second time"),
         (HEADER.replace("string", "relational"), "line 3: a column is numeric"),
         (HEADER.replace("REAL", "date"), "no numeric column"),
@@ -39,7 +39,7 @@ def test_every_form_of_row_that_weka_writes(encoding):
     ],
 )
 def test_what_cannot_be_read_is_named(text, cause, monkeypatch):
-    monkeypatch.setattr(arff_format, "CELL_LIMIT", 10)
+    monkeypatch.setattr(arff_format, "CELL_LIMIT", 100)
     with pytest.raises(cp.InputError, match=f"^f: .*{cause}"):
         parse_arff("f", text.encode())
 

@@ -24,6 +24,8 @@ MAIN_RADIUS_PIXELS = 900
 BASE_AREA_PIXELS = 480
 PROXY_PIXELS, LAST_PROXY_FRAME = 1700, 7200
 """Early buildings lie nearer to their start location than this, or far beyond it."""
+MOST_REPEATS = 2000
+"""Each site is held against all before it. A real game has up to about 200 orders of one building."""
 
 # Units, techs and upgrades each have ids of their own. A code tells them apart.
 _IDS = 256
@@ -53,10 +55,10 @@ class Step(NamedTuple):
 
 
 @cache
-def _products() -> tuple[dict[int, Product], NDArray[np.uint8]]:
-    """Each code's product, and whether its orders count never (0), the first time (1) or every time (2)."""
+def _products() -> tuple[dict[int, Product], NDArray[np.uint16]]:
+    """Each code's product, and how many of its orders count."""
     products = {}
-    counts = np.zeros(_NOTHING + 1, np.uint8)
+    counts = np.zeros(_NOTHING + 1, np.uint16)
     for faction in bundled.rulebook().catalog.factions.values():
         for item in faction.by_key.values():
             if item.game and item.copy == 1:
@@ -64,7 +66,7 @@ def _products() -> tuple[dict[int, Product], NDArray[np.uint8]]:
                 code = family + item.game.get("tech", item.game.get("id"))
                 copies = tuple(each for each in faction.items if each.type == item.type)
                 products[code] = Product(faction, copies, item.game.get("tiles"), item.is_given)
-                counts[code] = 1 + (len(copies) > 1)
+                counts[code] = MOST_REPEATS if len(copies) > 1 else 1
     return products, counts
 
 
@@ -76,14 +78,14 @@ def steps(orders: Orders, player: int) -> list[Step]:
 
 
 @kernel
-def _sift(orders: Orders, player: int, counts: NDArray[np.uint8]) -> NDArray[np.int64]:
+def _sift(orders: Orders, player: int, counts: NDArray[np.uint16]) -> NDArray[np.int64]:
     kept = np.empty((len(orders), 6), np.int64)
-    seen = np.zeros(len(counts), np.uint8)
+    seen = np.zeros_like(counts)
     size = 0
     for order in orders:
         code = min(_CODE_OFFSETS[order["kind"]] + order["id"], _NOTHING) if order["id"] < _IDS else _NOTHING
         if order["player"] == player and seen[code] < counts[code]:
-            seen[code] = 1
+            seen[code] += 1
             row = kept[size]
             row[0], row[1], row[2] = code, order["frame"], order["kind"]
             row[3], row[4], row[5] = order["x"], order["y"], order["actor"]

@@ -18,6 +18,8 @@ FIRST_CLASSIC_YEAR = 2006
 
 @dataclass(frozen=True)
 class Player:
+    """One side of a game: who he is, what he built, and what the rules call that."""
+
     name: str
     race: str
     matchup: str | None
@@ -43,6 +45,8 @@ class Player:
 
 @dataclass(frozen=True, slots=True)
 class Game:
+    """A replay as a game: its players and their build orders."""
+
     file: str
     frames: int
     map: str

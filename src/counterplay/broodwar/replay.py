@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 FILE_LIMIT_BYTES = 32 << 20
 FRAME_LIMIT = 24 * 60 * 60 * 24
 """About a day of play."""
+ORDER_LIMIT = 1_000_000
+"""A long game of eight players has about 10,000."""
 
 ReplaySource = StrPath | InputFile | IO[bytes]
 
@@ -48,12 +50,15 @@ def parse_replay(file: str, data: bytes) -> Replay:
     with named(file):
         header, commands, scenario = _open(data)
         stream = commands.expand()
-    from counterplay.broodwar.commands import scan_commands  # Late, as it brings Numba.
+        from counterplay.broodwar.commands import scan_commands  # Late, as it brings Numba.
 
+        orders = scan_commands(stream)
+        if len(orders) > ORDER_LIMIT:
+            raise InputError(f"holds {len(orders):,} production orders, past the limit of {ORDER_LIMIT:,}")
     terrain = None
     with suppress(InputError):  # A damaged map costs only what needs the map.
         terrain = read_terrain(scenario) if scenario else None
-    return Replay(file, header, scan_commands(stream), terrain)
+    return Replay(file, header, orders, terrain)
 
 
 def _load(source: ReplaySource) -> tuple[str, bytes]:

@@ -24,6 +24,7 @@ PLACED_UNIT = np.dtype(
     }
 )
 _SMALLEST_FIELD = 200  # Smaller patches only block a path.
+_MOST_FIELDS = 4096  # More than the game can place.
 _MOST_SECTIONS = 4096
 _SECTION = struct.Struct("<4si")
 
@@ -73,4 +74,5 @@ def _terrain(units: NDArray[np.void]) -> Terrain | None:
     starts = {owner: (x, y) for x, y, _, owner, _ in units[ids == START_LOCATION].tolist()}
     minerals = (ids >= MINERALS[0]) & (ids <= MINERALS[-1]) & (amounts >= _SMALLEST_FIELD)
     fields = np.array([units["x"], units["y"], amounts * minerals], np.int64)
-    return Terrain(starts, fields.compress(minerals | (ids == GEYSER), axis=1)) if starts else None
+    fields = fields.compress(minerals | (ids == GEYSER), axis=1)[:, :_MOST_FIELDS]
+    return Terrain(starts, fields) if starts else None

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from counterplay.errors import InputError
 from counterplay.files import named
-from counterplay.sources.tables import refuse_rows, text_of
+from counterplay.sources.tables import count_lines, text_of
 
 CELL_LIMIT = 50_000_000
 
@@ -44,18 +44,18 @@ class _Column:
 def parse_arff(file: str, data: bytes) -> Arff:
     """A file's table, from its bytes. `file` is what errors call it."""
     with named(file):
-        refuse_rows(max(data.count(b"\n"), data.count(b"\r")))
+        most_rows = count_lines(data)
         lines = _lines(text_of(data))
         relation, columns = _header(lines)
+        if most_rows * len(columns) > CELL_LIMIT:
+            raise InputError(f"has more than the limit of {CELL_LIMIT:,} cells")
         numeric = {name: column.place for name, column in columns.items() if column.is_numeric}
         if not numeric:
             raise InputError("has no numeric column, so it times nothing")
         nominal: dict[str, list[str | None]] = {name: [] for name in columns if columns[name].choices}
         omitted = [next(iter(column.choices), "0") for column in columns.values()]
         values = array("d")
-        for count, (number, tokens) in enumerate(lines, 1):
-            if count * len(columns) > CELL_LIMIT:
-                raise InputError(f"has more than the limit of {CELL_LIMIT:,} cells")
+        for number, tokens in lines:
             try:
                 row = _row(tokens, omitted)
                 values.extend([math.nan if row[at] == "?" else float(row[at]) for at in numeric.values()])

@@ -10,6 +10,7 @@ from functools import cache
 from statistics import quantiles
 
 from counterplay.errors import CounterplayWarning, InputError, UsageError, did_you_mean
+from counterplay.files import named
 from counterplay.strategy.catalog import Catalog, Faction, folded
 from counterplay.strategy.clock import LAST_FRAME
 from counterplay.strategy.item import Item
@@ -19,6 +20,8 @@ from counterplay.strategy.timeline import Timeline, facing, with_threats
 GIVEN_LABELLING = "strategy"
 """The labelling that a source's own labels belong to."""
 MOST_INFERRED_COPIES = 4
+
+_COPY = re.compile(r"\d{1,9}")
 
 
 @dataclass(slots=True)
@@ -54,7 +57,7 @@ def inferred_catalog(records: Sequence[Record]) -> Catalog:
         for _, text in record.orders:
             stem, _, number = text.partition("#")
             word = fold(stem)
-            counts[word] = max(counts[word], int(number)) if number.isdecimal() else counts[word] + 1
+            counts[word] = max(counts[word], int(number)) if _COPY.fullmatch(number) else counts[word] + 1
         for word, count in counts.items():
             copies[names[fold(record.faction)]][word].append(count)
 
@@ -74,7 +77,8 @@ def inferred_catalog(records: Sequence[Record]) -> Catalog:
         _frames(each, max([each.end or 0, *(time for time, _ in each.orders)]), frame_ms) for each in records
     ]
     horizon = max(math.ceil(quantiles(lengths * 2, n=4)[-1]), 10)
-    return Catalog({"frame_ms": frame_ms, "horizon": horizon, "factions": factions})
+    with named(records[0].file):
+        return Catalog({"frame_ms": frame_ms, "horizon": horizon, "factions": factions})
 
 
 def with_given_labels(rulebook: Rulebook, records: Sequence[Record]) -> Rulebook:

@@ -15,6 +15,7 @@ EXPANDED_LIMIT_BYTES = 1 << 30
 """Of the Parquet columns that are used. A file of a few bytes can hold any number of equal rows."""
 
 _LINES_BEFORE_THE_HEADER = 30
+_MOST_COLUMNS = 16_384  # As in a spreadsheet.
 
 Choose = Callable[[Sequence[str]], dict[str, int]]
 """Given a row of headings: the place of each wanted column that it has."""
@@ -42,13 +43,20 @@ def text_of(data: bytes) -> str:
         raise InputError("is not text in an encoding that is known here: save it as UTF-8") from None
 
 
-def refuse_rows(count: int) -> None:
+def count_lines(data: bytes) -> int:
+    """Too many are refused."""
+    count = max(data.count(b"\n"), data.count(b"\r"))
+    _refuse_rows(count)
+    return count
+
+
+def _refuse_rows(count: int) -> None:
     if count > ROW_LIMIT:
         raise InputError(f"has more than the limit of {ROW_LIMIT:,} rows")
 
 
 def _csv(data: bytes, choose: Choose, required: Sequence[str]) -> Table:
-    refuse_rows(max(data.count(b"\n"), data.count(b"\r")))
+    count_lines(data)
     text = io.StringIO(text_of(data), newline="")
     nearest: dict[str, int] = {}
     try:
@@ -57,7 +65,7 @@ def _csv(data: bytes, choose: Choose, required: Sequence[str]) -> Table:
             text.seek(0)
             reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
             for header in islice(reader, _LINES_BEFORE_THE_HEADER):
-                places = choose(header)
+                places = choose(header[:_MOST_COLUMNS])
                 nearest = max(nearest, places, key=len)
                 if places.keys() >= set(required):
                     columns: dict[str, list[object]] = {name: [] for name in places}
@@ -83,12 +91,12 @@ def _parquet(data: bytes, choose: Choose, required: Sequence[str]) -> Table:
         headings = {name: header[place] for name, place in choose(header).items()}
         if not headings.keys() >= set(required):
             raise _lacking(choose(header), required)
-        refuse_rows(file.metadata.num_rows)
+        _refuse_rows(file.metadata.num_rows)
         columns: dict[str, list[object]] = {name: [] for name in headings}
         rows = size = 0
         for batch in file.iter_batches(1024, columns=list(headings.values()), use_threads=False):
             rows, size = rows + len(batch), size + batch.nbytes
-            refuse_rows(rows)
+            _refuse_rows(rows)
             if size > EXPANDED_LIMIT_BYTES:
                 raise InputError(f"expands past the limit of {EXPANDED_LIMIT_BYTES >> 20:,} MiB")
             batch.validate(full=True)

@@ -50,7 +50,7 @@ def read_times(
             try:
                 parsed[cell] = _parse(text, decimal_mark, stated)
             except ValueError as error:
-                raise InputError(f"line {lines[cells.index(cell)]}: the time {cell!r} {error}") from error
+                raise InputError(f"line {lines[cells.index(cell)]}: the time {cell!r:.60} {error}") from error
     lengths = {length for _, length in parsed.values()}
     if None in lengths and len(lengths) > 1:
         raise InputError("some of its times are in frames or turns, and others in real time")
