@@ -15,7 +15,6 @@ from counterplay.cli.terminal import show, table
 from counterplay.dossier.habits import Share
 from counterplay.dossier.tells import FEWEST_GAMES, tells
 from counterplay.dossier.wording import interval
-from counterplay.library.names import handle
 
 REPLAYS = Path(__file__).resolve().parents[2] / "shared" / "broodwar" / "replays"
 
@@ -27,9 +26,11 @@ def regulars(paths: list[Path]) -> list[Matchups]:
     with tempfile.TemporaryDirectory() as folder:
         library = cp.Library(folder)
         library.ingest([REPLAYS, *paths], jobs=1)
+        with library.index() as index:
+            person = index.nicknames.person
         for game in library.appearances():
             if game.strategy:
-                games[handle(game.name)][game.matchup].append((game.timeline, game.strategy))
+                games[person(game.name)][game.matchup].append((game.timeline, game.strategy))
     return [list(own.values()) for own in games.values() if max(map(len, own.values())) >= FEWEST_GAMES]
 
 

@@ -57,7 +57,7 @@ def main(folder: Path) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         tab = browser.new_page(viewport={"width": 1060, "height": 900})
         tab.set_content(page)
-        box = tab.locator("section .grid").nth(1).bounding_box()
+        box = tab.locator(".grid").first.bounding_box()
         clip = {"x": 0, "y": 0, "width": 1060, "height": box["y"] + box["height"] + 14}
         tab.screenshot(path=Path(__file__).parents[1] / "docs" / "dossier.png", clip=clip, full_page=True)
 

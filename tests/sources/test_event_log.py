@@ -154,6 +154,7 @@ def test_the_unit_is_stated_by_the_call_the_heading_or_the_cells(
         (f"{HEADER}_s\n1,a,f,x,4\n1,a,g,y,5", "line 3: gives 'a' in game '1' the faction 'g', after 'f'"),
         (f"{HEADER}_s,end\n1,a,f,x,40,30", "an order after the game's end"),
         ("game,player,item,when\n1,a,x,4", "lacks the columns faction, time"),
+        (f"{HEADER}_s" + "".join(f"\n1,a,f,x{n},4" for n in range(501)), "more than the limit of 500 items"),
         (HEADER, "no rows"),
         ("", "lacks the columns"),
         ("PAR1 and then nothing", "not a readable Parquet file"),

@@ -10,8 +10,7 @@ from functools import cache
 from statistics import quantiles
 
 from counterplay.errors import CounterplayWarning, InputError, UsageError, did_you_mean
-from counterplay.files import named
-from counterplay.strategy.catalog import Catalog, Faction, folded
+from counterplay.strategy.catalog import ITEM_LIMIT, Catalog, Faction, folded
 from counterplay.strategy.clock import LAST_FRAME
 from counterplay.strategy.item import Item
 from counterplay.strategy.rulebook import Rulebook
@@ -77,8 +76,9 @@ def inferred_catalog(records: Sequence[Record]) -> Catalog:
         _frames(each, max([each.end or 0, *(time for time, _ in each.orders)]), frame_ms) for each in records
     ]
     horizon = max(math.ceil(quantiles(lengths * 2, n=4)[-1]), 10)
-    with named(records[0].file):
-        return Catalog({"frame_ms": frame_ms, "horizon": horizon, "factions": factions})
+    if crowded := [name for name, seen in copies.items() if len(seen) > ITEM_LIMIT]:
+        raise InputError(f"{records[0].file}: gives {crowded[0]} more than the limit of {ITEM_LIMIT} items")
+    return Catalog({"frame_ms": frame_ms, "horizon": horizon, "factions": factions})
 
 
 def with_given_labels(rulebook: Rulebook, records: Sequence[Record]) -> Rulebook:
