@@ -122,10 +122,11 @@ def test_the_logs_own_settings_are_used(tmp_path):
     [
         lambda text: text,
         lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"),
+        lambda text: text.replace(b"\n", b"\r"),
         lambda text: text.rstrip(),
         lambda text: gzip.compress(text[:9999], 1) + gzip.compress(text[9999:], 1) + bytes(9),
     ],
-    ids=["plain text named gz", "windows", "no last newline", "two gzip members"],
+    ids=["plain text named gz", "windows", "returns alone", "no last newline", "two gzip members"],
 )
 def test_a_log_as_people_save_it(name, saved, tmp_path):
     path = written(tmp_path, saved(unzipped(f"{name}.rcg.gz")), "game.rcg.gz")
@@ -176,6 +177,24 @@ def test_a_damaged_frame_is_left_out_and_makes_no_case(tmp_path):
 def test_an_unusable_log_is_named_with_its_cause(content, cause, tmp_path):
     with pytest.raises(InputError, match=rf"game\.rcg: .*{cause}"):
         soccer.read_match(written(tmp_path, content))
+
+
+@pytest.mark.parametrize(
+    ("line", "count", "cause"), [(b"\n", 400_001, "400,000 records"), (b"(", 2 << 20, "limit of 1 MiB")]
+)
+def test_too_many_lines_and_too_long_a_line_are_refused(line, count, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        read_frames(written(tmp_path, b"ULG5\n" + line * count))
+
+
+def test_resets_as_a_spreadsheet_saves_them(tmp_path):
+    game = written(tmp_path, unzipped("v6.rcg.gz"))
+    written(tmp_path, b'\xef\xbb\xbfMy drill\r\nWhat; Cycle\r\n"all";5.0\r\n ; \r\nall;17', "resets.tsv")
+    assert soccer.read_match(game).resets == {5, 17}
+    for table, cause in ((b"cycle\twhat\n\tall\n", "line 2"), (b"5\n", "no column")):
+        written(tmp_path, table, "resets.tsv")
+        with pytest.raises(InputError, match=cause):
+            soccer.read_match(game)
 
 
 def test_a_bomb_stops_at_the_limit(tmp_path, monkeypatch):

@@ -1,6 +1,5 @@
 """A recorded match, and the cases in it."""
 
-import csv
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.errors import InputError
-from counterplay.files import StrPath, named
+from counterplay.files import StrPath
 from counterplay.soccer.geometry import GOAL_X
 from counterplay.soccer.inverse import anything_moved, recover_action, tackle_explains
 from counterplay.soccer.logs import frames as log
 from counterplay.soccer.logs.rcg import read_frames
+from counterplay.soccer.logs.resets import read_resets
 from counterplay.soccer.parameters import PlayerType
 from counterplay.soccer.physics import kick_range
 from counterplay.soccer.situation import (
@@ -222,20 +222,8 @@ class Match:
 
 def read_match(path: StrPath) -> Match:
     """Read an `.rcg` of any version from 2 on, gzipped or not, and a drill's `resets.tsv` beside it."""
-    return Match(str(path), read_frames(path), _read_resets(Path(path).with_name("resets.tsv")))
+    return Match(str(path), read_frames(path), read_resets(Path(path).with_name("resets.tsv")))
 
 
 def _shirt(player: int) -> tuple[Side, int]:
     return SIDES[player // TEAM_SIZE], player % TEAM_SIZE + 1
-
-
-def _read_resets(path: Path) -> frozenset[int]:
-    if not path.is_file():
-        return frozenset()
-    with named(path), path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        try:
-            return frozenset(
-                int(row["cycle"]) for row in csv.DictReader(file, delimiter="\t") if row["cycle"] != ""
-            )
-        except (KeyError, TypeError, ValueError, csv.Error) as error:
-            raise InputError("must be tab-separated, with whole numbers in a column named cycle") from error

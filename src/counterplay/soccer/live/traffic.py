@@ -4,13 +4,17 @@ import gzip
 import re
 import time
 import warnings
+from itertools import islice
 from pathlib import Path
 
-from counterplay.errors import CounterplayWarning
+from counterplay.errors import CounterplayWarning, InputError
 from counterplay.files import StrPath, write_atomically
 from counterplay.soccer.logs.unpacking import unpack
 
-_LINE = re.compile(r"^[ \t]*(?:[0-9.]+[ \t]+(recv|send)[ \t]+)?(\(.*)", re.MULTILINE)
+LIMIT_MESSAGES = 2_000_000
+"""A match has about 30,000."""
+
+_LINE = re.compile(rb"(?<![^\r\n])[ \t]*+(?:[0-9.]++[ \t]++(recv|send)[ \t]++)?(\([^\r\n]{0,65535})")
 
 
 class Traffic:
@@ -36,5 +40,10 @@ def read_traffic(path: StrPath) -> list[tuple[str, str]]:
     data, broken = unpack(path)
     if broken:
         warnings.warn(f"{path}: is cut off; using its whole messages", CounterplayWarning, stacklevel=2)
-    lines = _LINE.findall(data.decode(errors="replace").replace("\r", "\n"))
-    return [(direction or "recv", message.rstrip("\0\t ")) for direction, message in lines]
+    messages = [
+        ("send" if line[1] == b"send" else "recv", line[2].decode(errors="replace").rstrip("\0\t "))
+        for line in islice(_LINE.finditer(data), LIMIT_MESSAGES + 1)
+    ]
+    if len(messages) > LIMIT_MESSAGES:
+        raise InputError(f"{path}: has more than the limit of {LIMIT_MESSAGES:,} messages")
+    return messages

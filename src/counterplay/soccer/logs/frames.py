@@ -24,6 +24,7 @@ OFF_THE_PITCH = 0x100 | 0x200 | 0x80000
 
 LIMIT_RECORDS = 400_000
 """The most lines, or binary records, that a log may have."""
+LIMIT_LINE_BYTES = 1 << 20
 
 
 @dataclass(slots=True)
@@ -75,11 +76,13 @@ def refuse_past_limit(records: int) -> None:
 
 def line_spans(data: Log) -> Iterator[tuple[int, int]]:
     """Where each line starts and ends, without copying any."""
-    start = lines = 0
+    start, lines, newline = 0, 0, b"\n" if b"\n" in data else b"\r"
     while start < len(data):
-        end = data.find(b"\n", start)
+        end = data.find(newline, start)
         end = len(data) if end < 0 else end
         lines += 1
         refuse_past_limit(lines)
+        if end - start > LIMIT_LINE_BYTES:
+            raise InputError(f"has a line at byte {start:,} past the limit of {LIMIT_LINE_BYTES >> 20} MiB")
         yield start, end
         start = end + 1

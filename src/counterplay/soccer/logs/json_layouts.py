@@ -22,7 +22,9 @@ from counterplay.soccer.situation import TEAM_SIZE
 _SHOW = re.compile(rb'\{"(type": ?")?show"')
 # The server does not escape control codes in the messages and logos, which are thus not always JSON.
 _WANTED = re.compile(rb'\{"(type": ?")?(server_param|player_type|team|playmode)"')
-_RECORD_A_LINE = re.compile(rb'\[\s*\n\{"|\[\s*$')
+_RECORD_A_LINE = re.compile(rb'\[\s*[\r\n]\{"|\[\s*$')
+_LIMIT_REFORMATTED_BYTES = 256 << 20
+"""The `json` module takes several times its size."""
 _FAULTS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
 _QUOTE, _OPEN, _CLOSE, _COLON, _SPACE, _R = b'"{}: r'
@@ -40,7 +42,7 @@ _KEY_IN_SLOT[_CODES % _SLOTS] = range(len(_KEYS))
 def read_json(data: Log) -> Frames:
     array = data.index(b"[")
     if not _RECORD_A_LINE.match(data, array):
-        data = _one_record_a_line(data[array:])
+        data = _one_record_a_line(data, array)
     frames, shows, mode = Frames("json"), [], "before_kick_off"
     for start, end in line_spans(data):
         if _SHOW.match(data, start):
@@ -60,10 +62,14 @@ def read_json(data: Log) -> Frames:
     return frames
 
 
-def _one_record_a_line(data: Log) -> bytes:
+def _one_record_a_line(data: Log, array: int) -> bytes:
     """Undo what a JSON formatter did."""
+    if len(data) > _LIMIT_REFORMATTED_BYTES:
+        raise InputError(
+            f"is reformatted JSON, past the limit of {_LIMIT_REFORMATTED_BYTES >> 20} MiB for that"
+        )
     try:
-        records = json.loads(data)
+        records = json.loads(data[array:])
         lines = [
             json.dumps({"type": record["type"]} | record if "type" in record else record)
             for record in records

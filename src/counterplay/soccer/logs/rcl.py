@@ -12,7 +12,9 @@ from counterplay.soccer.logs.unpacking import unpack
 COMMAND_LOG = re.compile(rb"\s*\d+(,\d+)?\s+(Recv |\()")
 
 # A team's name may hold underscores and digits: only the last number is the shirt.
-_LINE = re.compile(r"^(\d{1,9})(?:,(\d{1,9}))?[ \t]+Recv (\S{1,64})_(\d\d?): (.*)\n", re.MULTILINE)
+_LINE = re.compile(
+    rb"(?<![^\r\n])(\d{1,9})(?:,(\d{1,9}))?[ \t]+Recv (\S{1,64})_(\d\d?): ([^\r\n]{0,8192}+)[\r\n]"
+)
 # Said text is matched first, so that nothing inside it passes for a command.
 _BODY_COMMAND = re.compile(r'"[^"]*"|\((dash|kick|turn|tackle|catch|move)\s((?:[^()]|\([^()]*\)){1,200})\)')
 _LEG = re.compile(r"\(([lr])\w* ([^()]*)\)")
@@ -37,16 +39,15 @@ def read_commands(path: StrPath) -> list[SentCommand]:
     data, broken = unpack(path)
     if not COMMAND_LOG.match(data):
         raise InputError(f"{path}: is not a command log (.rcl): it starts with {bytes(data[:12])!r}")
-    if broken or not data.endswith(b"\n"):
+    if broken or not data.endswith((b"\n", b"\r")):
         warnings.warn(f"{path}: is cut off; using its whole lines", CounterplayWarning, stacklevel=2)
-    commands: dict[tuple[str, ...], SentCommand] = {}
-    for cycle, stoppage, team, unum, sent in _LINE.findall(data.decode(errors="replace")):
-        found = next((found for found in _BODY_COMMAND.finditer(sent) if found[1]), None)
-        if found and (cycle, stoppage, team, unum) not in commands:
+    commands: dict[tuple[int, int, str, int], SentCommand] = {}
+    for line in _LINE.finditer(data):
+        sender = int(line[1]), int(line[2] or 0), line[3].decode(errors="replace"), int(line[4])
+        sent = () if sender in commands else _BODY_COMMAND.finditer(line[5].decode(errors="replace"))
+        if found := next((found for found in sent if found[1]), None):
             legs = {leg: _pair(text) for leg, text in _LEG.findall(found[2])}
-            commands[cycle, stoppage, team, unum] = SentCommand(
-                int(cycle), int(stoppage or 0), team, int(unum), found[1], _arguments(found[2]), legs
-            )
+            commands[sender] = SentCommand(*sender, found[1], _arguments(found[2]), legs)
     return list(commands.values())
 
 
