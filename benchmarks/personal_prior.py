@@ -1,4 +1,4 @@
-"""Log loss before a game starts, with the player's earlier games against the general model alone.
+"""Losses with the player's earlier games against the general model alone.
 
 Players are split in two by a hash of their names. The prior's two constants were tuned on one half, and the
 other is scored. Give more folders of replays as arguments.
@@ -8,9 +8,12 @@ import argparse
 import tempfile
 import zlib
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from strategy_2009 import TIMED, TIMING_FRAMES, WINDOW
 
 import counterplay as cp
 from counterplay.cli.terminal import show, table
@@ -19,18 +22,45 @@ from counterplay.library.records import Appearance
 
 REPLAYS = Path(__file__).resolve().parents[2] / "shared" / "broodwar" / "replays"
 RESAMPLES = 2000
+Asking = Callable[[int], cp.Forecast]
 
 
-def losses(games: list[Appearance], folds: list[cp.Model], labelling: str) -> list[tuple[int, float, float]]:
+def surprise(game: Appearance, forecast: Asking, labelling: str) -> float | None:
+    """The log loss of a label, before the game starts."""
+    label = getattr(game, labelling)
+    return label and -np.log(forecast(0).labels[labelling][label])
+
+
+def timing_brier(game: Appearance, forecast: Asking) -> float | None:
+    """Of the timing questions at 3:00, in a game that outlasts them."""
+    frame, timeline = TIMING_FRAMES[0], game.timeline
+    orders = {key: timeline.first.get(key, np.inf) for key in TIMED[timeline.faction]}
+    if timeline.last_frame < frame + WINDOW:
+        return None
+    now = forecast(frame)
+    return np.mean(
+        [
+            (now.within(key, WINDOW) - (first <= frame + WINDOW)) ** 2
+            for key, first in orders.items()
+            if first > frame
+        ]
+    )
+
+
+def losses(games: list[Appearance], folds: list[cp.Model], loss: Callable) -> list[tuple[int, float, float]]:
     """For each of one player's games: how many of the matchup came before it, and both losses."""
     found = []
     for game in games:
         earlier = [each.timeline for each in games if each.date < game.date and each.matchup == game.matchup]
         unspoiled = (each for each in folds if not each.was_trained_on(game.timeline))
         model = next(unspoiled, None) if folds else cp.load_model()
-        if model and earlier and (label := getattr(game, labelling)):
-            forecasts = (cp.forecast(game.timeline, 0, model=model, history=each) for each in (None, earlier))
-            found.append((len(earlier), *(-np.log(each.labels[labelling][label]) for each in forecasts)))
+        if model and earlier:
+            pair = [
+                loss(game, partial(cp.forecast, game.timeline, model=model, history=each))
+                for each in (None, earlier)
+            ]
+            if None not in pair:
+                found.append((len(earlier), *pair))
     return found
 
 
@@ -61,9 +91,10 @@ def main(paths: list[Path], folds: Path | None, tuning: bool) -> None:
         for game in library.appearances():
             if game.date and zlib.crc32(handle(game.name).encode()) % 2 != tuning:
                 players[handle(game.name)].append(game)
-    for labelling in "opening", "strategy":
-        scored = [losses(games, models, labelling) for games in players.values()]
-        headings = [f"{labelling}: earlier games", ">players", ">games", ">general", ">personal", "lower by"]
+    measures = {name: partial(surprise, labelling=name) for name in ("opening", "strategy")}
+    for name, loss in (measures | {"timing": timing_brier}).items():
+        scored = [losses(games, models, loss) for games in players.values()]
+        headings = [f"{name}: earlier games", ">players", ">games", ">general", ">personal", "lower by"]
         show(table(headings, (row(scored, fewest) for fewest in (1, 3, 5))), "")
 
 

@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from broodwar.support_replays import TERRAN, seat
@@ -38,6 +39,47 @@ def test_no_evidence_gives_how_often_each_strategy_was_played(folder, faction):
     ]
     prior = cp.Opponent(f"{faction} v Nomads", model=model).forecast("3:00").strategy
     assert prior == pytest.approx({label: played.count(label) / len(played) for label in prior}, abs=0.08)
+
+
+def test_a_players_habits_reach_his_timings(folder):
+    def early_spearman(**games):
+        history = cp.History({"Settlers v Nomads": {"strategy": games}})
+        settlers = cp.Opponent("Settlers v Nomads", model=cp.load_model(folder / "model"), history=history)
+        return settlers.forecast("0:30").within("spearman", "2:30")
+
+    assert early_spearman(boom=20) + 0.05 < early_spearman() < early_spearman(rush=20) - 0.15
+
+
+def test_a_model_of_format_1_can_be_adapted(folder):
+    old = cp.load_model(Path(__file__).parents[1] / "stored" / "model-1.safetensors")
+    games = cp.read_games(folder / "new.csv", model=old)
+    herders = [each for each in games.timelines if each.labels["strategy"] == "herd"]
+    new = cp.train(cp.Games(games.rulebook, herders), start=old)
+    before, after = (cp.Opponent("Nomads", model=each).forecast(0).strategy["herd"] for each in (old, new))
+    assert after > before + 0.2
+
+
+def test_a_player_is_forecast_from_what_he_reacts_to(tmp_path):
+    """Green builds a wall in the games in which Red raids, and nothing of his own gives that away."""
+    (tmp_path / "game.toml").write_text(
+        'horizon = 40\nwatched = ["raid"]\n[factions.red.units]\nraid = {}\nmine = {}\n'
+        "[factions.green.buildings]\nfarm = {}\nwall = {}"
+    )
+    rows = ["game,player,faction,item,turn"]
+    for game in range(80):
+        rows += [f"{game},g,green,farm,3", f"{game},r,red,{'raid' if game % 2 else 'mine'},5"]
+        rows += [f"{game},g,green,wall,20"] * (game % 2)
+    (tmp_path / "log.csv").write_text("\n".join(rows))
+    games = cp.read_games(tmp_path / "log.csv", catalog=tmp_path / "game.toml")
+    greens = [each for each in games.timelines if each.faction == "green"]
+    model = cp.train(cp.Games(games.rulebook, greens), effort=2)
+
+    def wall(rival, at=10):
+        green = cp.Timeline("green", {"farm": 3}, "red", rival=rival)
+        return cp.forecast(green, at, model=model).timing("wall").probability
+
+    assert wall({"mine": 5}) < 0.2 < wall(None) < 0.8 < wall({"raid": 5})
+    assert wall({"raid": 5}, at=4) == wall({}, at=4)
 
 
 def test_what_the_data_never_showed_is_unlikely_but_not_impossible(folder):

@@ -11,6 +11,7 @@ import counterplay as cp
 from counterplay.broodwar.forecasting import BUNDLED_MODEL
 
 STORED = Path(__file__).parents[1] / "stored" / "model-1.safetensors"
+BESIEGER = cp.History({"Settlers v Nomads": {"strategy": {"siege": 5}}})
 
 
 def test_a_model_of_format_1_still_gives_its_answers():
@@ -19,6 +20,28 @@ def test_a_model_of_format_1_still_gives_its_answers():
     forecast = settlers.forecast("2:45")
     assert forecast.strategy == pytest.approx({"siege": 0.9125, "boom": 0.0507, "rush": 0.0368}, abs=1e-3)
     assert forecast.timing("workshop").median == 220
+
+
+def test_a_model_of_format_1_keeps_its_timings_under_a_history_and_is_saved_whole(tmp_path):
+    cp.load_model(STORED).save(tmp_path / "again")
+    general, personal = (
+        cp.Opponent("Settlers v Nomads", model=cp.load_model(path), history=history).forecast("1:00")
+        for path, history in ((STORED, None), (tmp_path / "again", BESIEGER))
+    )
+    assert personal.strategy["siege"] > general.strategy["siege"] + 0.2
+    assert personal.timings == general.timings
+
+
+def test_a_model_of_format_2_still_gives_its_answers():
+    model = cp.load_model(STORED.with_stem("model-2"))
+    settlers = cp.Opponent("Settlers v Nomads", model=model, history=BESIEGER)
+    settlers.observe("farm by 1:30", "no market@2:45")
+    assert settlers.forecast("2:45").strategy["siege"] == pytest.approx(0.7892, abs=1e-3)
+    assert settlers.forecast("2:45").timing("workshop").probability == pytest.approx(0.8532, abs=1e-3)
+    replayed = cp.forecast(
+        cp.Timeline("Settlers", {"farm": 62}, "Nomads", rival={"stable": 80}), 100, model=model
+    )
+    assert replayed.strategy["boom"] == pytest.approx(0.5256, abs=1e-3)
 
 
 def test_saving_changes_no_forecast(tmp_path):

@@ -95,6 +95,7 @@ def test_a_forecast_is_the_same_without_the_rest_of_the_replay(frame):
 
     for whole, cut in zip(game(12_000).players, game(frame).players, strict=True):
         assert whole.timeline.until(frame).first == cut.timeline.first
+        assert whole.timeline.until(frame).rival == cut.timeline.rival
         forecasts = (
             cp.forecast(whole, frame),
             cp.forecast(cut, frame),

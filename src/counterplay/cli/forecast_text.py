@@ -33,8 +33,7 @@ def record(forecast: Forecast) -> dict[str, object]:
     }
     threats = {
         key: {"probability": ready.probability, "earliest": ready.earliest, "median": ready.median}
-        for key, timing in forecast.threats.items()
-        if (ready := timing.ready)
+        for key, ready in ((key, timing.ready) for key, timing in forecast.threats.items())
     }
     return {
         "matchup": forecast.matchup,

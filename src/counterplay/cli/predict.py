@@ -137,7 +137,7 @@ def _from_scouting(opponent: Opponent, typed: Sequence[str], at: str | None, mod
                 {"item": each.item.key, "there": each.probability, "bits": each.bits} for each in worth
             ],
         }
-        print_json({"file": None, "player": None} | forecast_text.record(forecast) | more)
+        print_json({"file": None, "game": None, "player": None} | forecast_text.record(forecast) | more)
     else:
         heading = printable(f"{forecast.matchup} at {clock.text(frame)}")
         show(heading, "", *forecast_text.summary(forecast), *forecast_text.advice(moved, worth, clock))

@@ -85,6 +85,7 @@ def evaluate(
     seed: int = 0,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Evaluation:
+    """Score a model at several times and under some fog, leaving out the games that it was trained on."""
     if isinstance(fog, str) and fog not in FOGS:
         raise UsageError(f"{fog!r} is not a fog.{did_you_mean(fog, FOGS)} There are {', '.join(FOGS)}")
     unique = distinct(games.timelines, model.catalog).values()

@@ -1,14 +1,14 @@
 """Training examples without end: games cut at random times, seen through random fog, with their answers."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.strategy import bins
-from counterplay.strategy.arrays import NEVER, Floats, Frames
+from counterplay.strategy.answers import habits_of, label_answers, timing_answers
+from counterplay.strategy.arrays import NEVER, Floats
 from counterplay.strategy.catalog import Faction
 from counterplay.strategy.evidence import ABSENT_FROM_MAIN, SCOUTED, Evidence, until
 from counterplay.strategy.inputs import Inputs
@@ -23,6 +23,8 @@ JITTER = 0.005
 """Each game is shifted by about this many horizons, so that its exact frames cannot be learned by heart."""
 BORROWED_SHARE = 0.05
 """This share of an era's games also stands in for the era that borrows from it."""
+MISLABELLED_SHARE = 0.3
+"""What gave a build away in one era is less sure to in the next, so some stand-ins take another's labels."""
 UNKNOWN_ERA_SHARE, UNKNOWN_OPPONENT_SHARE = 0.04, 0.03
 NARROWED_SHARE = 0.4
 """This share of games hides the items that another game's source lacks, so that sources teach each other."""
@@ -73,8 +75,8 @@ class Examples:
         self._places = stack_places(timelines, faction)
         self.usual = usual_times(self.sides, catalog.horizon) if usual is None else usual
         self._inputs = Inputs(catalog, faction, self.rules, self.usual)
-        self._answers, self._unshowable = _answers(rulebook, faction, timelines, self.sides)
-        self._habits = _habits(self._answers, self.rules.spans.values())
+        self._answers, self._unshowable = label_answers(rulebook, faction, timelines, self.sides)
+        self._habits = habits_of(self._answers, self.rules.spans.values())
 
         self._borrower = np.arange(len(catalog.eras) + 1)
         for era, about in catalog.eras.items():
@@ -101,7 +103,7 @@ class Examples:
 
         running = frames <= sides.cut_off
         choices = knowledge.possible & ~self._unshowable[:, games]
-        answers = self._answers[:, games] & choices
+        answers = self._answers[:, self._labelled_as(games, sides.era, rng)] & choices
         weights = [
             answers[span].any(axis=0) & (running | (name in self.rules.closed))
             for name, span in self.rules.spans.items()
@@ -111,7 +113,9 @@ class Examples:
         items = rng.choice(len(self.timed), count, replace=False, p=self._item_odds)
         earliest, latest = knowledge.evidence.earliest[items], knowledge.evidence.latest[items]
         windows = bins.windows(earliest, latest, frames, horizon)
-        bin_answers, censored, allowed = _bin_answers(sides.first[items], sides.cut_off, frames, windows, rng)
+        bin_answers, censored, allowed = timing_answers(
+            sides.first[items], sides.cut_off, frames, windows, rng
+        )
         return Batch(
             self._inputs.at(digest, frames),
             choices,
@@ -125,6 +129,16 @@ class Examples:
             censored,
             allowed & running & sides.covered[items] & (earliest < latest),
         )
+
+    def _labelled_as(
+        self, games: NDArray[np.intp], eras: NDArray[np.intp], rng: np.random.Generator
+    ) -> NDArray[np.intp]:
+        """The game from which each case takes its labels: its own, but for some stand-ins."""
+        own, sources, opponents = self.sides.era[games], games.copy(), self.sides.opponent
+        stands_in = (eras != own) & (eras == self._borrower[own])
+        for case in np.flatnonzero(stands_in & (rng.random(len(games)) < MISLABELLED_SHARE)):
+            sources[case] = rng.choice(np.flatnonzero(opponents == opponents[games[case]]))
+        return sources
 
     def _tilt(self, games: NDArray[np.intp], rng: np.random.Generator) -> Floats:
         """Bayes' rule, for a player whose last game is by some chance this very one, and else anybody's."""
@@ -170,45 +184,3 @@ class Examples:
         moments = np.minimum(last[rows, cases] * (_MOMENTS / (2 * self._catalog.horizon)), _MOMENTS - 1)
         is_idle = rng.random(len(rows)) > 5 * self._ordered_by[rows, moments.astype(np.intp)]
         absent[:, rows[is_idle], cases[is_idle]] = -NEVER
-
-
-def _answers(
-    rulebook: Rulebook, faction: Faction, timelines: Sequence[Timeline], sides: Sides
-) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Each game's labels, and the labels about which its source says nothing either way.
-
-    A source without places cannot rule out a proxy. Its games then teach the choice among the other labels.
-    """
-    lead = faction.prerequisites.lead
-    implied = faction.prerequisites.pushed_earlier(sides.first)
-    first = np.where(sides.covered, sides.first, implied)
-    traceable = np.isfinite(lead) @ sides.covered
-    presumed = rulebook.possible_at_end(replace(sides, first=first, covered=np.ones_like(traceable)), faction)
-    possible = rulebook.possible_at_end(replace(sides, first=first, covered=traceable), faction)
-    answers = rulebook.with_given_labels(presumed.copy(), timelines, faction)
-    return answers, possible & ~presumed & ~answers
-
-
-def _habits(answers: NDArray[np.bool_], spans: Iterable[slice]) -> Floats:
-    """Each game's share in each label, over that of all games."""
-    shares = answers.astype(np.float32)
-    for span in spans:
-        shares[span] /= np.maximum(shares[span].sum(axis=0), 1)
-    habits: Floats = shares / np.maximum(shares.mean(axis=1, keepdims=True), 1e-9)
-    return habits
-
-
-def _bin_answers(
-    first: Frames, end: Floats, frames: Floats, windows: bins.Windows, rng: np.random.Generator
-) -> tuple[Floats, NDArray[np.bool_], NDArray[np.bool_]]:
-    """Where each answer lies, whether it is censored, and whether the evidence allows it at all."""
-    is_past = first <= frames
-    moment = np.where(first < NEVER, first - rng.random(len(end), np.float32), end)
-    past_share = bins.share_of(moment, windows.past_start, windows.past_stop)
-    future_share = bins.share_of(moment, windows.future_start, windows.future_stop)
-    past = np.interp(past_share, bins.PAST_EDGES, np.arange(bins.PAST_BINS + 1))
-    future = bins.PAST_BINS + np.interp(future_share, bins.FUTURE_EDGES, np.arange(bins.FUTURE_BINS + 1))
-    may_be_past, may_be_ahead, may_be_later = windows.allowed.transpose(1, 0, 2)
-    future = np.where(may_be_ahead, future, bins.BINS - 1)
-    answers = np.where(is_past, np.minimum(past, bins.PAST_BINS - 0.5), future).astype(np.float32)
-    return answers, first == NEVER, np.where(is_past, may_be_past, may_be_later)

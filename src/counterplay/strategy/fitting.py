@@ -31,10 +31,16 @@ _BY_ROWS = optax.contrib.MuonDimensionNumbers(reduction_axis=1, output_axis=0)
 _MUON = optax.contrib.scale_by_muon(
     ns_steps=3, weight_dimension_numbers=partial(jax.tree.map, lambda _: _BY_ROWS)
 )
+_ADAM = optax.scale_by_adam(b2=0.99)
+_KINDS = {"first": "hidden", "second": "hidden", "sway": "seldom lit"}
 _OPTIMISER = optax.chain(
     optax.multi_transform(
-        {"hidden": optax.chain(_MUON, optax.scale(6)), "other": optax.scale_by_adam(b2=0.99)},
-        lambda weights: {name: "hidden" if name in ("first", "second") else "other" for name in weights},
+        {
+            "hidden": optax.chain(_MUON, optax.scale(6)),
+            "seldom lit": optax.chain(_ADAM, optax.scale(5)),
+            "other": _ADAM,
+        },
+        lambda weights: {name: _KINDS.get(name, "other") for name in weights},
     ),
     optax.add_decayed_weights(WEIGHT_DECAY, lambda weights: {name: "bias" not in name for name in weights}),
 )

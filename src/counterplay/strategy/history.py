@@ -23,6 +23,8 @@ Counts = Mapping[str, Mapping[str, Mapping[str, float]]]
 
 @dataclass(frozen=True, slots=True)
 class History:
+    """One player's habits, from which a forecast starts in place of everybody's."""
+
     counts: Counts
     """Games by matchup, labelling and label. A game that was only partly seen is shared among its labels."""
 

@@ -33,6 +33,8 @@ _HALF_PRECISION = ("first", "second", "labels", "timing", "direct", "sway")
 
 
 class Model:
+    """A trained forecaster for one game. `train` makes one, `save` writes it and `load_model` reads it."""
+
     def __init__(
         self, rulebook: Rulebook, weights: Mapping[str, Weights], fingerprints: NDArray[np.uint64]
     ) -> None:

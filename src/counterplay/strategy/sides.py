@@ -1,15 +1,17 @@
 """Many timelines of one faction as arrays, with the batch as the last axis."""
 
 import math
-from collections.abc import Mapping, Sequence
+import struct
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
-from itertools import chain, repeat
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.strategy.arrays import NEVER, Floats, Frames
+from counterplay.strategy.arrays import Floats, Frames
 from counterplay.strategy.catalog import Catalog, Faction
 from counterplay.strategy.item import PLACES
 from counterplay.strategy.timeline import Timeline
@@ -40,34 +42,32 @@ class Sides:
 
 def stack(timelines: Sequence[Timeline], catalog: Catalog, faction: Faction) -> Sides:
     """Items that the catalog does not know are left out."""
-    covered = np.frombuffer(b"".join([_covered(faction, each.uncovered) for each in timelines]), bool)
-    ends = [(each.last_frame, NEVER if each.end is None else each.end) for each in timelines]
-    end, cut_off = np.array(ends, np.float32).reshape(-1, 2).T
-    return Sides(
-        _frames([each.first for each in timelines], faction.row),
-        covered.reshape(-1, len(faction.items)).T.copy(),
-        end,
-        cut_off,
-        np.array([not each.cut for each in timelines], bool),
-        np.array([catalog.faction_number(each.opponent) for each in timelines], np.intp),
-        np.array([catalog.era_number(each.era) for each in timelines], np.intp),
-        _rivals([each.rival for each in timelines], catalog.watched),
-    )
+    items, watched = len(faction.items), len(catalog.watched)
+    columns = [each.packed.get(faction) or _pack(each, catalog, faction) for each in timelines]
+    table = _joined(columns, items + watched + 5, np.float32)
+    covered = _joined([_covered(faction, each.uncovered) for each in timelines], items, bool)
+    numbers = table[-2:].astype(np.intp)
+    end, cut_off, over = table[-5], table[-4], table[-3].astype(bool)
+    return Sides(table[:items], covered, end, cut_off, over, numbers[0], numbers[1], table[items:-5])
 
 
-def _frames(orders: Sequence[Mapping[str, int]], row: Mapping[str, int]) -> Frames:
-    spare = len(row)  # Where unknown items go.
-    rows = np.fromiter(map(row.get, chain.from_iterable(orders), repeat(spare)), np.intp)
-    cases = np.arange(len(orders)).repeat([*map(len, orders)])
-    frames = np.full((spare + 1, len(orders)), NEVER)
-    frames[rows, cases] = np.fromiter(chain.from_iterable([each.values() for each in orders]), np.intp)
-    return frames[:spare]
+def _pack(timeline: Timeline, catalog: Catalog, faction: Faction) -> bytes:
+    """Kept with the timeline, since this takes as long as the rest of a forecast, and is asked for again."""
+    never, rival = repeat(math.inf), timeline.rival
+    column = [
+        *map(timeline.first.get, faction.row, never),
+        *([-math.inf] * len(catalog.watched) if rival is None else map(rival.get, catalog.watched, never)),
+        timeline.last_frame,
+        math.inf if timeline.end is None else timeline.end,
+        not timeline.cut,
+        catalog.faction_number(timeline.opponent),
+        catalog.era_number(timeline.era),
+    ]
+    return timeline.packed.setdefault(faction, struct.pack(f"{len(column)}f", *column))
 
 
-def _rivals(orders: Sequence[Mapping[str, int] | None], watched: Sequence[str]) -> Frames:
-    unknown, never = [-math.inf] * len(watched), repeat(math.inf)
-    rows = [unknown if each is None else map(each.get, watched, never) for each in orders]
-    return np.fromiter(chain.from_iterable(rows), np.float32).reshape(len(orders), len(watched)).T
+def _joined(columns: list[bytes], height: int, kind: type) -> NDArray[Any]:
+    return np.ndarray((len(columns), height), kind, b"".join(columns)).T.copy()
 
 
 @lru_cache  # A source has one set of uncovered items, which its timelines share.

@@ -1,4 +1,4 @@
-"""A timeline: one player's game, as the frame at which each item was first ordered."""
+"""Timelines: what every source yields, and all that the engine learns from."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +9,8 @@ from counterplay.strategy.item import Place
 
 @dataclass(frozen=True, slots=True)
 class Timeline:
+    """One player's game, as the frame at which each item was first ordered."""
+
     faction: str
     first: Mapping[str, int]
     """The frame of each item's first order. An item that is covered and not here was not ordered."""
@@ -31,6 +33,8 @@ class Timeline:
     file: str = ""
     rival: Mapping[str, int] | None = field(default=None, repr=False)
     """His opponent's first orders, if the source shows both sides."""
+    packed: dict[Faction, bytes] = field(default_factory=dict, init=False, repr=False, compare=False)
+    """Its column of `Sides`, once that has been made."""
 
     @property
     def last_frame(self) -> int:
