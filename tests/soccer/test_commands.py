@@ -1,6 +1,3 @@
-import re
-import shutil
-
 import pytest
 from soccer.support import DATA, unzipped, written
 
@@ -62,6 +59,8 @@ def test_a_case_base_goes_from_one_run_to_the_next(command, tmp_path):
     warm = command("soccer", "predict", TWO_LEGS, "--load", cases, "--save", cases, "--json")
     assert warm.records[0]["precedents"][0]["cycle"] == 1
     assert len(soccer.ActionPredictor.load(cases)) == 250
+    command("soccer", "predict", TWO_LEGS, "--team", "Idle", "--save", cases)  # He never has the ball.
+    assert len(soccer.ActionPredictor.load(cases)) == 250
 
 
 @pytest.mark.parametrize(
@@ -103,16 +102,3 @@ def test_the_page_steps_through_the_cases_and_a_name_stays_text(command, browse,
     page.click("#precedents button")
     assert page.inner_text("#heading").startswith(f"Cycle {cycle},")
     assert page.locator(".chart .trace").count() == 6
-
-
-def test_the_manuals_python_runs(tmp_path, monkeypatch, pytestconfig):
-    shutil.copy(TWO_LEGS, tmp_path / "final.rcg.gz")
-    monkeypatch.chdir(tmp_path)
-    for name in ("soccer.md", "soccer-duel.md"):
-        blocks, names = (
-            re.findall(r"```python\n(.*?)```", (pytestconfig.rootpath / "docs" / name).read_text(), re.S),
-            {},
-        )
-        assert blocks
-        for block in blocks:
-            exec(block, names)

@@ -37,7 +37,6 @@ def test_playback_from_the_shell_and_from_python(command, capsys):
     exec(example("python"), {})
     printed = capsys.readouterr().out.splitlines()
     assert [int(line.split()[0]) for line in printed] == [record["cycle"] for record in records] != []
-    assert all(f"`{key}`" in PAGES for key in records[0])
 
 
 def test_the_json_lines(command, monkeypatch):

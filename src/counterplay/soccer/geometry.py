@@ -5,10 +5,11 @@ Angles are degrees. y points down the screen, so they grow clockwise.
 
 import math
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
+import numba
 import numpy as np
-from numba.extending import register_jitable
+from numba.core.typing.templates import infer_global
 from numpy.typing import NDArray
 
 P = ParamSpec("P")
@@ -22,7 +23,12 @@ TOUCH_LINE_Y = 34.0
 
 def compilable(function: Callable[P, R]) -> Callable[P, R]:
     """Leave `function` plain Python, and let kernels call it as well."""
-    return register_jitable(function)
+    # Numba's `register_jitable` does this too, but compiles the function again for each kind of caller.
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    compiled = numba.njit(**options)(function)
+    vars(function)["compiled"] = compiled  # Numba's own reference to it is weak.
+    infer_global(function, numba.types.Dispatcher(compiled))
+    return function
 
 
 @compilable

@@ -52,6 +52,8 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Match:
+    """A game log, as `read_match` gives it."""
+
     file: str
     frames: log.Frames
     resets: frozenset[int] = frozenset()

@@ -19,6 +19,8 @@ class Precedent(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
+    """What a player is expected to do in this cycle, and what comes of it."""
+
     action: Action
     """The likeliest action."""
     probabilities: dict[Kind, float]

@@ -23,6 +23,8 @@ _FIRST_SLOTS = 72
 
 
 class Predictor(Protocol):
+    """Anything that predicts a situation's action, and learns from the real one."""
+
     def predict_one(self, situation: Situation) -> Prediction: ...
 
     def learn_one(self, situation: Situation, action: Action) -> None: ...
@@ -116,7 +118,7 @@ class ActionPredictor(CaseBasedPredictor):
 
 
 class KeeperPredictor(ActionPredictor):
-    """The same for a goalkeeper while an attacker has the ball. `Prediction.player` is where he goes."""
+    """Our predictor of a goalkeeper while an attacker has the ball. `Prediction.player` is where he goes."""
 
     _ROLE = "keeper"
     _describe = staticmethod(describe_keeper)

@@ -28,6 +28,8 @@ class Mover(NamedTuple):
 
 
 class Player(NamedTuple):
+    """The player whose action is asked for."""
+
     x: float
     y: float
     vx: float = 0.0

@@ -21,7 +21,7 @@ def actions(
     commands
         The match's .rcl file. Show how well the recovered actions agree with it, instead of listing them.
     json
-        Print a JSON line for each case.
+        One line of JSON for each case.
     """
     from counterplay import soccer
     from counterplay.soccer.agreement import agreement

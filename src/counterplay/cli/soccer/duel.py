@@ -57,19 +57,19 @@ def duel(
     seeds
         How many defenders of each kind. The default is 5, or as many as the folder has.
     rounds
-        Of training, with 500 duels each. The default is 30.
+        How many rounds to train for, of 500 duels each. The default is 30.
     server
         Play on a running rcssserver (server::coach=true), against the team that is connected on the left.
     exact
         On the server, let the defender go by the trainer's exact view instead of his own vision.
     host
-        The server's address.
+        The server's machine.
     port
         The server's port for players. The trainer's is taken to be 1 higher.
     html
         Write a page with the results, the learning curves, and duels to watch.
     json
-        Print a JSON line for each defender.
+        One line of JSON for each defender.
     """
     from counterplay.soccer.duel import results, shelf
 

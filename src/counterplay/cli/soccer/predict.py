@@ -54,7 +54,7 @@ def predict(
     html
         Write a page with the learning curves, and a pitch that steps through the predictions.
     json
-        Print a JSON line for each case, in place of the scores.
+        One line of JSON for each case, in place of the scores.
     """
     from counterplay import soccer
     from counterplay.soccer.analysis import TeamAnalysis, find_side, new_predictor
@@ -85,10 +85,11 @@ def predict(
 
         write_atomically(html, predictions_page(match, teams, method))
     scores = [] if json or cycle is not None else [each.scores() for each in teams]
-    if save is not None:  # Only now: the runs above may have started from the same file.
-        for step in playing[0].steps if playing else ():
+    if save is not None and playing:  # Only now: the runs above may have started from the same file.
+        for step in playing[0].steps:
             kept.learn_one(step.situation, step.action)
         kept.save(save)
+        complain(f"saved {len(kept):,} cases to {save}")
     if json:
         for step, prediction in shown:
             print_json(_record(match, step, prediction))

@@ -65,7 +65,7 @@ def watch(
     messages
         Record the traffic with the server in this file, for --playback.
     json
-        Print a JSON line for each prediction as it is made. The score then goes to standard error.
+        One line of JSON for each prediction as it is made. The score then goes to standard error.
     """
     if playback is not None and (messages is not None or (save and save.resolve() == playback.resolve())):
         raise UsageError("--playback only reads: it takes no --messages, and --save must name another file")

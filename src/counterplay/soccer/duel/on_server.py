@@ -19,6 +19,7 @@ from counterplay.soccer.live.drill import await_dribbler, bench_the_others
 from counterplay.soccer.live.following import act_looking_at, point_of_interest
 from counterplay.soccer.live.monitor import Monitor
 from counterplay.soccer.live.view import Shirt, View
+from counterplay.soccer.logs.frames import TACKLE_FAILED, TACKLING
 from counterplay.soccer.physics import IDLE, TACKLE, TURN, Command, Scene, action_of
 from counterplay.soccer.rows import UNKNOWN
 from counterplay.soccer.situation import Mover, Player
@@ -27,7 +28,6 @@ TEAM = "Defender"
 
 _LINE_UP_CYCLES = 8
 """The trainer holds everything in place for this long, so that both players find their bearings."""
-_TACKLED, _TACKLE_FAILED = 0x1000, 0x2000
 _BLUR = Blur(ball_move_m=0.05, player_move_m=0.08, degrees=1.5)
 _LOOK_AROUND = Command(TURN, 0.0, 55.0, 0.0)
 
@@ -43,8 +43,8 @@ class _Linesman(Monitor):
     def arrivals(self) -> Iterator[View]:
         while (text := self.connection.receive()) is not None:
             state = int(found[1], 16) if (found := self._state.search(text)) else 0
-            if state & (_TACKLED | _TACKLE_FAILED) and self.tackle_won is None:
-                self.tackle_won = not state & _TACKLE_FAILED
+            if state & TACKLING and self.tackle_won is None:
+                self.tackle_won = not state & TACKLE_FAILED
         return iter(())
 
 
@@ -104,14 +104,14 @@ class _Pitch:
                 continue
             if client is self._trainer:
                 scene = self._exact_scene(view)
-                if tackled_at is None or clock <= tackled_at + 1:
+                since_tackle = 0 if tackled_at is None else clock - tackled_at
+                if since_tackle <= 1:
                     game.write_duel(states[min(clock, game.MOST_CYCLES)], Duel(scene, clock, 0, 0, UNKNOWN))
-                    if (tackled_at is None or clock <= tackled_at) and (
-                        ending := game.standing(scene, clock)
-                    ):
-                        return min(clock, game.MOST_CYCLES), ending
-                elif self._linesman.tackle_won is not None or clock > tackled_at + RULES.server.tackle_cycles:
-                    return tackled_at + 1, game.WON if self._linesman.tackle_won else game.MISSED
+                if since_tackle <= 0 and (ending := game.standing(scene, clock)):
+                    return min(clock, game.MOST_CYCLES), ending
+                judged = self._linesman.tackle_won is not None or since_tackle > RULES.server.tackle_cycles
+                if since_tackle > 1 and judged:
+                    return clock - since_tackle + 1, game.WON if self._linesman.tackle_won else game.MISSED
             if client is self._eyes and tackled_at is None and clock < game.MOST_CYCLES:
                 command = mind.command(view)
                 if command.kind == TACKLE:

@@ -57,9 +57,8 @@ class Result:
         """Wilson's 95% interval for the share of duels won."""
         share, widening = self.won / self.duels, _Z_95**2 / self.duels
         margin = math.sqrt(widening * share * (1 - share) + widening**2 / 4)
-        return (share + widening / 2 - margin) / (1 + widening), (share + widening / 2 + margin) / (
-            1 + widening
-        )
+        centre = share + widening / 2
+        return (centre - margin) / (1 + widening), (centre + margin) / (1 + widening)
 
     @property
     def by_seed(self) -> list[float]:

@@ -1,7 +1,7 @@
 """The lines of `soccer stream`: one cycle's situation as a JSON object."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, BinaryIO, TypeVar
 
 from counterplay.errors import InputError, did_you_mean
@@ -13,8 +13,23 @@ LINE_LIMIT_BYTES = 1 << 16
 
 _LARGEST = 1e6
 _TYPE_0 = PlayerType()
-_SHIRT_KEYS = ("side", "unum")
+_NUMBERS = (float, int)
+_MOTION = frozenset(("vx", "vy", "body"))
 State = TypeVar("State", Mover, Player)
+
+
+class _Keys:
+    """Those of one kind of object."""
+
+    def __init__(self, needed: Sequence[str], *optional: str) -> None:
+        self.needed, self.known = needed, frozenset((*needed, *optional))
+
+
+_LINE = _Keys(("cycle", "ball", "players"), "side", "observer", "play_mode", "server")
+_BALL = _Keys(Mover._fields, "seen")
+_PLAYER = _Keys(("side", "unum", "x", "y"), *_MOTION, "neck", "seen", "kicked", "frozen", "type")
+_OBSERVER = _Keys(("side", "unum"))
+_SERVER, _TYPE = _Keys((), *ServerParameters._fields), _Keys((), *PlayerType._fields)
 
 
 def numbered_lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
@@ -35,22 +50,20 @@ def read_line(line: bytes) -> tuple[View, Side]:
         parsed = json.loads(line)
     except (ValueError, RecursionError) as error:
         raise InputError(f"is not JSON ({error})") from error
-    fields = _object(
-        parsed, "the line", ("cycle", "ball", "players"), ("side", "observer", "play_mode", "server")
-    )
+    fields = _object(parsed, "the line", _LINE)
     if not isinstance(fields["players"], list):
         raise InputError("players must be a list")
     players = dict(map(_player, fields["players"]))
     if len(players) < len(fields["players"]):
         raise InputError("two players have the same side and unum")
-    observer = _shirt(_object(fields["observer"], "observer", _SHIRT_KEYS)) if "observer" in fields else None
+    observer = _shirt(_object(fields["observer"], "observer", _OBSERVER)) if "observer" in fields else None
     if observer is not None and observer not in players:
         raise InputError("the observer must be one of the players")
     if observer is None and "side" not in fields:
         raise InputError("needs a side, whose ball holder to predict, or an observer, whose opponent he is")
     side = other_side(observer[0]) if observer and "side" not in fields else _side(fields["side"])
-    ball = _object(fields["ball"], "ball", Mover._fields, ("seen",))
-    server = _object(fields.get("server", {}), "server", (), ServerParameters._fields)
+    ball = _object(fields["ball"], "ball", _BALL)
+    server = _object(fields.get("server", {}), "server", _SERVER)
     if not isinstance(play_mode := fields.get("play_mode", "play_on"), str):
         raise InputError("play_mode must be text, such as play_on")
     view = View(
@@ -65,53 +78,53 @@ def read_line(line: bytes) -> tuple[View, Side]:
 
 
 def _player(value: object) -> tuple[Shirt, KnownPlayer]:
-    extras = ("vx", "vy", "body", "neck", "seen", "kicked", "frozen", "type")
-    fields = _object(value, "a player", (*_SHIRT_KEYS, "x", "y"), extras)
-    settings = _object(fields["type"], "type", (), PlayerType._fields) if "type" in fields else None
+    fields = _object(value, "a player", _PLAYER)
+    settings = _object(fields["type"], "type", _TYPE) if "type" in fields else None
     return _shirt(fields), KnownPlayer(
         _state(Player, fields),
         # Without these three he only stands in the way: a zero in their place would make a wrong case.
-        seen=_flag(fields, "seen") is not False and fields.keys() >= {"vx", "vy", "body"},
+        seen=_flag(fields, "seen") is not False and fields.keys() >= _MOTION,
         kicked=_flag(fields, "kicked"),
         frozen=bool(_flag(fields, "frozen")),
         player_type=PlayerType.from_settings(settings) if settings else _TYPE_0,
     )
 
 
-def _object(
-    value: object, what: str, needed: Collection[str], allowed: Collection[str] = ()
-) -> dict[str, Any]:
+def _object(value: object, what: str, keys: _Keys) -> dict[str, Any]:
     """A null counts as a key that is left out."""
     if not isinstance(value, dict):
         raise InputError(f"{what} must be a JSON object")
-    known = [*needed, *allowed]
-    for key in value.keys() - known:
-        raise InputError(f"{what} has the unknown key {key!r:.40}.{did_you_mean(key[:40], known)}")
-    fields = {key: field for key, field in value.items() if field is not None}
-    if missing := [key for key in needed if key not in fields]:
+    if not keys.known.issuperset(value):
+        key = next(key for key in value if key not in keys.known)
+        raise InputError(f"{what} has the unknown key {key!r:.40}.{did_you_mean(key[:40], keys.known)}")
+    if None in value.values():
+        value = {key: field for key, field in value.items() if field is not None}
+    if missing := [key for key in keys.needed if key not in value]:
         raise InputError(f"{what} lacks {' and '.join(missing)}")
-    return fields
+    return value
 
 
 def _state(kind: type[State], fields: Mapping[str, Any]) -> State:
-    numbers = [fields.get(name, 0) for name in kind._fields]
-    for name, number in zip(kind._fields, numbers, strict=True):
-        if type(number) not in (int, float) or not abs(number) <= _LARGEST:
+    numbers = []
+    for name in kind._fields:
+        number = fields.get(name, 0.0)
+        if type(number) not in _NUMBERS or not -_LARGEST <= number <= _LARGEST:
             raise InputError(f"{name} is {number!r:.40}, not a number from {-_LARGEST:g} to {_LARGEST:g}")
-    return kind(*map(float, numbers))
+        numbers.append(float(number))
+    return kind(*numbers)
 
 
 def _whole(fields: Mapping[str, Any], name: str, low: int, high: int) -> int:
     number = fields[name]
-    if type(number) not in (int, float) or not low <= number <= high or number % 1:
+    if type(number) not in _NUMBERS or not low <= number <= high or number % 1:
         raise InputError(f"{name} is {number!r:.40}, not a whole number from {low} to {high}")
     return int(number)
 
 
 def _flag(fields: Mapping[str, Any], name: str) -> bool | None:
-    if name in fields and fields[name] not in (True, False):
-        raise InputError(f"{name} is {fields[name]!r:.40}, not true or false")
-    return bool(fields[name]) if name in fields else None
+    if (flag := fields.get(name)) is not None and flag not in (True, False):
+        raise InputError(f"{name} is {flag!r:.40}, not true or false")
+    return None if flag is None else bool(flag)
 
 
 def _side(value: object) -> Side:

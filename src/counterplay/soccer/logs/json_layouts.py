@@ -23,7 +23,7 @@ _SHOW = re.compile(rb'\{"(type": ?")?show"')
 # The server does not escape control codes in the messages and logos, which are thus not always JSON.
 _WANTED = re.compile(rb'\{"(type": ?")?(server_param|player_type|team|playmode)"')
 _RECORD_A_LINE = re.compile(rb'\[\s*[\r\n]\{"|\[\s*$')
-_LIMIT_REFORMATTED_BYTES = 256 << 20
+LIMIT_REFORMATTED_BYTES = 256 << 20
 """The `json` module takes several times its size."""
 _FAULTS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
@@ -64,9 +64,9 @@ def read_json(data: Log) -> Frames:
 
 def _one_record_a_line(data: Log, array: int) -> bytes:
     """Undo what a JSON formatter did."""
-    if len(data) > _LIMIT_REFORMATTED_BYTES:
+    if len(data) > LIMIT_REFORMATTED_BYTES:
         raise InputError(
-            f"is reformatted JSON, past the limit of {_LIMIT_REFORMATTED_BYTES >> 20} MiB for that"
+            f"is reformatted JSON, past the limit of {LIMIT_REFORMATTED_BYTES >> 20} MiB for that"
         )
     try:
         records = json.loads(data[array:])

@@ -10,7 +10,7 @@ from counterplay.soccer.logs.frames import Frames
 from counterplay.soccer.logs.json_layouts import read_json
 from counterplay.soccer.logs.rcl import COMMAND_LOG
 from counterplay.soccer.logs.text import read_text
-from counterplay.soccer.logs.unpacking import Log, unpack
+from counterplay.soccer.logs.unpacking import Log, quoted_start, unpack
 
 _JSON = re.compile(rb"(ULG6|JSON)?\s*\[")
 _HEADER = re.compile(rb"\s*ULG(\d)")
@@ -51,7 +51,7 @@ def _read(data: Log) -> Frames:
         return read_text(data, version)
     if COMMAND_LOG.match(data):
         raise InputError("is a command log (.rcl), which holds no positions: give the .rcg of the same match")
-    raise InputError(f"is not a game log (.rcg) of version 2 or later: it starts with {bytes(data[:12])!r}")
+    raise InputError(f"is not a game log (.rcg) of version 2 or later{quoted_start(data)}")
 
 
 def _warn(message: str) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from counterplay.errors import CounterplayWarning, InputError
 from counterplay.files import StrPath
-from counterplay.soccer.logs.unpacking import unpack
+from counterplay.soccer.logs.unpacking import quoted_start, unpack
 
 COMMAND_LOG = re.compile(rb"\s*\d+(,\d+)?\s+(Recv |\()")
 
@@ -38,7 +38,7 @@ def read_commands(path: StrPath) -> list[SentCommand]:
     """Every player's body commands, in the log's order."""
     data, broken = unpack(path)
     if not COMMAND_LOG.match(data):
-        raise InputError(f"{path}: is not a command log (.rcl): it starts with {bytes(data[:12])!r}")
+        raise InputError(f"{path}: is not a command log (.rcl){quoted_start(data)}")
     if broken or not data.endswith((b"\n", b"\r")):
         warnings.warn(f"{path}: is cut off; using its whole lines", CounterplayWarning, stacklevel=2)
     commands: dict[tuple[int, int, str, int], SentCommand] = {}

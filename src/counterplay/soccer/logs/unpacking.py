@@ -28,6 +28,12 @@ def unpack(path: StrPath) -> tuple[Log, bool]:
     return data, broken
 
 
+def quoted_start(data: Log) -> str:
+    """The end of a message about a foreign file: its first words, if it is text."""
+    start = data[:20].partition(b"\n")[0].decode(errors="replace").strip()
+    return f": it starts with {start!r}" if start.isascii() and start.isprintable() else ""
+
+
 def _gunzip(packed: bytes) -> tuple[bytearray, bool]:
     data, stream = bytearray(), zlib.decompressobj(wbits=31)
     # In chunks, so that a bomb is stopped at the limit, and a killed server's log keeps what it has.
