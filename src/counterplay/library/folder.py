@@ -70,9 +70,7 @@ class Folder:
         """Keep everybody else out. Inside, each part has a `players` table made by today's rules."""
         from filelock import FileLock
 
-        if create:
-            self._marker()
-        else:
+        if not create:
             self.check()
         with ExitStack() as stack:
             with named(self.path):
