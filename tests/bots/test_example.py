@@ -33,10 +33,10 @@ def test_it_sees_mutalisks_coming_and_remembers_the_game(play, tmp_path):
         tmp_path,
         (3000, 1, HATCHERY, 1250, 1, 10, 10),
         (3000, 2, HATCHERY, 400, 0, 10, 32),
-        (7200, 1, LAIR, 1800, 1, 10, 10),
-        (7200, 3, SPIRE, 500, 0, 16, 12),
+        (6200, 1, LAIR, 1800, 1, 10, 10),
+        (6200, 3, SPIRE, 200, 0, 16, 12),
     )
-    assert 7200 <= said["now: prepare for mutalisks"] < 7250
+    assert 6200 <= said["now: prepare for mutalisks"] < 6250
     assert "now: defend a rush" not in said
     [game] = bots.Memory("../Some Bot", write=tmp_path / "bwapi-data" / "write").games()
     latest = {item: frames[1] for item, frames in game.bounds}

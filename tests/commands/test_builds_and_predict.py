@@ -141,3 +141,14 @@ def test_the_page_shows_forecasts_against_what_happened(command, browse, hostile
     assert page.inner_text("#time") == "4:00"
     assert page.locator(".expected tr", has_text="Spire").first.inner_text().split()[-1] == "4:41"
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+@pytest.mark.parametrize("typed", ["lair@3:00", "lair by 5:00"])
+def test_a_forgotten_matchup_option_is_pointed_out(command, typed):
+    done = command("predict", "ZvT", typed)
+    assert (done.status, "--matchup ZvT" in done.err) == (2, True)
+
+
+def test_a_wrong_option_gets_one_line(command):
+    done = command("predict", "--matchpu", "ZvT")
+    assert (done.status, len(done.err.splitlines()), "--matchup" in done.err) == (2, 1, True)

@@ -64,12 +64,12 @@ def run(arguments: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: complain(f"warning: {message}")
-            return int(app(arguments, exit_on_error=False, result_action="return_value") or 0)
-    except CycloptsError:  # Cyclopts has printed it.
-        return 2
-    except CounterplayError as error:
+            return int(
+                app(arguments, exit_on_error=False, print_error=False, result_action="return_value") or 0
+            )
+    except (CounterplayError, CycloptsError) as error:
         complain(str(error))
-        return 2 if isinstance(error, UsageError) else 1
+        return 2 if isinstance(error, UsageError | CycloptsError) else 1
 
 
 def main() -> NoReturn:

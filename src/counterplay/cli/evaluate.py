@@ -120,4 +120,6 @@ def _timing_row(row: TimingScores, clock: Clock) -> list[str]:
 def _range(estimate: Estimate | None) -> str:
     if estimate is None:
         return ""
+    if estimate.low == estimate.high:  # One case says nothing of its spread.
+        return f"{estimate.value:.3f}"
     return f"{estimate.value:.3f} " + f"({estimate.low:.3f}-{estimate.high:.3f})".replace("0.", ".")

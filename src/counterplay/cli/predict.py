@@ -15,6 +15,7 @@ from counterplay.strategy.advice import influences, lookouts
 from counterplay.strategy.clock import TimeUnit
 from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.model import Model
+from counterplay.strategy.observation import is_observation
 from counterplay.strategy.timeline import Timeline
 from counterplay.strategy.unknown_faction import MixedForecast
 
@@ -82,8 +83,10 @@ def predict(
         return _from_scouting(opponent, inputs, at, trained, json)
     if era:
         raise UsageError("--era goes with --matchup: a replay has its own")
-    if not inputs or ("@" in inputs[0] and not Path(inputs[0]).exists()):
-        raise UsageError("give a replay, folder or zip; or --matchup, such as ZvT, with observations")
+    if not inputs or any(is_observation(each) and not Path(each).exists() for each in inputs):
+        raise UsageError(
+            "give a replay, folder or zip; or observations after a matchup: --matchup ZvT lair@3:40"
+        )
 
     from counterplay.sources import read_games
 
@@ -200,9 +203,8 @@ def _of_player(timelines: Sequence[Timeline], name: str | None) -> Sequence[Time
     own = own or [each for each in timelines if each.player.casefold() == name.casefold()]
     if not own:
         names = sorted({each.player for each in timelines})
-        raise UsageError(
-            f"no player is called {name!r}.{did_you_mean(name, names) or f' There are {names[:10]}.'}"
-        )
+        advice = did_you_mean(name, names) or f" There are {', '.join(map(repr, names[:10]))}."
+        raise UsageError(f"no player is called {name!r}.{advice}")
     return own
 
 

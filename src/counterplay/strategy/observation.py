@@ -89,6 +89,11 @@ def observation(
     return Observation(verb, plain.item, plain.frame, max(plain.count, int(count)), progress, place, unit_id)
 
 
+def is_observation(text: str) -> bool:
+    """Whether a text ends as a typed observation does, whatever it is about."""
+    return re.search(r"(@| by | at ) ?\d[\d:]*f?$", text) is not None
+
+
 def names_in(text: str) -> tuple[str, str]:
     """What a typed observation may be about: its words without a leading number, and with it."""
     typed = _parts(text)
