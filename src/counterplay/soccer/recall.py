@@ -69,11 +69,8 @@ def remember(
     for part in range(KEY):
         memory.keys[part, slot] = reading.key[part]
     facts[KIND] = kind = int(row[rows.ACTION])
-    effect, points, shares = (
-        effect_of(row, view),
-        np.empty(_MOST_POINTS, np.complex128),
-        np.empty(_MOST_POINTS),
-    )
+    effect = effect_of(row, view)
+    points, shares = np.empty(_MOST_POINTS, np.complex128), np.empty(_MOST_POINTS)
     _store(facts, EFFECT, effect - _guess(kind, reading, points, shares)[1])
     _store(facts, EFFECT_IN_PLAY, effect * direction_of_play(row, view).conjugate())
     trend.write_traits(features, reading.prior, facts[TRAITS:])

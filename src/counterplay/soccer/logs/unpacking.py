@@ -13,7 +13,7 @@ LIMIT_BYTES = 1 << 30
 """The most that a log may hold once it is decompressed: about 300,000 frames of text."""
 
 _GZIP_MAGIC = b"\x1f\x8b"
-_CHUNK_BYTES = 1 << 14
+_CHUNK_BYTES = 1 << 16
 
 
 def unpack(path: StrPath) -> tuple[Log, bool]:
