@@ -7,10 +7,13 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import iter_modules
 
 import pytest
 
+import counterplay
 from counterplay.broodwar import bundled
 from counterplay.strategy.catalog import Catalog
 from counterplay.strategy.game_files import with_rules
@@ -82,3 +85,10 @@ def test_every_page_can_be_reached_from_the_readme():
         targets = re.findall(r"\]\((?!https?:)([^)# ]*\.md)", page.read_text("utf-8"))
         reached += {(page.parent / target).resolve() for target in targets} - set(reached)
     assert set(ROOT.glob("docs/*.md")) <= set(reached)
+
+
+def test_the_architecture_names_real_modules_and_every_package():
+    layout = (ROOT / "docs/architecture.md").read_text("utf-8").partition("## Rules")[0]
+    named = re.findall(r"`([\w.]+)`", "".join(re.findall(r"^\| `.*?\|", layout, re.MULTILINE)))
+    assert [name for name in named if not find_spec(f"counterplay.{name}")] == []
+    assert {each.name for each in iter_modules(counterplay.__path__)} - set(named) == {"__main__"}
