@@ -9,7 +9,7 @@ import numpy as np
 
 import counterplay as cp
 from benchmarks.speed.harness import Bench, Job
-from benchmarks.speed.inputs import FRAME, timelines
+from benchmarks.speed.inputs import FRAME, duels, timelines
 
 SCOUTING = ["hatch natural@2:00", "pool@2:40", "lair 40%@3:30", "no den@3:30"]
 FRAMES = range(FRAME, FRAME + 100)
@@ -28,7 +28,7 @@ def _booster(data: Path):
 
 def lightgbm(bench: Bench, rows: int) -> Job | None:
     """`Booster.predict`, with its defaults. The same row in every call is its best case."""
-    if not find_spec("lightgbm"):
+    if not find_spec("lightgbm") or rows > 10_000:
         return None
     booster, vectors = _booster(bench.data)
     batch = vectors[np.arange(rows) % len(vectors)]
@@ -43,38 +43,32 @@ def run(bench: Bench) -> None:
     def scouted(observations):
         opponent = cp.Opponent("ZvT")
         opponent.observe(*observations)
+        assert opponent.forecast(FRAME).strategy
         return opponent
 
     def asking(answer, n):
         opponent = scouted(said(n))
         return bench.python(lambda frame: getattr(opponent.forecast(frame), answer), FRAMES)
 
+    def tell_and_ask(opponent):
+        opponent.seen("spire", at=FRAME)
+        return opponent.forecast(FRAME).strategy
+
     def after_news(n):
-        def tell_and_ask(opponent):
-            opponent.seen("spire", at=FRAME)
-            return opponent.forecast(FRAME).strategy
-
-        def job():
-            opponents = [scouted(said(n)) for _ in FRAMES]
-            for opponent in opponents:
-                opponent.forecast(FRAME)
-            return bench.python(tell_and_ask, opponents)()
-
-        return job
+        return bench.python(tell_and_ask, lambda: [scouted(said(n)) for _ in FRAMES])
 
     def anew(n):
-        return bench.python(lambda each: scouted(each).forecast(FRAME).strategy, [said(n)] * 100)
+        return bench.python(scouted, [said(n)] * 100)
 
     def alone(n):
-        return bench.python(lambda each: cp.forecast(each, FRAME).strategy, timelines(bench, n))
+        return bench.python(lambda each: cp.forecast(each, FRAME).strategy, partial(timelines, bench, n))
 
     def batch(n):
-        return bench.python(lambda each: cp.forecast(each, FRAME), [timelines(bench, n)])
+        return bench.python(partial(cp.forecast, at=FRAME), lambda: [timelines(bench, n)])
 
-    def batch_by_name(n):
-        return bench.python(
-            lambda each: [one.strategy for one in cp.forecast(each, FRAME)], [timelines(bench, n)]
-        )
+    def batch_again(n):
+        cp.forecast(known := timelines(bench, n), FRAME - 1)
+        return bench.python(partial(cp.forecast, at=FRAME), [known])
 
     def typed(n):
         return bench.command("predict", "--matchup=ZvT", *said(n))
@@ -83,6 +77,7 @@ def run(bench: Bench) -> None:
     row = bench.time("`predict --matchup`", 4, "observations", typed, numpy)
     bench.target("a typed forecast, times as long as `import numpy`", 1 / row.gains[0], 3, 2, at_most=True)
 
+    duels(bench.data)  # Read now, and not within a job's first run.
     peer = "LightGBM", lambda _: lightgbm(bench, 1)
     for what, size, unit, job in (
         ("`Opponent.forecast`, nothing new", 4, "observations", partial(asking, "strategy")),
@@ -93,7 +88,6 @@ def run(bench: Bench) -> None:
         bench.target(f"{what}, times as fast as LightGBM", row.gains[0], 1, 2)
     bench.time("a new `Opponent`, told and asked", 4, "observations", anew)
     bench.time("`Forecast.timings`", 4, "observations", partial(asking, "timings"))
-    peer = "LightGBM", lambda n: lightgbm(bench, n)
-    row = bench.time("`cp.forecast`, a batch", 10_000, "players", batch, peer)
-    bench.target("a batch of 10,000, times as fast as LightGBM", row.gains[0], 5, 20)
-    bench.time("the batch, and each `.strategy`", 10_000, "players", batch_by_name)
+    for what, job in {"`cp.forecast`, a batch": batch, "the batch at another time": batch_again}.items():
+        row = bench.time(what, 10_000, "players", job, ("LightGBM", partial(lightgbm, bench)))
+        bench.target(f"{what}, times as fast as LightGBM", row.gains[0], 5, 20)

@@ -60,16 +60,17 @@ class Bench:
     def target(self, what: str, measured: float, floor: float, *aim: float, at_most: bool = False) -> None:
         self.results.append(Target(what, measured, floor, *aim, at_most=at_most))
 
-    def python(self, work: Callable[[T], object], each: Sequence[T]) -> Job:
-        """The mean of a call for each argument. Its memory is what it adds to the process."""
+    def python(self, work: Callable[[T], object], each: Sequence[T] | Callable[[], Sequence[T]]) -> Job:
+        """The mean call over some arguments, or over new ones for each run. Its memory is what it adds."""
         clock = time.process_time if self.cpu else time.perf_counter
 
         def job() -> Cost:
+            arguments = each() if callable(each) else each
             Path("/proc/self/clear_refs").write_text("5")  # Forgets the peak so far.
             before, start = _peak_megabytes("self"), clock()
-            for argument in each:
+            for argument in arguments:
                 work(argument)
-            return Cost((clock() - start) / len(each), _peak_megabytes("self") - before)
+            return Cost((clock() - start) / len(arguments), _peak_megabytes("self") - before)
 
         return job
 

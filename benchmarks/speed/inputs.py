@@ -4,6 +4,7 @@ import gzip
 import re
 import struct
 import zlib
+from dataclasses import replace
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -38,8 +39,9 @@ def duels(data: Path) -> list[cp.Game]:
 
 
 def timelines(bench: Bench, number: int) -> list[cp.Timeline]:
+    """New objects, since a timeline keeps some of the work of its first forecast."""
     real = [player.timeline for game in duels(bench.data) for player in game.players]
-    return [real[place % len(real)] for place in range(number)]
+    return [replace(real[place % len(real)]) for place in range(number)]
 
 
 def _started_later(data: bytes, seconds: int) -> bytes:
