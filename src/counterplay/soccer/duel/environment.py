@@ -13,6 +13,7 @@ from counterplay.soccer.duel.defenders import MOVES, OBSERVED, move, observe
 from counterplay.soccer.duel.dribblers import Dribbler, dribble, scripted
 from counterplay.soccer.geometry import Floats
 from counterplay.soccer.physics import Scene
+from counterplay.soccer.rows import UNKNOWN
 
 with needs_extra("duel"):
     import gymnasium
@@ -119,9 +120,9 @@ def _step_all(
     for n in range(len(states)):
         if endings[n] == game.GOING:
             duel = game.read_duel(states[n])
-            duel, endings[n], _ = game.advance(
-                duel, dribble(dribbler, duel, rng), move(duel.scene, moves[n]), rng
-            )
+            attack, defence = dribble(dribbler, duel, rng), move(duel.scene, moves[n])
+            after, endings[n] = game.advance(duel, attack, defence, rng)
+            duel = game.Duel(after, duel.clock + 1, 0, 0, UNKNOWN)  # Only a predictor needs his spell.
         else:
             duel, endings[n] = game.new_duel(rng), game.GOING
         game.write_duel(states[n], duel)

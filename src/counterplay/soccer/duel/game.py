@@ -8,7 +8,6 @@ from numpy.random import Generator
 from counterplay.compiled import kernel
 from counterplay.soccer import rows
 from counterplay.soccer.geometry import Floats, compilable, polar, wrap
-from counterplay.soccer.inverse import recover_command
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 from counterplay.soccer.physics import (
     IDLE,
@@ -61,17 +60,15 @@ def new_duel(rng: Generator) -> Duel:
 
 
 @kernel
-def advance(duel: Duel, dribble: Command, defence: Command, rng: Generator) -> tuple[Duel, int, Command]:
-    """The next cycle, how the duel stands, and the dribbler's command as the states give it away."""
-    scene = duel.scene
+def advance(duel: Duel, dribble: Command, defence: Command, rng: Generator) -> tuple[Scene, int]:
+    """The next cycle's scene, and how the duel stands."""
+    scene, ending = duel.scene, GOING
     if defence.kind == TACKLE:
         # A tackle settles the duel, so it is drawn here; the step then only shows it.
         won = rng.random() < tackle_chance(scene.rival, scene.ball, RULES.server)
-        after = _step(scene, dribble, defence if won else IDLE, rng)
-        return follow(duel, after, dribble), WON if won else MISSED, dribble
-    after = _step(scene, dribble, defence, rng)
-    seen = recover_command(scene, after, RULES.player_type, RULES.server, None, None)
-    return follow(duel, after, seen), standing(after, duel.clock + 1), seen
+        defence, ending = defence if won else IDLE, WON if won else MISSED
+    after = step(scene, dribble, defence, RULES, rng)
+    return after, standing(after, duel.clock + 1) if ending == GOING else ending
 
 
 @compilable
@@ -147,8 +144,3 @@ def write(values: Floats, at: int, numbers: tuple[float, ...]) -> int:
 @compilable
 def write_command(values: Floats, at: int, command: Command) -> None:
     write(values, at, (float(command.kind), command.power, command.angle, command.spin))
-
-
-@kernel
-def _step(scene: Scene, dribble: Command, defence: Command, rng: Generator) -> Scene:
-    return step(scene, dribble, defence, RULES, rng)

@@ -11,6 +11,7 @@ from counterplay.soccer.duel import game
 from counterplay.soccer.duel.defenders import TACKLE_MOVE, Opponent, Value, decide, move, watch
 from counterplay.soccer.duel.dribblers import Dribbler, dribble
 from counterplay.soccer.geometry import Floats
+from counterplay.soccer.inverse import recover_command
 from counterplay.soccer.physics import TACKLE
 
 
@@ -43,11 +44,12 @@ def play(
                 defence = move(duel.scene, int(rng.random() * TACKLE_MOVE))
             else:
                 defence = decide(duel, value, opponent, attack)
-            before = duel
-            duel, ending, seen = game.advance(duel, attack, defence, rng)
+            after, ending = game.advance(duel, attack, defence, rng)
+            seen = recover_command(duel.scene, after, game.RULES.player_type, game.RULES.server, None, None)
             tackled[number] = defence.kind == TACKLE
             if not tackled[number]:
-                watch(opponent, before, seen)
+                watch(opponent, duel, seen)
+            duel = game.follow(duel, after, seen)
             game.write_duel(states[number, duel.clock], duel)
         cycles[number], endings[number] = duel.clock, ending
     return Record(states, cycles, endings, tackled)
