@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -80,7 +81,9 @@ _REGULARS = """
 def opened(folder: Folder) -> Iterator[Index]:
     """The library as it stands. No ingest changes it until the block ends."""
     with folder.locked(), duckdb.connect(config=_SETTINGS) as connection:
-        files = [glob.escape(str(folder.players(part))) for part in folder.parts()]
+        # DuckDB takes a name for a pattern, and for UTF-8 whatever the locale is.
+        names = (os.fsencode(folder.players(part)).decode(errors="replace") for part in folder.parts())
+        files = [*map(glob.escape, names)]
         if not files:
             raise InputError(f"{folder.path}: holds no games yet: add some with `counterplay ingest`")
         try:
