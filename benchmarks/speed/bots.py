@@ -36,7 +36,9 @@ def run(bench: Bench) -> None:
     def stream(asking, n):
         return bench.stream("stream", requests(asking, n))
 
-    bench.time("`export`", 0, "", lambda _: bench.command("export", "--out", bench.scratch / "model.h"))
+    export = bench.command("export", "--out", bench.scratch / "model.h")
+    export()  # Also if its own row is left out.
+    bench.time("`export`", 0, "", lambda _: export)
     peer = "LightGBM", lambda _: lightgbm(bench, 1)
     for bits, flags in {"": [], ", 32 bits": ["-m32", "-msse2", "-mfpmath=sse"]}.items():
         for mode, what, floor, aim in (0, "C: a forecast", 4, 10), (1, "C: with every timing", 1, 2):

@@ -17,9 +17,14 @@ def run(bench: Bench) -> None:
         return path
 
     def train(*words):
-        return bench.command("train", *words, "--out", model)
+        return bench.command("train", *words, "--out", bench.out / "model.safetensors")
 
-    model = bench.scratch / "model.safetensors"
+    def evaluate(n):
+        model = bench.scratch / "skirmish.safetensors"
+        if not model.exists():
+            bench.command("train", log(150, 1), "--effort=0.1", "--out", model)()
+        return bench.command("evaluate", log(n, 2), "--model", model)
+
     bench.time("`train --from bundled`", 100, "replays", lambda n: train(replays(bench, n), "--from=bundled"))
     bench.time("`train` on an event log", 150, "games", lambda n: train(log(n, 1)))
-    bench.time("`evaluate`", 150, "games", lambda n: bench.command("evaluate", log(n, 2), "--model", model))
+    bench.time("`evaluate`", 150, "games", evaluate)
