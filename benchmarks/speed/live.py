@@ -1,6 +1,6 @@
 """Soccer as it is played: from vision, through `soccer stream`, and in the C header."""
 
-from functools import cache, partial
+from functools import cache
 from math import dist
 
 import numpy as np
