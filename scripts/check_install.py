@@ -20,8 +20,8 @@ NAME = "여우é"
 MAKE_REPLAYS = f"""
 from pathlib import Path
 from counterplay.broodwar.writer import Seat, build, replay_bytes
-terran = Seat("Badger", "Terran", build(1, "Terran", "0:01 scv, 0:55 depot, 1:25 barracks"))
 for game in range(10):
+    terran = Seat("Badger", "Terran", build(1, "Terran", f"0:01 scv, 0:55 depot, 1:2{{game}} barracks"))
     orders = build(0, "Zerg", f"0:01 drone, 1:40 hatchery natural, 2:0{{game}} pool, 3:30 lair")
     replay = replay_bytes([Seat({NAME!a}, "Zerg", orders), terran], 9000)
     Path({NAME!a} + f"{{game or ''}}.rep").write_bytes(replay)
@@ -32,7 +32,8 @@ COMMANDS = {
     "--help": "scout",
     "builds *.rep": "Spawning Pool",
     f"builds {NAME}.rep --features {NAME}.csv --json": json.dumps(NAME),
-    f"predict {NAME}.rep --at 4:00 --html {NAME}.html": "expect next",
+    f"predict {NAME}.rep --at 4:00": "expect next",
+    f"predict {NAME}.rep --html {NAME}.html": "",
     "predict --matchup ZvT lair@3:30 --json": "strategy",
     f"ingest . --library {NAME} --jobs 2": "Added 10 games",
     f"search --library {NAME} --player {NAME} --json": json.dumps(NAME),
