@@ -12,6 +12,7 @@ import numpy as np
 from counterplay.soccer import Mover, Spell
 from counterplay.soccer.geometry import GOAL_X, clamp, heading, polar, wrap
 from counterplay.soccer.inverse import dash_for, turn_for
+from counterplay.soccer.keeper_features import cycles_until_taken
 from counterplay.soccer.physics import IDLE, NOBODY, Rules, Scene, action_of, step
 from counterplay.soccer.rows import from_row, to_row
 from counterplay.soccer.situation import place, velocity
@@ -29,7 +30,10 @@ class Keeper:
     advance: float
     """How much farther out he comes for each metre of the ball's distance."""
     lead_cycles: float
+    """How far ahead he looks, if no attacker takes the ball sooner."""
     slack_m: float
+    laxness: float
+    """The slack is at least this share of the ball's distance."""
     aim_degrees: float
     side_step_m: float
     runs_backwards: bool
@@ -46,8 +50,9 @@ class Keeper:
             width_m=rng.uniform(5.5, 9.5),
             shape=rng.choice(["arc", "line", "box"]),
             advance=rng.uniform(0, 0.2) * (rng.random() < 0.4),
-            lead_cycles=rng.uniform(0, 4) * (rng.random() < 0.6),
+            lead_cycles=rng.uniform(0, 8) * (rng.random() < 0.85),
             slack_m=rng.uniform(0.25, 1.1),
+            laxness=rng.uniform(0, 0.1) * (rng.random() < 0.5),
             aim_degrees=rng.uniform(10, 25),
             side_step_m=rng.choice([0, 1.5, 4]),
             runs_backwards=rng.random() < 0.5,
@@ -60,19 +65,20 @@ class Keeper:
     def play(self, recorded, rng):
         """His cases, in the place of a recorded keeper's."""
         cases, cycle = [], -2
-        for at, _ in map(from_row, recorded):
+        for row in recorded:
+            at, _ = from_row(row)
             goal_x, restart, cycle = math.copysign(GOAL_X, at.player.x), at.cycle != cycle + 1, at.cycle
             if restart or cycle % self.glance_cycles == 0:
                 error = self.blur * abs(place(at.ball) - goal_x) * complex(*rng.normal(size=2))
                 ball, roll = place(at.ball) + error, velocity(at.ball)
             else:
                 ball += roll
-            spot = self._spot(ball + self.lead_cycles * roll, goal_x)
+            spot = self._spot(ball + min(self.lead_cycles, cycles_until_taken(row)) * roll, goal_x)
             if restart:
                 me, spell = at.player._replace(x=spot.real, y=spot.imag + rng.normal(), vx=0, vy=0), Spell()
             look = heading(ball - place(me))
             me = me._replace(neck=clamp(wrap(look - me.body) + rng.uniform(-40, 40), -90, 90))
-            command = self._command(me, spot, look, at.player_type, at.server)
+            command = self._command(me, spot, ball, at.player_type, at.server)
             command = command._replace(power=clamp(command.power, -self.power, self.power))
             cases.append(to_row(replace(at, player=me, spell=spell), action_of(command)))
             rules = Rules(at.server, at.player_type, at.player_type)
@@ -89,14 +95,15 @@ class Keeper:
         x = goal_x + inward * max(way.real - self.behind_m, 0.7)
         return complex(x, clamp(way.imag, -self.width_m, self.width_m))
 
-    def _command(self, me, spot, look, *abilities):
+    def _command(self, me, spot, ball, *abilities):
         way = (spot - place(me) - velocity(me) / (1 - abilities[0].player_decay)) * polar(1, -me.body)
-        off = heading(way)
-        if abs(way) < self.slack_m:
+        off, look = heading(way), heading(ball - place(me))
+        slack = max(self.slack_m, self.laxness * abs(ball - place(me)))
+        if abs(way) < slack:
             facing = look if self.faces_ball else math.copysign(90, me.body if self.runs_backwards else look)
             rotation = wrap(facing - me.body)
             return turn_for(rotation if abs(rotation) > self.aim_degrees / 2 else 0, me, *abilities)
-        if abs(off) < self.aim_degrees or (way.real > 0 and abs(way.imag) < 0.7 * self.slack_m):
+        if abs(off) < self.aim_degrees or (way.real > 0 and abs(way.imag) < 0.7 * slack):
             return dash_for(0.8 * complex(way.real), *abilities)
         if abs(way) < self.side_step_m:
             return dash_for(0.8 * way, *abilities)

@@ -32,7 +32,7 @@ MADE_UP_KEEPERS, MADE_UP_CASES = 300, 400
 def family(place, log, team):
     """Streams that show the same behaviour: of one team's code, recorded in one way."""
     code = "HELIOS_B" if team.lower().startswith(("helios_b", "team_2027")) else team.removesuffix("_B")
-    drill = next((word for word in ("duel", "_keep", "-run") if word in log.parent.name), None)
+    drill = next((word for word in ("duel", "_keep", "-run", "attacks") if word in log.parent.name), None)
     return code, drill, "_keep" in log.parent.name, place if drill else None
 
 
@@ -48,6 +48,8 @@ def read_streams(places):
                 for side in (side for side in "lr" if match.team(side) not in SCRIPTED):
                     found = match.steps(side), match.keeper_steps(side, loose_ball=True)
                     for role, steps in zip(STEPS, found, strict=True):
+                        if role == "holder" and "attacks" in log.parent.name:
+                            continue  # The trainer moved these players and their ball.
                         rows = np.array([to_row(step.situation, step.action) for step in steps])
                         if len(rows) >= FEWEST_CASES:
                             streams[role].append((family(place, log, match.team(side)), rows))
@@ -65,10 +67,9 @@ def shares_of(streams):
 
 
 def made_up_keepers(recorded):
-    rng, long = np.random.default_rng(0), [rows for rows in recorded if len(rows) > 2 * MADE_UP_CASES]
-    for number in range(MADE_UP_KEEPERS):
-        rows = long[number % len(long)]
-        yield Keeper.drawn(rng).play(rows[rng.integers(len(rows) - MADE_UP_CASES) :][:MADE_UP_CASES], rng)
+    rng, rows = np.random.default_rng(0), np.concatenate(recorded)
+    for start in rng.integers(len(rows) - MADE_UP_CASES, size=MADE_UP_KEEPERS):
+        yield Keeper.drawn(rng).play(rows[start : start + MADE_UP_CASES], rng)
 
 
 def main(places):

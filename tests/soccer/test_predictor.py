@@ -23,6 +23,7 @@ from counterplay.soccer import (
     trend,
 )
 from counterplay.soccer.analysis import TeamAnalysis, is_shot
+from counterplay.soccer.keeper_features import cycles_until_taken
 from counterplay.soccer.neighbours import NUGGET, kriging_weights, median, nearest
 
 METHODS = [soccer.ActionPredictor, soccer.PaperPredictor]
@@ -302,6 +303,14 @@ def test_a_keeper_whom_the_network_was_trained_on_is_placed_better_than_by_idle(
     match = soccer.read_match(shared / "soccer/matches/wrighteagle_vs_helios/game.rcg.gz")
     score = Score.of(TeamAnalysis(match, "l").keeper)
     assert sum(score.player_m) < 0.9 * sum(score.idle_player_m)
+
+
+@pytest.mark.parametrize(("attacker_x", "cycles"), [(-30.5, 0), (-38.0, 3), (0.0, 10)])
+def test_a_keeper_looks_ahead_until_an_attacker_can_take_the_ball(attacker_x, cycles):
+    ball, keeper = soccer.Mover(-30.0, 0.0, -2.0, 0.0), soccer.Player(-50.0, 0.0)
+    defender, attacker = soccer.Mover(-32.0, 0.0), soccer.Mover(attacker_x, 0.0)
+    situation = soccer.Situation(ball, keeper, teammates=(defender,), opponents=(attacker,))
+    assert cycles_until_taken(rows.to_row(situation)) == cycles
 
 
 def test_training_runs_the_network_that_predicts():

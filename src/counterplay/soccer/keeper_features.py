@@ -20,10 +20,12 @@ from counterplay.soccer.features import (
 )
 from counterplay.soccer.geometry import GOAL_X, Floats, clamp, compilable, dot, heading, length, unit
 from counterplay.soccer.perspective import nearest_opponents, nearest_teammate, perspective_of, seen
-from counterplay.soccer.physics import TURN, full_dash
+from counterplay.soccer.physics import TURN
 from counterplay.soccer.situation import place, velocity
 
 _GOAL_AREA_DEPTH, _GOAL_AREA_HALF_WIDTH = 5.5, 9.16
+_LEAD_CYCLES, _HORIZON_CYCLES = 4.0, 10
+_REACH_M, _STRIDE_M = 1.15, 0.7
 
 
 @kernel
@@ -42,13 +44,14 @@ def describe_keeper(row: Floats) -> tuple[Floats, Floats]:
     n = put_vector(out, n, soft_vector(rolling))
     n = put_pair(out, n, outward)
     n = put_vector(out, n, soft_vector(0.2 * goal))
-    push = full_dash(player_type, server)
-    n = put(out, n, (2.0 * near(length(at), 3.0), 2.0 * near(length(at), 12.0), 10.0 * (push - 0.55)))
+    can_reverse = flag(server.min_dash_power < 0)
+    n = put(out, n, (2.0 * near(length(at), 3.0), 2.0 * near(length(at), 12.0), can_reverse))
     n = put(out, n, (dot(at - goal, outward) / 15.0, abs(ball.y) / 15.0, soft(abs(goal_x - player.x) / 4.0)))
 
-    # The way to the lines from the ball to the goal and to a point behind it, now and three cycles on.
+    # The way to the lines from the ball to the goal and to a point behind it: now, and where it is going.
+    lead = min(cycles_until_taken(row), _LEAD_CYCLES)
     coasting = seen(view, velocity(player)) * (1.0 / max(1.0 - player_type.player_decay, 0.1))
-    for behind, cycles in ((0.0, 0.0), (0.0, 3.0), (3.0, 0.0), (3.0, 3.0)):
+    for behind, cycles in ((0.0, 0.0), (0.0, lead), (3.0, 0.0), (3.0, lead)):
         foot = goal - behind * outward - coasting
         line = unit(at + cycles * rolling - coasting - foot)
         n = put_vector(out, n, soft_vector(1.5 * (foot - line * dot(foot, line))))
@@ -63,7 +66,8 @@ def describe_keeper(row: Floats) -> tuple[Floats, Floats]:
     n = put(out, n, (2.0 * near(length(defender - at), 3.0), 2.0 * near(length(attacker - at), 1.5)))
 
     # Whether he is at, or faces, each of the places where keepers like to stand.
-    for spot in _usual_spots(complex(max((ball.x - goal_x) * inward, 0.3), ball.y)):
+    ahead = place(ball) + lead * velocity(ball)
+    for spot in _usual_spots(complex(max((ahead.real - goal_x) * inward, 0.3), ahead.imag)):
         way = goal + seen(view, complex(inward * spot.real, spot.imag)) - coasting
         facing = 2.0 * near(heading(way), 20.0) * (1.0 - near(length(way), 0.5))
         n = put(out, n, (soft(way.real), soft(2.0 * abs(way.imag)), 2.0 * near(length(way), 0.7), facing))
@@ -76,6 +80,19 @@ def describe_keeper(row: Floats) -> tuple[Floats, Floats]:
     turned_all_he_could = flag(last.kind == TURN and abs(last.angle) > 165.0)
     put(out, n, (2.0 * flag(length(attacker - at) < 1.1), turned_all_he_could, abs(player.y) / 4.0 - 1.0))
     return out, np.zeros((1, TARGET_FEATURES))
+
+
+@kernel
+def cycles_until_taken(row: Floats) -> float:
+    """About how long the ball rolls before an attacker has it: 0 if one does, and 10 at the most."""
+    ball, first = rows.mover_at(row, rows.BALL), int(row[rows.TEAMMATES])
+    for cycles in range(_HORIZON_CYCLES):
+        spot = place(ball) + cycles * velocity(ball)
+        for number in range(first, first + int(row[rows.OPPONENTS])):
+            attacker = rows.mover_at(row, rows.OTHERS + 4 * number)
+            if length(place(attacker) - spot) < _REACH_M + _STRIDE_M * cycles:
+                return float(cycles)
+    return float(_HORIZON_CYCLES)
 
 
 @compilable

@@ -151,10 +151,10 @@ def _norm(vectors: Any) -> Any:
 
 
 def _stream(cases: Floats, keeper: bool) -> Stream:
-    count = len(cases)
+    count, most_targets = len(cases), 1 if keeper else features.TARGETS
     inputs = np.zeros((count, features.FEATURES), np.float32)
-    targets = np.zeros((count, features.TARGETS, features.TARGET_FEATURES), np.float32)
-    has_target = np.zeros((count, features.TARGETS), bool)
+    targets = np.zeros((count, most_targets, features.TARGET_FEATURES), np.float32)
+    has_target = np.zeros((count, most_targets), bool)
     effect, push = np.zeros(count, np.complex64), np.zeros(count, np.complex64)
     for n, row in enumerate(cases):
         view = perspective_of(row)
