@@ -25,6 +25,8 @@ INPUT_NOISE = 0.4
 TIMING_WEIGHT = 0.1
 SOFTENING = 0.93
 """A new network is a little too sure of its labels on games that it has not seen. This undoes that."""
+WEIGHT_STEP = 2**-12
+"""Multiples of this are the same in a model file's half precision and in a C header's 16-bit integers."""
 
 # Muon on the hidden layers reaches in a few hundred steps what Adam needs thousands for.
 _BY_ROWS = optax.contrib.MuonDimensionNumbers(reduction_axis=1, output_axis=0)
@@ -79,7 +81,10 @@ def fit(
         advance()
     weights["first"] *= gain
     soften = 1 if start else SOFTENING
-    return {name: np.asarray(array) * (soften if "labels" in name else 1) for name, array in weights.items()}
+    learned = {
+        name: np.asarray(array) * (soften if "labels" in name else 1) for name, array in weights.items()
+    }
+    return {name: np.round(array / WEIGHT_STEP) * WEIGHT_STEP for name, array in learned.items()}
 
 
 def _initial(examples: Examples, sample: Batch, rng: np.random.Generator) -> dict[str, Any]:

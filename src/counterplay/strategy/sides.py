@@ -53,16 +53,14 @@ def stack(timelines: Sequence[Timeline], catalog: Catalog, faction: Faction) -> 
 
 def _pack(timeline: Timeline, catalog: Catalog, faction: Faction) -> bytes:
     """Kept with the timeline, since this takes as long as the rest of a forecast, and is asked for again."""
-    never, rival = repeat(math.inf), timeline.rival
-    column = [
-        *map(timeline.first.get, faction.row, never),
-        *([-math.inf] * len(catalog.watched) if rival is None else map(rival.get, catalog.watched, never)),
-        timeline.last_frame,
-        math.inf if timeline.end is None else timeline.end,
-        not timeline.cut,
-        catalog.faction_number(timeline.opponent),
-        catalog.era_number(timeline.era),
-    ]
+    row, rival, watched = faction.row, timeline.rival, catalog.watched
+    column: list[float] = [math.inf] * len(row)
+    for key, frame in timeline.first.items():
+        if key in row:
+            column[row[key]] = frame
+    column += [-math.inf] * len(watched) if rival is None else map(rival.get, watched, repeat(math.inf))
+    column += timeline.last_frame, math.inf if timeline.end is None else timeline.end, not timeline.cut
+    column += catalog.faction_number(timeline.opponent), catalog.era_number(timeline.era)
     return timeline.packed.setdefault(faction, struct.pack(f"{len(column)}f", *column))
 
 
