@@ -21,7 +21,7 @@ def run(bench: Bench) -> None:
         for game in (each.until(FRAME) for each in timelines(bench, n)):
             words += [RACES[game.faction][0], RACES[game.opponent][0], FRAME, len(game.first)]
             words += [word for item, frame in game.first.items() for word in (items.index(item), frame)]
-        program = bench.c_program("forecast", *flags)
+        program = bench.c_program("forecast", *[] if bench.quick else flags)  # A build takes seconds.
         return program and reported(program, mode, given=" ".join(map(str, words)))
 
     def requests(asking, n):
