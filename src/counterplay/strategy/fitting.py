@@ -22,6 +22,8 @@ LEARNING_RATE, ADAPTING_RATE = 5e-3, 1.5e-3
 DROPOUT, WEIGHT_DECAY = 0.14, 0.08
 INPUT_NOISE = 0.4
 """Each input is off by up to this share, so that a game cannot be known by its exact times."""
+NOISIEST_EFFORT = 3
+"""A shorter training has no time to learn games by heart, and gets less of that noise."""
 TIMING_WEIGHT = 0.1
 SOFTENING = 0.93
 """A new network is a little too sure of its labels on games that it has not seen. This undoes that."""
@@ -58,6 +60,7 @@ def steps_for(games: int, adapting: bool) -> float:
 def fit(
     examples: Examples,
     steps: int,
+    effort: float,
     rng: np.random.Generator,
     start: network.Weights | None,
     advance: Callable[[], None],
@@ -70,9 +73,10 @@ def fit(
     weights["first"] = weights["first"] / gain if start else weights["first"] / np.maximum(gain, 1)
     spans = tuple((span.start, span.stop) for span in examples.rules.spans.values())
     state = _OPTIMISER.init(weights)
+    most_noise = INPUT_NOISE * min(effort / NOISIEST_EFFORT, 1)
     for done in range(steps):
         batch = examples.batch(BATCH_CASES, rng)
-        noise = rng.random(batch.inputs.shape, np.float32) * (2 * INPUT_NOISE) + (1 - INPUT_NOISE)
+        noise = rng.random(batch.inputs.shape, np.float32) * (2 * most_noise) + (1 - most_noise)
         batch.inputs[:] *= noise * gain[:, None]
         keep = rng.random((len(weights["first"]), BATCH_CASES), np.float32) >= DROPOUT
         schedule = min((done + 1) / (0.03 * steps), 1 - done / steps)

@@ -45,7 +45,7 @@ def train(
         examples = Examples(rulebook, faction, own, old.pop("usual", None))
         timed = examples.timed | (old.pop("timed", 0) > 0)
         rng = np.random.default_rng(seed)
-        learned = fit(examples, own_steps, rng, old, lambda: progress(next(done), sum(steps)))
+        learned = fit(examples, own_steps, effort, rng, old, lambda: progress(next(done), sum(steps)))
         weights[faction.name] = learned | {"usual": examples.usual, "timed": timed}
         fingerprints |= {timeline.fingerprint(faction) for timeline in own}
     return Model(rulebook, weights, np.array(sorted(fingerprints), np.uint64))
