@@ -90,15 +90,11 @@ def test_a_newer_format_is_named(program, tmp_path, saved):
 
 
 def test_a_save_that_is_killed_midway_leaves_the_old_file(program, tmp_path, saved):
-    resource = pytest.importorskip("resource")
-
-    def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
-
+    small_disk = ["sh", "-c", 'ulimit -f 20 && exec "$@"', "sh"]
     old = tmp_path / "old.cases"
     old.write_text("old")
     arguments = [program, twin.write_views(tmp_path / "views", []), "0", saved, old]
-    assert subprocess.run(arguments, preexec_fn=small_disk).returncode < 0
+    assert subprocess.run([*small_disk, *arguments]).returncode < 0
     assert old.read_text() == "old"
 
 
