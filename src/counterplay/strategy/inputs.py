@@ -68,6 +68,7 @@ class Inputs:
         evidence = given.tightened(self._faction.prerequisites)
         earliest, latest = evidence.earliest, evidence.latest
         items, cases = latest.shape
+        buildings = self._faction.building_count
         seen = latest < NEVER
         # The second layer is the labels that would hold if nothing were hidden or late.
         labels = self._rules.possible(evidence.bounds[: LATEST + 1], latest, evidence.opponent)
@@ -77,10 +78,7 @@ class Inputs:
         counts = np.add.reduce([noted, seen ^ noted], axis=1, dtype=np.float32)
         lateness = np.where(seen, latest, self._middle) - self._middle
         doubt = latest - np.maximum(earliest, evidence.bounds[ABSENT_FROM_MAIN])
-        absent, buildings = (
-            _while_unseen(evidence.bounds[ABSENT_FROM_MAIN:], seen),
-            self._faction.building_count,
-        )
+        absent = _while_unseen(evidence.bounds[ABSENT_FROM_MAIN:], seen)
         overdue = np.maximum(absent[:, :buildings] - self._middle[:buildings], 0)
         rival = self._no_rival.repeat(cases, axis=1) if evidence.rival is None else evidence.rival
         steady = (
