@@ -17,6 +17,7 @@ from counterplay.errors import CounterplayError, UsageError
 _COMMANDS = {
     "builds": ("builds:builds", "Show each player's build order, opening and strategy."),
     "predict": ("predict:predict", "Forecast strategy and timings, from replays or from scouting."),
+    "review": ("review:review", "Go through a game from one player's side: what he saw, and what came."),
     "train": ("train:train", "Train a model on replays, a library, event logs or ARFF."),
     "evaluate": ("evaluate:evaluate", "Score a model on games that it was not trained on."),
     "ingest": ("ingest:ingest", "Add replays to the library."),
@@ -31,6 +32,7 @@ _GROUPS = {
     ("soccer", "Predict the ball holder's next action in RoboCup 2D."): {
         "actions": ("soccer.actions:actions", "Recover each ball holder's actions from a log."),
         "predict": ("soccer.predict:predict", "Predict through a log, and score the predictions."),
+        "scout": ("soccer.scout:scout", "Make a report on one team from its logs."),
         "watch": ("soccer.watch:watch", "Predict live on a server, as a player or a coach."),
         "record": ("soccer.record:record", "Record the paper's dribbling drill against a team."),
         "stream": ("soccer.stream:stream", "Answer situations as JSON Lines on standard input."),
