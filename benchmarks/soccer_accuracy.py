@@ -12,7 +12,7 @@ from counterplay import soccer
 from counterplay.cli.terminal import show, table
 from counterplay.soccer.agreement import agreement
 from counterplay.soccer.analysis import TeamAnalysis
-from counterplay.soccer.scoring import MATCH_WARM_UP, Score, mean
+from counterplay.soccer.predictor.scoring import MATCH_WARM_UP, Score, mean
 
 DATA = Path(__file__).resolve().parents[2] / "shared/soccer"
 FINAL = DATA / "public/201206231222-HELIOS2012_4-vs-WrightEagle_1.rcg.gz"

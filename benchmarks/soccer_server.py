@@ -22,7 +22,7 @@ from counterplay.cli.terminal import show, table
 from counterplay.soccer import read_match
 from counterplay.soccer.live.client import PlayerClient, Trainer
 from counterplay.soccer.live.drill import Drill
-from counterplay.soccer.scoring import true_kind
+from counterplay.soccer.predictor.scoring import true_kind
 from counterplay.soccer.situation import place, velocity
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))

@@ -13,7 +13,7 @@ from counterplay.soccer import ActionPredictor, PaperPredictor, Score, predict_t
 from counterplay.soccer.live.perception import Playback
 from counterplay.soccer.live.session import Session
 from counterplay.soccer.live.tracker import compile_tracker
-from counterplay.soccer.scoring import DRILL_WARM_UP
+from counterplay.soccer.predictor.scoring import DRILL_WARM_UP
 from counterplay.soccer.situation import place, velocity
 
 SHARED = Path(__file__).resolve().parents[2] / "shared/soccer/drills"

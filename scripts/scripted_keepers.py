@@ -11,9 +11,9 @@ import numpy as np
 
 from counterplay.soccer import Mover, Spell
 from counterplay.soccer.geometry import GOAL_X, clamp, heading, polar, wrap
-from counterplay.soccer.inverse import dash_for, turn_for
-from counterplay.soccer.keeper_features import cycles_until_taken
-from counterplay.soccer.physics import IDLE, NOBODY, Rules, Scene, action_of, step
+from counterplay.soccer.physics.forward import IDLE, NOBODY, Rules, Scene, action_of, step
+from counterplay.soccer.physics.inverse import dash_for, turn_for
+from counterplay.soccer.predictor.keeper_features import cycles_until_taken
 from counterplay.soccer.rows import from_row, to_row
 from counterplay.soccer.situation import place, velocity
 

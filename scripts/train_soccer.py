@@ -19,7 +19,7 @@ from counterplay import soccer
 from counterplay.errors import InputError
 from counterplay.files import write_atomically
 from counterplay.soccer.rows import to_row
-from counterplay.soccer.training import train
+from counterplay.soccer.training.fitting import train
 
 ROOT = Path(__file__).resolve().parents[1]
 HELD_OUT = ("_keep-run1", "helios-run2", "wrighteagle-duel", "HELIOS2012")
@@ -81,7 +81,7 @@ def main(places):
             shares += [sum(shares) / MADE_UP_KEEPERS] * MADE_UP_KEEPERS
         network = train(cases, shares, keeper=role == "keeper", steps=STEPS[role])
         weights = {name: np.ascontiguousarray(part, np.float32) for name, part in network._asdict().items()}
-        target = ROOT / "src/counterplay/soccer/weights" / f"{role}.safetensors"
+        target = ROOT / "src/counterplay/soccer/predictor/weights" / f"{role}.safetensors"
         write_atomically(target, safetensors.numpy.save(weights))
 
 

@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 
 from benchmarks.speed.harness import Bench
-from counterplay.soccer.duel import dribblers, game, results, shelf
+from counterplay.soccer.duel import dribblers, game, results, storage
 from counterplay.soccer.duel.defenders import TACKLE_MOVE, decide, new_opponent
 from counterplay.soccer.duel.environment import DuelVectorEnv
 from counterplay.soccer.duel.playing import play
-from counterplay.soccer.physics import IDLE
+from counterplay.soccer.physics.forward import IDLE
 
 BATCH = 1024
 
@@ -29,7 +29,7 @@ def run(bench: Bench) -> None:
         return bench.python(batch.step, list(rng.integers(TACKLE_MOVE, size=(20, n))))
 
     def deciding(n):
-        value, opponent = shelf.load_defenders()["ours"][0].value, new_opponent("ours")
+        value, opponent = storage.load_defenders()["ours"][0].value, new_opponent("ours")
         record = play(results.scoring_starts(0, n), dribblers.imitating(), value, opponent, 0.0, rng)
         duels = [game.read_duel(states[0]) for states in record.states]
         return bench.python(lambda duel: decide(duel, value, opponent, IDLE), duels)

@@ -11,12 +11,12 @@ from soccer.support import DATA, HELIOS, written
 
 from counterplay.errors import InputError, UsageError
 from counterplay.soccer import Mover, Player
-from counterplay.soccer.duel import game, learning, results, shelf
+from counterplay.soccer.duel import game, learning, results, storage
 from counterplay.soccer.duel.defenders import MOVES, TACKLE_MOVE, decide, new_opponent
 from counterplay.soccer.duel.dribblers import imitating, scripted
 from counterplay.soccer.duel.environment import DuelEnv, DuelVectorEnv
 from counterplay.soccer.duel.playing import play
-from counterplay.soccer.physics import IDLE, KICK, TACKLE, Command, Scene, tackle_chance
+from counterplay.soccer.physics.forward import IDLE, KICK, TACKLE, Command, Scene, tackle_chance
 from counterplay.soccer.rows import UNKNOWN
 
 STAND = next(number for number, move in enumerate(MOVES.tolist()) if move == [2, 0, 0])
@@ -73,7 +73,7 @@ def test_a_dribbler_gets_past_a_defender_who_stands_still(dribbler):
 
 
 def test_only_the_oracle_reads_the_true_action():
-    trained, duel = shelf.load_defenders(), face_to_face(2.6)
+    trained, duel = storage.load_defenders(), face_to_face(2.6)
     kicks = [Command(KICK, 60.0, float(angle), 0.0) for angle in range(-135, 180, 45)]
     for model, (defender, *_) in trained.items():
         moves = {decide(duel, defender.value, new_opponent(model), kick) for kick in kicks}
@@ -84,13 +84,18 @@ def test_a_defenders_case_base_holds_only_what_he_has_seen():
     opponent, starts = new_opponent("ours"), results.scoring_starts(0, 3)
     assert not opponent.keys.any()
     record = play(
-        starts, imitating(), shelf.load_defenders()["ours"][0].value, opponent, 0.0, np.random.default_rng(0)
+        starts,
+        imitating(),
+        storage.load_defenders()["ours"][0].value,
+        opponent,
+        0.0,
+        np.random.default_rng(0),
     )
     assert opponent.keys.any(axis=0).sum() == record.cycles.sum() - record.tackled.sum()
 
 
 def test_our_predictor_beats_the_idle_model_beyond_the_intervals():
-    trained = shelf.load_defenders()
+    trained = storage.load_defenders()
     idle, ours = results.score({model: trained[model] for model in ("idle", "ours")}, imitating(), 400)
     assert ours.duels == 2000
     assert ours.interval[0] > idle.interval[1]
@@ -107,24 +112,24 @@ def test_training_improves_on_its_first_values(tmp_path):
 
 
 def test_an_interrupted_training_keeps_its_checkpoint_and_the_old_defenders(tmp_path):
-    old = shutil.copy(shelf.file_of(shelf.BUNDLED, "idle", 0), tmp_path)
+    old = shutil.copy(storage.file_of(storage.BUNDLED, "idle", 0), tmp_path)
 
     def interrupt(done, total):
         raise InterruptedError
 
     with pytest.raises(InterruptedError):
         learning.train_all(tmp_path, scripted(), 1, TINY, interrupt)
-    assert len(shelf.Defender.load(old).curve) == learning.Budget().rounds
-    kept = sum(len(shelf.Defender.load(file).curve) for file in tmp_path.glob("*.checkpoint"))
+    assert len(storage.Defender.load(old).curve) == learning.Budget().rounds
+    kept = sum(len(storage.Defender.load(file).curve) for file in tmp_path.glob("*.checkpoint"))
     assert kept >= 1
     rounds = []
     learning.train_all(tmp_path, scripted(), 1, TINY, lambda done, total: rounds.append(done))
     assert len(rounds) <= 4 * TINY.rounds - kept
-    assert [len(each[0].curve) for each in shelf.load_defenders(tmp_path).values()] == [0, 3, 3, 3, 3]
+    assert [len(each[0].curve) for each in storage.load_defenders(tmp_path).values()] == [0, 3, 3, 3, 3]
 
 
 def test_defender_files_the_stored_example_a_newer_one_and_a_foreign_one(tmp_path):
-    assert len(shelf.Defender.load(DATA / "format1.safetensors").curve) == 30
+    assert len(storage.Defender.load(DATA / "format1.safetensors").curve) == 30
     tensors = safetensors.numpy.load_file(DATA / "format1.safetensors")
     for content, cause in [
         (safetensors.numpy.save(tensors | {"format_version": np.array(2)}), "format 2"),
@@ -132,17 +137,17 @@ def test_defender_files_the_stored_example_a_newer_one_and_a_foreign_one(tmp_pat
         (b"shopping list", "not a defender"),
     ]:
         with pytest.raises(InputError, match=cause):
-            shelf.Defender.load(written(tmp_path, content))
+            storage.Defender.load(written(tmp_path, content))
 
 
 def test_a_writer_killed_midway_leaves_the_old_defender(tmp_path):
     path = shutil.copy(DATA / "format1.safetensors", tmp_path)
     script = (
-        "import os, sys; from counterplay.soccer.duel.shelf import INTERCEPTOR;"
+        "import os, sys; from counterplay.soccer.duel.storage import INTERCEPTOR;"
         "os.fsync = lambda _: os._exit(9); INTERCEPTOR.save(sys.argv[1])"
     )
     assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == 9
-    assert len(shelf.Defender.load(path).curve) == 30
+    assert len(storage.Defender.load(path).curve) == 30
 
 
 def test_the_command_scores_every_model_and_its_page_plays_a_duel(command, browse, tmp_path):

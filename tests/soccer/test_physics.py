@@ -7,8 +7,7 @@ from soccer.support import DATA, unzipped, written
 from counterplay import soccer
 from counterplay.soccer import Action, Mover, Player, PlayerType, ServerParameters, Situation
 from counterplay.soccer.agreement import agreement, replay
-from counterplay.soccer.inverse import Blur
-from counterplay.soccer.physics import (
+from counterplay.soccer.physics.forward import (
     IDLE,
     NOBODY,
     Rules,
@@ -20,6 +19,7 @@ from counterplay.soccer.physics import (
     tackle_chance,
     two_legged_dash,
 )
+from counterplay.soccer.physics.inverse import Blur
 
 AT_HIS_FEET = Situation(Mover(0.385, 0), Player(0, 0))
 FAR_BALL = Situation(Mover(5, 5), Player(0, 0, body=90))

@@ -10,21 +10,11 @@ from soccer.support import DATA, HELIOS, WRIGHTEAGLE, steps_of, taught, unzipped
 
 from counterplay import soccer
 from counterplay.errors import InputError, UsageError
-from counterplay.soccer import (
-    Action,
-    Mover,
-    Player,
-    Score,
-    Situation,
-    casebase,
-    features,
-    network,
-    rows,
-    trend,
-)
+from counterplay.soccer import Action, Mover, Player, Score, Situation, rows
 from counterplay.soccer.analysis import TeamAnalysis, is_shot
-from counterplay.soccer.keeper_features import cycles_until_taken
-from counterplay.soccer.neighbours import NUGGET, kriging_weights, median, nearest
+from counterplay.soccer.predictor import casebase, features, network, trend
+from counterplay.soccer.predictor.keeper_features import cycles_until_taken
+from counterplay.soccer.predictor.neighbours import NUGGET, kriging_weights, median, nearest
 
 METHODS = [soccer.ActionPredictor, soccer.PaperPredictor]
 PLAIN = Situation(Mover(0.5, 0.2), Player(0, 0))
@@ -231,7 +221,7 @@ def test_fuzzed_case_bases_load_and_predict_or_are_refused(tmp_path):
 def test_a_writer_killed_midway_leaves_the_old_case_base(tmp_path):
     path = written(tmp_path, (DATA / "format1.cases").read_bytes(), "team.cases")
     script = (
-        "import os, sys; from counterplay.soccer.casebase import CaseBase;"
+        "import os, sys; from counterplay.soccer.predictor.casebase import CaseBase;"
         "os.fsync = lambda _: os._exit(9); CaseBase().save(sys.argv[1])"
     )
     assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == 9
@@ -316,7 +306,7 @@ def test_a_keeper_looks_ahead_until_an_attacker_can_take_the_ball(attacker_x, cy
 def test_training_runs_the_network_that_predicts():
     import jax
 
-    from counterplay.soccer.training import forward
+    from counterplay.soccer.training.fitting import forward
 
     row = rows.to_row(next(soccer.read_match(DATA / "v5.rcg.gz").cases())[0])
     inputs, targets = features.describe(row)

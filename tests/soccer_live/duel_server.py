@@ -13,7 +13,7 @@ from soccer_live.small_server import udp_socket
 from counterplay.soccer import Mover, Player
 from counterplay.soccer.duel import game
 from counterplay.soccer.duel.dribblers import dribble, scripted
-from counterplay.soccer.physics import IDLE, TACKLE, Command, Scene, step, tackle_chance
+from counterplay.soccer.physics.forward import IDLE, TACKLE, Command, Scene, step, tackle_chance
 from counterplay.soccer.rows import UNKNOWN
 
 KINDS = ("dash", "kick", "turn", "tackle")

@@ -7,13 +7,13 @@ import pytest
 from soccer_live.duel_server import DuelServer
 from soccer_live.real_server import run_isolated, what_is_missing
 
-from counterplay.soccer.duel import game, results, shelf
+from counterplay.soccer.duel import game, results, storage
 from counterplay.soccer.duel.on_server import duel_on_server
 
 
 def test_every_model_but_the_oracle_duels_from_the_same_starts_and_tackles_count_as_they_fell():
     with DuelServer() as server:
-        found = duel_on_server(shelf.load_defenders(), 8, exact=True, port=server.port)
+        found = duel_on_server(storage.load_defenders(), 8, exact=True, port=server.port)
     assert [result.model for result in found] == ["none", "idle", "paper", "ours"]
     for result in found:
         firsts = [episode[0] for episode in result.episodes]

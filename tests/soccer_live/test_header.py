@@ -11,7 +11,7 @@ from soccer_live.recordings import FUZZ_INPUTS, match, views
 from counterplay.errors import InputError
 from counterplay.export.c_source import array, literal
 from counterplay.soccer import ActionPredictor, read_match
-from counterplay.soccer.casebase import read_case_base
+from counterplay.soccer.predictor.casebase import read_case_base
 
 pytestmark = pytest.mark.skipif(shutil.which("cc") is None, reason="there is no C compiler on the PATH")
 

@@ -5,21 +5,11 @@ import re
 import numpy as np
 
 from counterplay.export.c_source import render
-from counterplay.soccer import (
-    casebase,
-    features,
-    geometry,
-    inverse,
-    neighbours,
-    network,
-    perspective,
-    physics,
-    recall,
-    rows,
-    trend,
-)
+from counterplay.soccer import geometry, rows
 from counterplay.soccer.live import cases
 from counterplay.soccer.parameters import PlayerType, ServerParameters
+from counterplay.soccer.physics import forward, inverse
+from counterplay.soccer.predictor import casebase, features, neighbours, network, perspective, recall, trend
 
 _LANES = 8
 
@@ -45,7 +35,7 @@ def soccer_header() -> str:
         neighbours=neighbours,
         network=network,
         perspective=perspective,
-        physics=physics,
+        physics=forward,
         recall=recall,
         rows=rows,
         trend=trend,

@@ -28,7 +28,7 @@ from counterplay.soccer import (
 )
 from counterplay.soccer.live.cases import CaseFinder
 from counterplay.soccer.live.perception import Playback
-from counterplay.soccer.scoring import DRILL_WARM_UP, mean, true_kind
+from counterplay.soccer.predictor.scoring import DRILL_WARM_UP, mean, true_kind
 from counterplay.soccer.situation import SIDES, Kind
 
 BUNDLED_DRILLS = Path(__file__).with_name("gabel_drills")

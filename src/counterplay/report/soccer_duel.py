@@ -9,8 +9,8 @@ from counterplay.report.page import COLOURS, chart, render
 from counterplay.soccer.duel.defenders import Model
 from counterplay.soccer.duel.game import ENDINGS, FAILURES, RULES
 from counterplay.soccer.duel.results import Result
-from counterplay.soccer.duel.shelf import Defender
-from counterplay.soccer.physics import kick_range
+from counterplay.soccer.duel.storage import Defender
+from counterplay.soccer.physics.forward import kick_range
 
 _COLOURS = {
     "none": COLOURS[5],

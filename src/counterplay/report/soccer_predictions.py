@@ -9,8 +9,8 @@ import numpy as np
 from counterplay.report.page import COLOURS, chart, render
 from counterplay.soccer.analysis import TeamAnalysis
 from counterplay.soccer.match import Match, Step
-from counterplay.soccer.prediction import Prediction
-from counterplay.soccer.scoring import Score, mean, true_kind
+from counterplay.soccer.predictor.prediction import Prediction
+from counterplay.soccer.predictor.scoring import Score, mean, true_kind
 
 METHOD_COLOURS = {"ours": COLOURS[0], "paper": COLOURS[1], "majority": COLOURS[7], "idle": COLOURS[7]}
 _CURVE_CASES = 150

@@ -1,14 +1,14 @@
 """Predict what the ball holder does next in RoboCup 2D soccer."""
 
-from counterplay.soccer.baselines import IdlePredictor, MajorityPredictor
-from counterplay.soccer.inverse import recover_action
 from counterplay.soccer.logs.rcl import read_commands
 from counterplay.soccer.match import Match, Step, read_match
-from counterplay.soccer.paper_method import PaperPredictor
 from counterplay.soccer.parameters import PlayerType, ServerParameters
-from counterplay.soccer.prediction import Precedent, Prediction
-from counterplay.soccer.predictor import ActionPredictor, KeeperPredictor, Predictor
-from counterplay.soccer.scoring import Score, predict_through
+from counterplay.soccer.physics.inverse import recover_action
+from counterplay.soccer.predictor.baselines import IdlePredictor, MajorityPredictor
+from counterplay.soccer.predictor.online import ActionPredictor, KeeperPredictor, Predictor
+from counterplay.soccer.predictor.paper_method import PaperPredictor
+from counterplay.soccer.predictor.prediction import Precedent, Prediction
+from counterplay.soccer.predictor.scoring import Score, predict_through
 from counterplay.soccer.situation import Action, Mover, Player, Situation, Spell
 
 __all__ = [

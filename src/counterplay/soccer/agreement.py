@@ -8,7 +8,7 @@ from counterplay.soccer.geometry import clamp, length, wrap
 from counterplay.soccer.logs.frames import COLLIDED, STATE, TACKLING
 from counterplay.soccer.logs.rcl import SentCommand
 from counterplay.soccer.match import Match, Step
-from counterplay.soccer.physics import (
+from counterplay.soccer.physics.forward import (
     can_kick,
     dash_direction,
     kick_scatter,
@@ -16,7 +16,7 @@ from counterplay.soccer.physics import (
     turn_rate,
     two_legged_dash,
 )
-from counterplay.soccer.scoring import mean
+from counterplay.soccer.predictor.scoring import mean
 from counterplay.soccer.situation import Action, Player, Side, Situation, place, velocity
 
 _NOTHING = Action("turn")

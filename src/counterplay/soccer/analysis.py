@@ -6,14 +6,19 @@ from functools import cached_property
 
 from counterplay.errors import UsageError, did_you_mean
 from counterplay.files import StrPath
-from counterplay.soccer.baselines import IdlePredictor, MajorityPredictor
-from counterplay.soccer.casebase import DEFAULT_CAPACITY
 from counterplay.soccer.geometry import GOAL_HALF_WIDTH
 from counterplay.soccer.match import Match, Step
-from counterplay.soccer.paper_method import PaperPredictor
-from counterplay.soccer.prediction import Prediction
-from counterplay.soccer.predictor import ActionPredictor, CaseBasedPredictor, KeeperPredictor, Predictor
-from counterplay.soccer.scoring import DRILL_WARM_UP, MATCH_WARM_UP, Score, predict_through
+from counterplay.soccer.predictor.baselines import IdlePredictor, MajorityPredictor
+from counterplay.soccer.predictor.casebase import DEFAULT_CAPACITY
+from counterplay.soccer.predictor.online import (
+    ActionPredictor,
+    CaseBasedPredictor,
+    KeeperPredictor,
+    Predictor,
+)
+from counterplay.soccer.predictor.paper_method import PaperPredictor
+from counterplay.soccer.predictor.prediction import Prediction
+from counterplay.soccer.predictor.scoring import DRILL_WARM_UP, MATCH_WARM_UP, Score, predict_through
 from counterplay.soccer.situation import SIDES, Side, attacked_goal_x
 
 Predicted = list[tuple[Step, Prediction]]

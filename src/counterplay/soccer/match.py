@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from counterplay.errors import InputError
 from counterplay.files import StrPath
 from counterplay.soccer.geometry import GOAL_X
-from counterplay.soccer.inverse import anything_moved, recover_action, tackle_explains
 from counterplay.soccer.logs import frames as log
 from counterplay.soccer.logs.rcg import read_frames
 from counterplay.soccer.logs.resets import read_resets
 from counterplay.soccer.parameters import PlayerType
-from counterplay.soccer.physics import kick_range
+from counterplay.soccer.physics.forward import kick_range
+from counterplay.soccer.physics.inverse import anything_moved, recover_action, tackle_explains
 from counterplay.soccer.situation import (
     SIDES,
     TEAM_SIZE,

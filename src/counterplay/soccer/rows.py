@@ -12,7 +12,7 @@ from counterplay.compiled import kernel
 from counterplay.errors import InputError
 from counterplay.soccer.geometry import Floats, compilable
 from counterplay.soccer.parameters import PlayerType, ServerParameters, limits
-from counterplay.soccer.physics import Command, action_of, command_of
+from counterplay.soccer.physics.forward import Command, action_of, command_of
 from counterplay.soccer.situation import SIDES, TEAM_SIZE, Action, Case, Mover, Player, Situation, Spell
 
 

@@ -146,7 +146,7 @@ def _explain(match: Match, step: Step, prediction: Prediction) -> None:
 
 
 def _show_scores(team: TeamAnalysis, scores: dict[str, dict[str, Score]]) -> None:
-    from counterplay.soccer.scoring import Score, mean
+    from counterplay.soccer.predictor.scoring import Score, mean
 
     scored = (
         f"scored from case {team.warm_up + 1}" if scores else f"too few to score ({team.warm_up} warm up)"

@@ -16,7 +16,7 @@ from counterplay.errors import InputError
 from counterplay.files import named
 
 if TYPE_CHECKING:
-    from counterplay.soccer.predictor import CaseBasedPredictor
+    from counterplay.soccer.predictor.online import CaseBasedPredictor
 
 INTERRUPTED = 130
 """The exit status that shells give a command that Ctrl-C has ended."""

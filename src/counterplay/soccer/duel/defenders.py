@@ -5,15 +5,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from counterplay.compiled import kernel
-from counterplay.soccer import paper_method, recall
 from counterplay.soccer.duel.dribblers import chase
 from counterplay.soccer.duel.game import GOING, RULES, WON, Duel, as_row, standing, write
-from counterplay.soccer.features import describe
 from counterplay.soccer.geometry import Floats, compilable, heading, length, polar, wrap
-from counterplay.soccer.inverse import turn_for
-from counterplay.soccer.network import KEY, Network, bundled_network, dense, rectify
-from counterplay.soccer.physics import DASH, IDLE, TACKLE, TURN, Command, Scene, step, tackle_chance
-from counterplay.soccer.recall import Memory, blank_memory
+from counterplay.soccer.physics.forward import DASH, IDLE, TACKLE, TURN, Command, Scene, step, tackle_chance
+from counterplay.soccer.physics.inverse import turn_for
+from counterplay.soccer.predictor import paper_method, recall
+from counterplay.soccer.predictor.features import describe
+from counterplay.soccer.predictor.network import KEY, Network, bundled_network, dense, rectify
+from counterplay.soccer.predictor.recall import Memory, blank_memory
 from counterplay.soccer.situation import place, velocity
 
 Model = Literal["none", "idle", "paper", "ours", "oracle"]

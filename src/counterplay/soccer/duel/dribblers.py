@@ -14,14 +14,15 @@ from counterplay.errors import InputError
 from counterplay.files import StrPath, named
 from counterplay.soccer import rows
 from counterplay.soccer.analysis import find_side
-from counterplay.soccer.casebase import MAGIC, read_case_base
 from counterplay.soccer.duel.game import RULES, Duel, as_row, dribbler_has_ball
 from counterplay.soccer.geometry import Floats, clamp, compilable, heading, length, polar, unit, wrap
-from counterplay.soccer.inverse import dash_for, kick_for, turn_for
 from counterplay.soccer.match import read_match
-from counterplay.soccer.neighbours import nearest
 from counterplay.soccer.parameters import PlayerType
-from counterplay.soccer.perspective import (
+from counterplay.soccer.physics.forward import DASH, IDLE, Command, Scene, full_dash, kick_range
+from counterplay.soccer.physics.inverse import dash_for, kick_for, turn_for
+from counterplay.soccer.predictor.casebase import MAGIC, read_case_base
+from counterplay.soccer.predictor.neighbours import nearest
+from counterplay.soccer.predictor.perspective import (
     Perspective,
     command_for,
     direction_of_play,
@@ -30,7 +31,6 @@ from counterplay.soccer.perspective import (
     perspective_of,
     seen,
 )
-from counterplay.soccer.physics import DASH, IDLE, Command, Scene, full_dash, kick_range
 from counterplay.soccer.situation import SIDES, Mover, Player, place, velocity
 
 BUNDLED_RECORDING = Path(__file__).with_name("helios-base.rcg.gz")

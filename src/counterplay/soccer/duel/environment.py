@@ -12,7 +12,7 @@ from counterplay.soccer.duel import game
 from counterplay.soccer.duel.defenders import MOVES, OBSERVED, move, observe
 from counterplay.soccer.duel.dribblers import Dribbler, dribble, scripted
 from counterplay.soccer.geometry import Floats
-from counterplay.soccer.physics import Scene
+from counterplay.soccer.physics.forward import Scene
 from counterplay.soccer.rows import UNKNOWN
 
 with needs_extra("duel"):

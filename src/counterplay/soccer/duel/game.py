@@ -9,7 +9,7 @@ from counterplay.compiled import kernel
 from counterplay.soccer import rows
 from counterplay.soccer.geometry import Floats, compilable, polar, wrap
 from counterplay.soccer.parameters import PlayerType, ServerParameters
-from counterplay.soccer.physics import (
+from counterplay.soccer.physics.forward import (
     IDLE,
     KICK,
     TACKLE,

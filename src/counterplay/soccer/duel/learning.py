@@ -30,9 +30,9 @@ from counterplay.soccer.duel.defenders import (
 from counterplay.soccer.duel.dribblers import Dribbler
 from counterplay.soccer.duel.playing import Record, play
 from counterplay.soccer.duel.results import TRAINING_STREAM
-from counterplay.soccer.duel.shelf import INTERCEPTOR, Defender, file_of
+from counterplay.soccer.duel.storage import INTERCEPTOR, Defender, file_of
 from counterplay.soccer.geometry import Floats
-from counterplay.soccer.physics import tackle_chance
+from counterplay.soccer.physics.forward import tackle_chance
 
 with needs_extra("duel"):
     import jax

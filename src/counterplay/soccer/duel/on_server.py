@@ -10,9 +10,8 @@ from counterplay.soccer.duel.defenders import Model, Opponent, Value, decide, ne
 from counterplay.soccer.duel.game import RULES, Duel
 from counterplay.soccer.duel.playing import blank_record
 from counterplay.soccer.duel.results import Result, scoring_starts
-from counterplay.soccer.duel.shelf import Defender
+from counterplay.soccer.duel.storage import Defender
 from counterplay.soccer.geometry import Floats
-from counterplay.soccer.inverse import Blur, recover_command
 from counterplay.soccer.live.client import Listener, PlayerClient, Trainer, listen
 from counterplay.soccer.live.connection import LOCAL_HOST, PLAYER_PORT
 from counterplay.soccer.live.drill import await_dribbler, bench_the_others
@@ -20,7 +19,8 @@ from counterplay.soccer.live.following import act_looking_at, point_of_interest
 from counterplay.soccer.live.monitor import Monitor
 from counterplay.soccer.live.view import Shirt, View
 from counterplay.soccer.logs.frames import TACKLE_FAILED, TACKLING
-from counterplay.soccer.physics import IDLE, TACKLE, TURN, Command, Scene, action_of
+from counterplay.soccer.physics.forward import IDLE, TACKLE, TURN, Command, Scene, action_of
+from counterplay.soccer.physics.inverse import Blur, recover_command
 from counterplay.soccer.rows import UNKNOWN
 from counterplay.soccer.situation import Mover, Player
 

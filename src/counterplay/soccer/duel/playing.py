@@ -11,8 +11,8 @@ from counterplay.soccer.duel import game
 from counterplay.soccer.duel.defenders import TACKLE_MOVE, Opponent, Value, decide, move, watch
 from counterplay.soccer.duel.dribblers import Dribbler, dribble
 from counterplay.soccer.geometry import Floats
-from counterplay.soccer.inverse import recover_command
-from counterplay.soccer.physics import TACKLE
+from counterplay.soccer.physics.forward import TACKLE
+from counterplay.soccer.physics.inverse import recover_command
 
 
 class Record(NamedTuple):

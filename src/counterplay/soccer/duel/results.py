@@ -12,7 +12,7 @@ from counterplay.soccer.duel import game
 from counterplay.soccer.duel.defenders import Model, new_opponent
 from counterplay.soccer.duel.dribblers import Dribbler
 from counterplay.soccer.duel.playing import Record, play
-from counterplay.soccer.duel.shelf import Defender
+from counterplay.soccer.duel.storage import Defender
 from counterplay.soccer.geometry import Floats
 
 EPISODES_KEPT = 12

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from counterplay.soccer.geometry import length
-from counterplay.soccer.inverse import LEAP_M, Blur, anything_moved, recover_action
 from counterplay.soccer.live.view import KnownPlayer, Shirt, View
 from counterplay.soccer.match import Step
-from counterplay.soccer.physics import can_kick
+from counterplay.soccer.physics.forward import can_kick
+from counterplay.soccer.physics.inverse import LEAP_M, Blur, anything_moved, recover_action
 from counterplay.soccer.situation import Action, Mover, Player, Side, Situation, Spell, place, velocity
 
 SIGHT_RANGE_M = 12.0

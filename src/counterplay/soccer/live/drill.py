@@ -17,7 +17,7 @@ from counterplay.soccer.live.following import DISTANCE_M, follow
 from counterplay.soccer.live.monitor import Monitor
 from counterplay.soccer.live.traffic import Traffic
 from counterplay.soccer.live.view import Shirt, View
-from counterplay.soccer.physics import can_kick
+from counterplay.soccer.physics.forward import can_kick
 from counterplay.soccer.situation import TEAM_SIZE, Mover, Player, place
 
 OBSERVERS = "Observer"

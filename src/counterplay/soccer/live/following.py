@@ -1,10 +1,10 @@
 """How an observer keeps the ball holder near, in sight and in focus. He never touches the ball."""
 
 from counterplay.soccer.geometry import clamp, heading, length, polar, wrap
-from counterplay.soccer.inverse import dash_for, turn_for
 from counterplay.soccer.live.client import PlayerClient
 from counterplay.soccer.live.view import KnownPlayer, Shirt, View
-from counterplay.soccer.physics import action_of, outcome
+from counterplay.soccer.physics.forward import action_of, outcome
+from counterplay.soccer.physics.inverse import dash_for, turn_for
 from counterplay.soccer.situation import Action, Mover, Situation, place, velocity
 
 DISTANCE_M = 3.0

@@ -7,7 +7,7 @@ from counterplay.soccer.live.client import Client, PlayerClient
 from counterplay.soccer.live.following import follow
 from counterplay.soccer.live.perception import Playback
 from counterplay.soccer.live.watcher import Forecast, Watcher
-from counterplay.soccer.predictor import Predictor
+from counterplay.soccer.predictor.online import Predictor
 from counterplay.soccer.situation import Side
 
 

@@ -11,7 +11,7 @@ from counterplay.soccer.live.messages import Who
 from counterplay.soccer.live.motion import Move, advance
 from counterplay.soccer.live.view import KnownBall, KnownPlayer
 from counterplay.soccer.parameters import PlayerType, ServerParameters
-from counterplay.soccer.physics import REBOUND, dash_push
+from counterplay.soccer.physics.forward import REBOUND, dash_push
 from counterplay.soccer.situation import Mover, Player
 
 NO_SIGHTING = np.empty((0, 7))

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from counterplay.soccer.live.cases import CaseFinder
 from counterplay.soccer.live.view import View
-from counterplay.soccer.prediction import Prediction
-from counterplay.soccer.predictor import Predictor
-from counterplay.soccer.scoring import Score
+from counterplay.soccer.predictor.online import Predictor
+from counterplay.soccer.predictor.prediction import Prediction
+from counterplay.soccer.predictor.scoring import Score
 from counterplay.soccer.situation import Side, Situation
 
 

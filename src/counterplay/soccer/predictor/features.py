@@ -7,7 +7,8 @@ import numpy as np
 from counterplay.compiled import kernel
 from counterplay.soccer import rows
 from counterplay.soccer.geometry import TOUCH_LINE_Y, Floats, capped, compilable, dot, length, polar, unit
-from counterplay.soccer.perspective import (
+from counterplay.soccer.physics.forward import DASH, KICK, TURN, full_dash, kick_range, kick_rate
+from counterplay.soccer.predictor.perspective import (
     FAR_M,
     Perspective,
     direction_of_play,
@@ -18,7 +19,6 @@ from counterplay.soccer.perspective import (
     perspective_of,
     seen,
 )
-from counterplay.soccer.physics import DASH, KICK, TURN, full_dash, kick_range, kick_rate
 from counterplay.soccer.situation import TEAM_SIZE, place, velocity
 
 FEATURES = 74

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from counterplay.errors import needs_extra
-from counterplay.soccer import features, network, rows
+from counterplay.soccer import rows
 from counterplay.soccer.geometry import Floats
-from counterplay.soccer.keeper_features import describe_keeper
-from counterplay.soccer.neighbours import NUGGET
-from counterplay.soccer.network import Network
-from counterplay.soccer.perspective import effect_of, perspective_of, seen
-from counterplay.soccer.physics import DASH, KICK
+from counterplay.soccer.physics.forward import DASH, KICK
+from counterplay.soccer.predictor import features, network
+from counterplay.soccer.predictor.keeper_features import describe_keeper
+from counterplay.soccer.predictor.neighbours import NUGGET
+from counterplay.soccer.predictor.network import Network
+from counterplay.soccer.predictor.perspective import effect_of, perspective_of, seen
 from counterplay.soccer.situation import velocity
 
 with needs_extra("train"):

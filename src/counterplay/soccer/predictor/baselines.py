@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from counterplay.soccer.prediction import Prediction
+from counterplay.soccer.predictor.prediction import Prediction
 from counterplay.soccer.situation import KINDS, Action, Kind, Situation
 
 

@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from counterplay.compiled import kernel
-from counterplay.soccer import rows, trend
-from counterplay.soccer.features import TARGETS
+from counterplay.soccer import rows
 from counterplay.soccer.geometry import Floats, capped, compilable, length
-from counterplay.soccer.neighbours import Points, Slots, kriging_weights, median, nearest
-from counterplay.soccer.network import AIMED, GUESS, GUESSES, KEY, Network, Reading, read, softmax
-from counterplay.soccer.perspective import (
+from counterplay.soccer.physics.forward import DASH, KICK, TURN, Command, full_dash, kick_rate, run_alone
+from counterplay.soccer.predictor import trend
+from counterplay.soccer.predictor.features import TARGETS
+from counterplay.soccer.predictor.neighbours import Points, Slots, kriging_weights, median, nearest
+from counterplay.soccer.predictor.network import AIMED, GUESS, GUESSES, KEY, Network, Reading, read, softmax
+from counterplay.soccer.predictor.perspective import (
     command_for,
     direction_of_play,
     effect_of,
@@ -19,7 +21,6 @@ from counterplay.soccer.perspective import (
     perspective_of,
     seen,
 )
-from counterplay.soccer.physics import DASH, KICK, TURN, Command, full_dash, kick_rate, run_alone
 from counterplay.soccer.situation import place, velocity
 
 NEIGHBOURS = 20

@@ -8,8 +8,8 @@ from statistics import fmean
 
 from counterplay.soccer.geometry import length, wrap
 from counterplay.soccer.match import Step
-from counterplay.soccer.prediction import Prediction
-from counterplay.soccer.predictor import Predictor
+from counterplay.soccer.predictor.online import Predictor
+from counterplay.soccer.predictor.prediction import Prediction
 from counterplay.soccer.situation import KINDS, Kind, Mover, Player, place, velocity
 
 MATCH_WARM_UP, DRILL_WARM_UP = 10, 100

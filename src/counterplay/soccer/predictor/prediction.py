@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from counterplay.soccer.geometry import Floats
-from counterplay.soccer.physics import command_of, run_alone
+from counterplay.soccer.physics.forward import command_of, run_alone
 from counterplay.soccer.rows import from_row
 from counterplay.soccer.situation import KINDS, Action, Kind, Situation
 

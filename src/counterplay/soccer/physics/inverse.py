@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from counterplay.soccer.geometry import clamp, compilable, heading, length, polar, wrap
 from counterplay.soccer.parameters import PlayerType, ServerParameters
-from counterplay.soccer.physics import (
+from counterplay.soccer.physics.forward import (
     DASH,
     KICK,
     NOBODY,

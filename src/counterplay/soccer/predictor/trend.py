@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from counterplay.soccer.features import FEATURES
 from counterplay.soccer.geometry import Floats, clamp, compilable
-from counterplay.soccer.network import dense
+from counterplay.soccer.predictor.features import FEATURES
+from counterplay.soccer.predictor.network import dense
 
 TRAITS = FEATURES + 3
 """The features, and the prior's three probabilities. The matrix has one more row, for a constant."""

@@ -6,7 +6,9 @@ import numpy as np
 
 from counterplay.compiled import kernel
 from counterplay.soccer import rows
-from counterplay.soccer.features import (
+from counterplay.soccer.geometry import GOAL_X, Floats, clamp, compilable, dot, heading, length, unit
+from counterplay.soccer.physics.forward import TURN
+from counterplay.soccer.predictor.features import (
     FEATURES,
     TARGET_FEATURES,
     flag,
@@ -18,9 +20,7 @@ from counterplay.soccer.features import (
     soft,
     soft_vector,
 )
-from counterplay.soccer.geometry import GOAL_X, Floats, clamp, compilable, dot, heading, length, unit
-from counterplay.soccer.perspective import nearest_opponents, nearest_teammate, perspective_of, seen
-from counterplay.soccer.physics import TURN
+from counterplay.soccer.predictor.perspective import nearest_opponents, nearest_teammate, perspective_of, seen
 from counterplay.soccer.situation import place, velocity
 
 _GOAL_AREA_DEPTH, _GOAL_AREA_HALF_WIDTH = 5.5, 9.16

@@ -11,11 +11,11 @@ import numpy as np
 from counterplay.compiled import kernel
 from counterplay.soccer import rows
 from counterplay.soccer.geometry import Floats, compilable, polar
-from counterplay.soccer.neighbours import Slots, nearest
-from counterplay.soccer.physics import IDLE, Command, action_of
-from counterplay.soccer.prediction import Prediction
-from counterplay.soccer.predictor import CaseBasedPredictor
-from counterplay.soccer.recall import Memory
+from counterplay.soccer.physics.forward import IDLE, Command, action_of
+from counterplay.soccer.predictor.neighbours import Slots, nearest
+from counterplay.soccer.predictor.online import CaseBasedPredictor
+from counterplay.soccer.predictor.prediction import Prediction
+from counterplay.soccer.predictor.recall import Memory
 from counterplay.soccer.situation import KINDS, Situation, place, velocity
 
 NEIGHBOURS, KEY = 3, 4

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from counterplay.compiled import kernel
 from counterplay.soccer import rows
 from counterplay.soccer.geometry import GOAL_X, Floats, capped, compilable, length, polar
-from counterplay.soccer.inverse import dash_for, kick_for, turn_for
-from counterplay.soccer.physics import DASH, KICK, Command, dash_push, full_dash, kick_rate, turn_rate
+from counterplay.soccer.physics.forward import DASH, KICK, Command, dash_push, full_dash, kick_rate, turn_rate
+from counterplay.soccer.physics.inverse import dash_for, kick_for, turn_for
 from counterplay.soccer.situation import attacked_goal_x, place, velocity
 
 FAR_M = 40.0

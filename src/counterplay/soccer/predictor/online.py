@@ -6,14 +6,14 @@ from typing import ClassVar, Protocol, Self
 import numpy as np
 
 from counterplay.files import StrPath
-from counterplay.soccer import recall
-from counterplay.soccer.casebase import DEFAULT_CAPACITY, CaseBase, read_case_base
-from counterplay.soccer.features import describe
 from counterplay.soccer.geometry import Floats
-from counterplay.soccer.keeper_features import describe_keeper
-from counterplay.soccer.network import KEY, Network, bundled_network
-from counterplay.soccer.prediction import Prediction
-from counterplay.soccer.recall import Memory, blank_memory
+from counterplay.soccer.predictor import recall
+from counterplay.soccer.predictor.casebase import DEFAULT_CAPACITY, CaseBase, read_case_base
+from counterplay.soccer.predictor.features import describe
+from counterplay.soccer.predictor.keeper_features import describe_keeper
+from counterplay.soccer.predictor.network import KEY, Network, bundled_network
+from counterplay.soccer.predictor.prediction import Prediction
+from counterplay.soccer.predictor.recall import Memory, blank_memory
 from counterplay.soccer.rows import to_row
 from counterplay.soccer.situation import KINDS, Action, Mover, Player, Situation
 

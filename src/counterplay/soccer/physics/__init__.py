@@ -1,0 +1,1 @@
+"""The server's physics: `forward` plays a command, and `inverse` finds the command between two states."""

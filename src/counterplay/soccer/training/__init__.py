@@ -1,0 +1,1 @@
+"""What only retraining the bundled networks needs. It takes JAX, from the `train` extra."""
