@@ -71,7 +71,7 @@ def duel(
     json
         One line of JSON for each defender.
     """
-    from counterplay.soccer.duel import results, shelf
+    from counterplay.soccer.duel import results, storage
 
     if rounds and not train:
         raise UsageError("--rounds is a budget of training: add --train")
@@ -90,7 +90,7 @@ def duel(
         defenders = defenders or user_data_path("counterplay", appauthor=False) / "defenders"
         if not _train(defenders, opponent, seeds or _SEEDS, rounds):
             return INTERRUPTED
-    trained = shelf.load_defenders(defenders or shelf.BUNDLED, seeds or (_SEEDS if train else None))
+    trained = storage.load_defenders(defenders or storage.BUNDLED, seeds or (_SEEDS if train else None))
     with progress("Duels") as advance:
         if server:
             from counterplay.soccer.duel.on_server import duel_on_server
