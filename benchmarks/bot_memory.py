@@ -18,7 +18,7 @@ from strategy_replays import FOLDS, folds
 import counterplay as cp
 from counterplay import bots
 from counterplay.cli.terminal import show, table
-from counterplay.strategy.bounding import Bound
+from counterplay.strategy.inference.bounding import Bound
 from counterplay.strategy.scouting import FOGS
 
 GAMES = 10

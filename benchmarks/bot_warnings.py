@@ -19,7 +19,7 @@ from strategy_replays import FOLDS, folds
 import counterplay as cp
 from counterplay.bots.predicates import in_time
 from counterplay.cli.terminal import show, table
-from counterplay.strategy.evidence import ABSENT_FROM_MAIN, Evidence
+from counterplay.strategy.inference.evidence import ABSENT_FROM_MAIN, Evidence
 from counterplay.strategy.scouting import Scene
 
 frames = RULEBOOK.catalog.clock.frames

@@ -15,10 +15,10 @@ import numpy as np
 import counterplay as cp
 from counterplay.broodwar import bundled
 from counterplay.cli.terminal import show, table
-from counterplay.strategy import scores
-from counterplay.strategy.evidence import Evidence
+from counterplay.strategy.inference.evidence import Evidence
 from counterplay.strategy.scouting import FOGS, Scene
 from counterplay.strategy.sides import stack, stack_places
+from counterplay.strategy.training import scores
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "broodwar" / "weber"
 RULEBOOK = bundled.rulebook()

@@ -28,7 +28,7 @@ from strategy_2009 import (
 
 import counterplay as cp
 from counterplay.cli.terminal import show, table
-from counterplay.strategy.evidence import Evidence
+from counterplay.strategy.inference.evidence import Evidence
 from counterplay.strategy.scouting import FOGS, Scene
 from counterplay.strategy.timeline import distinct
 

@@ -19,7 +19,7 @@ CODE_PAGES = ("cp437", "cp949", "cp1252")
 NAME = "여우é"
 MAKE_REPLAYS = f"""
 from pathlib import Path
-from counterplay.broodwar.writer import Seat, build, replay_bytes
+from counterplay.broodwar.replay.writer import Seat, build, replay_bytes
 for game in range(10):
     terran = Seat("Badger", "Terran", build(1, "Terran", f"0:01 scv, 0:55 depot, 1:2{{game}} barracks"))
     orders = build(0, "Zerg", f"0:01 drone, 1:40 hatchery natural, 2:0{{game}} pool, 3:30 lair")

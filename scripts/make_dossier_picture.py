@@ -8,7 +8,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import counterplay as cp
-from counterplay.broodwar.writer import Seat, build, replay_bytes
+from counterplay.broodwar.replay.writer import Seat, build, replay_bytes
 from counterplay.report.dossier import dossier_page
 
 OPENINGS = {

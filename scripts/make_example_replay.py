@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from counterplay.broodwar.writer import Seat, build, replay_bytes
+from counterplay.broodwar.replay.writer import Seat, build, replay_bytes
 
 ZERG = """
     0:01 drone, 0:54 overlord, 1:38 hatchery natural, 1:56 pool, 2:34 hatchery third, 2:46 extractor,

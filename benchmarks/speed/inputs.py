@@ -11,8 +11,8 @@ from pathlib import Path
 
 import counterplay as cp
 from benchmarks.speed.harness import Bench
-from counterplay.broodwar.container import Container, checksum
-from counterplay.broodwar.header import HEADER_BYTES
+from counterplay.broodwar.replay.container import Container, checksum
+from counterplay.broodwar.replay.header import HEADER_BYTES
 
 FRAME = 7200
 FINAL = "soccer/public/201206231222-HELIOS2012_4-vs-WrightEagle_1.rcg.gz"

@@ -11,17 +11,17 @@ from counterplay.errors import CounterplayError, CounterplayWarning, InputError,
 if TYPE_CHECKING:
     from counterplay.broodwar.forecasting import Opponent, forecast, load_model
     from counterplay.broodwar.game import Game, Player, read_game
-    from counterplay.broodwar.replay import read_header, read_replay
+    from counterplay.broodwar.replay.reader import read_header, read_replay
     from counterplay.dossier.assembly import Dossier, scout
     from counterplay.library import Library
     from counterplay.sources import read_games
-    from counterplay.strategy.evaluation import evaluate
     from counterplay.strategy.forecast import Forecast, Timing
     from counterplay.strategy.history import History
     from counterplay.strategy.model import Model
     from counterplay.strategy.rulebook import Games
     from counterplay.strategy.timeline import Timeline
-    from counterplay.strategy.training import train
+    from counterplay.strategy.training.evaluation import evaluate
+    from counterplay.strategy.training.trainer import train
 
 __all__ = [
     "CounterplayError",
@@ -53,17 +53,17 @@ __all__ = [
 _HOMES = {
     "broodwar.forecasting": ("Opponent", "forecast", "load_model"),
     "broodwar.game": ("Game", "Player", "read_game"),
-    "broodwar.replay": ("read_header", "read_replay"),
+    "broodwar.replay.reader": ("read_header", "read_replay"),
     "dossier.assembly": ("Dossier", "scout"),
     "library": ("Library",),
     "sources": ("read_games",),
-    "strategy.evaluation": ("evaluate",),
+    "strategy.training.evaluation": ("evaluate",),
     "strategy.forecast": ("Forecast", "Timing"),
     "strategy.history": ("History",),
     "strategy.model": ("Model",),
     "strategy.rulebook": ("Games",),
     "strategy.timeline": ("Timeline",),
-    "strategy.training": ("train",),
+    "strategy.training.trainer": ("train",),
 }
 
 

@@ -7,7 +7,7 @@ from bots.support_header import PLACES
 import counterplay as cp
 from counterplay import bots
 from counterplay.bots.bwapi import meanings
-from counterplay.strategy.catalog import Matchup
+from counterplay.strategy.game.catalog import Matchup
 from counterplay.strategy.unknown_faction import RANDOM
 
 

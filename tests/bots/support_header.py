@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from counterplay.export.strategy import numbered_items, numbered_labels, strategy_header
-from counterplay.strategy import bins
-from counterplay.strategy.catalog import Catalog
-from counterplay.strategy.evidence import Evidence, no_bounds
-from counterplay.strategy.inputs import Inputs
+from counterplay.strategy.game.catalog import Catalog
+from counterplay.strategy.inference import bins
+from counterplay.strategy.inference.evidence import Evidence, no_bounds
+from counterplay.strategy.inference.inputs import Inputs
 from counterplay.strategy.model import Model
 from counterplay.strategy.rulebook import Rulebook
 

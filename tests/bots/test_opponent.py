@@ -8,8 +8,8 @@ import pytest
 
 import counterplay as cp
 from counterplay import bots
-from counterplay.strategy.bounding import Ledger
-from counterplay.strategy.evidence import EARLIEST, LATEST
+from counterplay.strategy.inference.bounding import Ledger
+from counterplay.strategy.inference.evidence import EARLIEST, LATEST
 from counterplay.strategy.notebook import KEPT_AS_GIVEN
 
 HATCHERY, LAIR, SPIRE, ZERGLING, ZEALOT, LARVA = 131, 132, 141, 37, 65, 35

@@ -8,8 +8,8 @@ import time
 from broodwar.support_replays import TERRAN, ZERG, duel, implode, seat
 
 import counterplay as cp
-from counterplay.broodwar.pkware import explode
-from counterplay.broodwar.writer import Seat, build, map_bytes, replay_bytes
+from counterplay.broodwar.replay.pkware import explode
+from counterplay.broodwar.replay.writer import Seat, build, map_bytes, replay_bytes
 
 rng = random.Random(0)
 

@@ -4,8 +4,8 @@ import io
 from pathlib import Path
 
 import counterplay as cp
-from counterplay.broodwar import pkware
-from counterplay.broodwar.writer import Seat, build, replay_bytes
+from counterplay.broodwar.replay import pkware
+from counterplay.broodwar.replay.writer import Seat, build, replay_bytes
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "zvt.rep"
 

@@ -3,7 +3,7 @@ import struct
 import pytest
 from broodwar.support_replays import player
 
-from counterplay.broodwar.writer import build, order, tile
+from counterplay.broodwar.replay.writer import build, order, tile
 
 X, Y = tile(0, "main")
 

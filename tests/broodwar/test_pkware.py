@@ -3,7 +3,7 @@ import random
 import pytest
 from broodwar.support_replays import implode
 
-from counterplay.broodwar.pkware import explode
+from counterplay.broodwar.replay.pkware import explode
 
 
 def test_the_example_in_the_format_description():

@@ -5,7 +5,7 @@ import pytest
 from broodwar.support_replays import EXAMPLE, TERRAN, ZERG, duel, seat
 
 import counterplay as cp
-from counterplay.broodwar.writer import replay_bytes
+from counterplay.broodwar.replay.writer import replay_bytes
 
 HOSTILE = "=1+1\x9b[red]<img src=x onerror=alert(1)>"
 

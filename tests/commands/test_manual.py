@@ -15,8 +15,8 @@ import pytest
 
 import counterplay
 from counterplay.broodwar import bundled
-from counterplay.strategy.catalog import Catalog
-from counterplay.strategy.game_files import with_rules
+from counterplay.sources.game_files import with_rules
+from counterplay.strategy.game.catalog import Catalog
 
 ROOT = Path(__file__).parents[2]
 STARTS = [f"docs/{page.name}" for page in sorted(ROOT.glob("docs/for-*.md"))]

@@ -9,7 +9,7 @@ from sources.support_skirmish import log
 
 import counterplay as cp
 from counterplay import cli
-from counterplay.broodwar.writer import Seat, build, replay_bytes
+from counterplay.broodwar.replay.writer import Seat, build, replay_bytes
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from counterplay.broodwar.writer import Seat, build, replay_bytes
+from counterplay.broodwar.replay.writer import Seat, build, replay_bytes
 
 MUTA = (
     "0:01 drone, 0:54 overlord, 1:38 hatchery natural, 1:56 pool, 2:10 extractor, 2:55 lair, 4:05 spire, "

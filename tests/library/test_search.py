@@ -9,8 +9,8 @@ from library.made_up import BIO, DROP, LURKER, MUTA, QUIT, duel, save, start_of
 
 import counterplay as cp
 from counterplay.broodwar.game import interpret
-from counterplay.broodwar.replay import parse_replay
-from counterplay.broodwar.writer import Seat, build, order, replay_bytes
+from counterplay.broodwar.replay.reader import parse_replay
+from counterplay.broodwar.replay.writer import Seat, build, order, replay_bytes
 from counterplay.library.result import winners
 
 HOSTILE = "=1+1','\x9b[b]<i>%"

@@ -7,8 +7,8 @@ import pytest
 
 import counterplay as cp
 from counterplay.broodwar import bundled
-from counterplay.strategy.clock import Clock
-from counterplay.strategy.game_files import read_catalog, with_rules
+from counterplay.sources.game_files import read_catalog, with_rules
+from counterplay.strategy.game.clock import Clock
 from counterplay.strategy.rulebook import Rulebook
 
 CATALOG = bundled.rulebook().catalog

@@ -12,7 +12,7 @@ from broodwar.support_replays import EXAMPLE, TERRAN, ZERG, read
 import counterplay as cp
 from counterplay.broodwar import bundled
 from counterplay.broodwar.game import interpret
-from counterplay.broodwar.writer import Seat, build, replay_bytes
+from counterplay.broodwar.replay.writer import Seat, build, replay_bytes
 from counterplay.strategy.scouting import FOGS, Scene
 from counterplay.strategy.sides import stack, stack_places
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from counterplay.strategy import scores
+from counterplay.strategy.training import scores
 
 
 def test_a_share_of_independent_cases_gets_wilsons_interval():

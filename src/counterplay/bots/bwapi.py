@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from counterplay.bots.facts import facts
-from counterplay.strategy.catalog import Catalog, Faction
-from counterplay.strategy.clock import Time
-from counterplay.strategy.item import Item, Place
+from counterplay.strategy.game.catalog import Catalog, Faction
+from counterplay.strategy.game.clock import Time
+from counterplay.strategy.game.item import Item, Place
 from counterplay.strategy.opponent import Opponent
 
 IdKind = Literal["unit", "upgrade", "tech"]

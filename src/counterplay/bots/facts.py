@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from counterplay.strategy.catalog import Catalog, Faction
+from counterplay.strategy.game.catalog import Catalog, Faction
 
 
 def facts(catalog: Catalog, table: str) -> dict[str, Any]:

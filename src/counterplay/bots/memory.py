@@ -12,12 +12,12 @@ from counterplay.bots.memory_file import DamagedError, Record, SeenGame, word
 from counterplay.broodwar.forecasting import load_model
 from counterplay.errors import CounterplayWarning, InputError
 from counterplay.files import InputFile, StrPath, write_atomically
-from counterplay.strategy.bounding import Bound, Ledger
-from counterplay.strategy.catalog import Matchup
-from counterplay.strategy.clock import Time
-from counterplay.strategy.evidence import SCOUTED, Evidence, no_bounds
 from counterplay.strategy.forecast import Forecast
+from counterplay.strategy.game.catalog import Matchup
+from counterplay.strategy.game.clock import Time
 from counterplay.strategy.history import FADING, History
+from counterplay.strategy.inference.bounding import Bound, Ledger
+from counterplay.strategy.inference.evidence import SCOUTED, Evidence, no_bounds
 from counterplay.strategy.model import Model
 from counterplay.strategy.opponent import Opponent
 

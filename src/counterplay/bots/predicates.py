@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from counterplay.bots.facts import tiers
 from counterplay.broodwar.forecasting import load_model
 from counterplay.errors import UsageError, did_you_mean
-from counterplay.strategy.catalog import Faction
-from counterplay.strategy.clock import Time
 from counterplay.strategy.forecast import Forecast
+from counterplay.strategy.game.catalog import Faction
+from counterplay.strategy.game.clock import Time
 from counterplay.strategy.model import Model
 from counterplay.strategy.unknown_faction import MixedForecast, no_such_item, trained_factions
 

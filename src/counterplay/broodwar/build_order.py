@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.broodwar import bundled
-from counterplay.broodwar.commands import Kind, Orders
-from counterplay.broodwar.terrain import TILE_PIXELS, Point, Terrain
+from counterplay.broodwar.replay.commands import Kind, Orders
+from counterplay.broodwar.replay.terrain import TILE_PIXELS, Point, Terrain
 from counterplay.compiled import kernel
-from counterplay.strategy.catalog import Faction
-from counterplay.strategy.item import Item, Place
+from counterplay.strategy.game.catalog import Faction
+from counterplay.strategy.game.item import Item, Place
 
 SECOND_THOUGHT_FRAMES = 1200
 """An SCV or a Drone that is sent to build the same thing elsewhere this soon has dropped the first site."""

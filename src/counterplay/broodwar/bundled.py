@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from counterplay.strategy.catalog import Catalog
+from counterplay.strategy.game.catalog import Catalog
 from counterplay.strategy.rulebook import Rulebook
 
 FOLDER = Path(__file__).with_name("data")

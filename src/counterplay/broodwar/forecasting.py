@@ -16,8 +16,8 @@ from counterplay.strategy.timeline import Timeline
 if TYPE_CHECKING:
     from counterplay.broodwar.game import Player
     from counterplay.files import StrPath
-    from counterplay.strategy.clock import Time
     from counterplay.strategy.forecast import Forecast
+    from counterplay.strategy.game.clock import Time
 
 BUNDLED_MODEL = Path(__file__).with_name("data") / "model.safetensors"
 

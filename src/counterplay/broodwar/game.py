@@ -6,10 +6,10 @@ from functools import cached_property
 
 from counterplay.broodwar import bundled
 from counterplay.broodwar.build_order import BuildOrder, Step, steps
-from counterplay.broodwar.commands import Kind
-from counterplay.broodwar.header import Header, Slot
-from counterplay.broodwar.replay import Replay, ReplaySource, read_replay
-from counterplay.strategy.catalog import Faction, Matchup
+from counterplay.broodwar.replay.commands import Kind
+from counterplay.broodwar.replay.header import Header, Slot
+from counterplay.broodwar.replay.reader import Replay, ReplaySource, read_replay
+from counterplay.strategy.game.catalog import Faction, Matchup
 from counterplay.strategy.rulebook import Labels
 from counterplay.strategy.timeline import Timeline, facing, with_threats
 

@@ -12,10 +12,10 @@ from counterplay.cli.train import note_skipped
 from counterplay.errors import UsageError
 from counterplay.files import write_atomically
 from counterplay.sources import read_games
-from counterplay.strategy import evaluation
-from counterplay.strategy.clock import Clock, TimeUnit
-from counterplay.strategy.evaluation import Evaluation, LabelScores, TimingScores
-from counterplay.strategy.scores import Estimate
+from counterplay.strategy.game.clock import Clock, TimeUnit
+from counterplay.strategy.training import evaluation
+from counterplay.strategy.training.evaluation import Evaluation, LabelScores, TimingScores
+from counterplay.strategy.training.scores import Estimate
 
 
 def evaluate(

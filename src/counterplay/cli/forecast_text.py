@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from counterplay.cli.terminal import printable, table
-from counterplay.strategy.clock import Clock
 from counterplay.strategy.forecast import FOR_RESEARCHERS, Forecast, Timing
+from counterplay.strategy.game.clock import Clock
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

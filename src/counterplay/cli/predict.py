@@ -12,8 +12,8 @@ from counterplay.cli.terminal import Failures, complain, print_json, printable, 
 from counterplay.errors import InputError, UsageError, did_you_mean
 from counterplay.files import write_atomically
 from counterplay.strategy.advice import influences, lookouts
-from counterplay.strategy.clock import TimeUnit
 from counterplay.strategy.forecast import Forecast
+from counterplay.strategy.game.clock import TimeUnit
 from counterplay.strategy.model import Model
 from counterplay.strategy.observation import is_observation
 from counterplay.strategy.timeline import Timeline

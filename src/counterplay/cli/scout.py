@@ -17,7 +17,7 @@ from counterplay.dossier.habits import Habit
 from counterplay.dossier.timings import Spread
 from counterplay.files import write_atomically
 from counterplay.library import Library
-from counterplay.strategy.item import Item
+from counterplay.strategy.game.item import Item
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

@@ -11,7 +11,7 @@ from counterplay.cli.terminal import Failures, complain, printable, progress, sh
 from counterplay.errors import UsageError
 from counterplay.files import replacing
 from counterplay.sources import read_games
-from counterplay.strategy.clock import TimeUnit
+from counterplay.strategy.game.clock import TimeUnit
 from counterplay.strategy.rulebook import Games
 
 BUNDLED = "bundled"
@@ -48,7 +48,7 @@ def train(
     effort
         Scales the training time.
     """
-    from counterplay.strategy import training
+    from counterplay.strategy.training import trainer as training
 
     if not paths:
         raise UsageError("give the games to train on: files, folders, zips or a library")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from counterplay.strategy.scores import mean
+from counterplay.strategy.training.scores import mean
 
 _NOTHING: Mapping[Any, Any] = {}
 

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.dossier.habits import Share
-from counterplay.strategy.evidence import from_replays
-from counterplay.strategy.item import Item
+from counterplay.strategy.game.item import Item
+from counterplay.strategy.inference.evidence import from_replays
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.sides import stack
 from counterplay.strategy.timeline import Timeline

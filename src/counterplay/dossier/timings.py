@@ -7,8 +7,8 @@ import numpy as np
 
 from counterplay.dossier.habits import Share
 from counterplay.strategy.arrays import NEVER, Frames
-from counterplay.strategy.catalog import Faction
-from counterplay.strategy.item import Item
+from counterplay.strategy.game.catalog import Faction
+from counterplay.strategy.game.item import Item
 
 MOST_ITEMS = 14
 USUAL_SHARE = 0.3

@@ -11,9 +11,10 @@ from counterplay.bots.bwapi import IdKind, meanings
 from counterplay.export.c_source import literal, render
 from counterplay.export.strategy_tables import FactionTables
 from counterplay.export.strategy_weights import LANES, padded
-from counterplay.strategy import bins, forecaster, history, inputs
-from counterplay.strategy.catalog import Catalog
-from counterplay.strategy.clock import LAST_FRAME
+from counterplay.strategy import history
+from counterplay.strategy.game.catalog import Catalog
+from counterplay.strategy.game.clock import LAST_FRAME
+from counterplay.strategy.inference import bins, forecaster, inputs
 from counterplay.strategy.model import Model
 from counterplay.strategy.unknown_faction import trained_factions
 

@@ -11,12 +11,12 @@ import numpy as np
 from counterplay.bots.memory_file import word
 from counterplay.bots.predicates import timed_tiers
 from counterplay.export.strategy_weights import PackedNetwork, padded
-from counterplay.strategy.bounding import Bound, counted_as, dating, missable, said_by
-from counterplay.strategy.catalog import Faction
-from counterplay.strategy.evidence import LATEST
-from counterplay.strategy.item import PLACES, Item, Place
+from counterplay.strategy.game.catalog import Faction
+from counterplay.strategy.game.item import PLACES, Item, Place
+from counterplay.strategy.inference.bounding import Bound, counted_as, dating, missable, said_by
+from counterplay.strategy.inference.evidence import LATEST
+from counterplay.strategy.inference.network import DIRECT_GAIN
 from counterplay.strategy.model import Model
-from counterplay.strategy.network import DIRECT_GAIN
 from counterplay.strategy.observation import Verb, observation
 
 Row = tuple[object, ...]

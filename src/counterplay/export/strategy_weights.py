@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.strategy.network import Weights
+from counterplay.strategy.inference.network import Weights
 
 LANES = 8
 """Every layer is padded to a multiple of this many outputs."""

@@ -107,7 +107,7 @@ def _span(day: Day) -> tuple[datetime, datetime]:
 
 
 def _label(labelling: str, typed: str) -> str:
-    from counterplay.strategy.catalog import folded
+    from counterplay.strategy.game.catalog import folded
 
     rules = map(_rulebook().rules, _rulebook().catalog.factions.values())
     labels = {folded(label): label for each in rules for label in each.labels[each.spans[labelling]]}

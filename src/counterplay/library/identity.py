@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from counterplay.broodwar.header import Header
-from counterplay.broodwar.replay import Replay
+from counterplay.broodwar.replay.header import Header
+from counterplay.broodwar.replay.reader import Replay
 
 _LEAVE = 0x57
 _LAG_FRAMES = 48

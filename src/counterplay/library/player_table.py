@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # Workers need no Arrow, and the process that writes needs no
     import pyarrow as pa
 
     from counterplay.broodwar.game import Game
-    from counterplay.broodwar.replay import Replay
+    from counterplay.broodwar.replay.reader import Replay
 
 Rows = list[dict[str, object]]
 """One game's players."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from counterplay.broodwar.replay import FILE_LIMIT_BYTES, Replay, parse_replay
+from counterplay.broodwar.replay.reader import FILE_LIMIT_BYTES, Replay, parse_replay
 from counterplay.errors import CounterplayError, InputError
 from counterplay.files import InputFile
 from counterplay.library.folder import rules_digest

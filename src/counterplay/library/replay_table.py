@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from counterplay.broodwar.header import Header, Slot
-from counterplay.broodwar.replay import Replay
-from counterplay.broodwar.terrain import Terrain
+from counterplay.broodwar.replay.header import Header, Slot
+from counterplay.broodwar.replay.reader import Replay
+from counterplay.broodwar.replay.terrain import Terrain
 from counterplay.library import parquet
 
 _GAMES_AT_A_TIME = 256

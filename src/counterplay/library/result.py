@@ -2,8 +2,8 @@
 
 import math
 
-from counterplay.broodwar.commands import Kind
 from counterplay.broodwar.game import Game, Player
+from counterplay.broodwar.replay.commands import Kind
 
 _QUIT = 1
 """The reason for leaving that concedes a game. A dropped connection does not."""

@@ -5,9 +5,9 @@ from typing import Any
 
 from counterplay.report.page import COLOURS, chart, render
 from counterplay.report.time_axis import time_axis
-from counterplay.strategy.clock import Clock
-from counterplay.strategy.evaluation import Evaluation, LabelScores
-from counterplay.strategy.scores import Estimate
+from counterplay.strategy.game.clock import Clock
+from counterplay.strategy.training.evaluation import Evaluation, LabelScores
+from counterplay.strategy.training.scores import Estimate
 
 Figure = dict[str, Any]
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from counterplay.strategy.clock import Clock
+from counterplay.strategy.game.clock import Clock
 
 _ROUND_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600)
 _MOST_TICKS = 9

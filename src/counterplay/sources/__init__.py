@@ -10,8 +10,8 @@ from counterplay.files import InputFile, OnError, StrPath, find_files, stop
 from counterplay.library import Library, is_library
 from counterplay.sources import events, tables
 from counterplay.sources.events import Record
-from counterplay.strategy.clock import TimeUnit
-from counterplay.strategy.game_files import read_catalog, with_rules
+from counterplay.sources.game_files import read_catalog, with_rules
+from counterplay.strategy.game.clock import TimeUnit
 from counterplay.strategy.model import Model
 from counterplay.strategy.rulebook import Games, Rulebook
 from counterplay.strategy.timeline import Timeline

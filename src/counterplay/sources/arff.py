@@ -9,8 +9,8 @@ from counterplay.errors import InputError
 from counterplay.sources.arff_format import parse_arff
 from counterplay.sources.events import Record
 from counterplay.sources.times import unit_ms
-from counterplay.strategy.catalog import folded
-from counterplay.strategy.clock import LAST_FRAME, TimeUnit
+from counterplay.strategy.game.catalog import folded
+from counterplay.strategy.game.clock import LAST_FRAME, TimeUnit
 from counterplay.strategy.timeline import Timeline
 
 

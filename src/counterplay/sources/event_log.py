@@ -11,8 +11,8 @@ from counterplay.files import named
 from counterplay.sources.events import Record
 from counterplay.sources.tables import Table, read_table
 from counterplay.sources.times import UNITS_BY_WORD, read_times, unit_ms
-from counterplay.strategy.catalog import folded
-from counterplay.strategy.clock import TimeUnit
+from counterplay.strategy.game.catalog import folded
+from counterplay.strategy.game.clock import TimeUnit
 
 REQUIRED = ("game", "player", "faction", "item", "time")
 _NAMES = {

@@ -10,9 +10,9 @@ from functools import cache
 from statistics import quantiles
 
 from counterplay.errors import CounterplayWarning, InputError, UsageError, did_you_mean
-from counterplay.strategy.catalog import ITEM_LIMIT, Catalog, Faction, folded
-from counterplay.strategy.clock import LAST_FRAME
-from counterplay.strategy.item import Item
+from counterplay.strategy.game.catalog import ITEM_LIMIT, Catalog, Faction, folded
+from counterplay.strategy.game.clock import LAST_FRAME
+from counterplay.strategy.game.item import Item
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.timeline import Timeline, facing, with_threats
 

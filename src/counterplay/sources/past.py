@@ -43,7 +43,7 @@ class Past:
         return History.of(earlier, self._rulebook)
 
     def _start(self, file: str) -> datetime | None:
-        from counterplay.broodwar.replay import read_header
+        from counterplay.broodwar.replay.reader import read_header
 
         if file in self._files and self._files[file].suffix == ".rep":
             return read_header(self._files[file]).date

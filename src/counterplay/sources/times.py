@@ -6,7 +6,7 @@ from datetime import time, timedelta
 from unicodedata import normalize
 
 from counterplay.errors import InputError
-from counterplay.strategy.clock import TimeUnit
+from counterplay.strategy.game.clock import TimeUnit
 
 _UNIT_MS: dict[TimeUnit, float | None] = {
     "frames": None, "turns": None, "milliseconds": 1, "seconds": 1000, "minutes": 60_000,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from counterplay.strategy.arrays import Floats
-from counterplay.strategy.bins import PAST_BINS
-from counterplay.strategy.item import Item
+from counterplay.strategy.game.item import Item
+from counterplay.strategy.inference.bins import PAST_BINS
 from counterplay.strategy.observation import Observation
 from counterplay.strategy.opponent import Opponent
 

@@ -8,12 +8,12 @@ from operator import itemgetter
 import numpy as np
 
 from counterplay.errors import UsageError
-from counterplay.strategy import bins
 from counterplay.strategy.arrays import Floats
-from counterplay.strategy.catalog import Matchup
-from counterplay.strategy.clock import Clock, Time
-from counterplay.strategy.forecaster import Outlook
-from counterplay.strategy.item import Item
+from counterplay.strategy.game.catalog import Matchup
+from counterplay.strategy.game.clock import Clock, Time
+from counterplay.strategy.game.item import Item
+from counterplay.strategy.inference import bins
+from counterplay.strategy.inference.forecaster import Outlook
 
 FOR_RESEARCHERS = ("weber2009",)
 """Labellings that tables and pages for players leave out."""

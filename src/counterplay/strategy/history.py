@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.strategy.arrays import Floats
-from counterplay.strategy.evidence import SCOUTED, Evidence, no_bounds
-from counterplay.strategy.forecaster import Forecaster, Outlook
+from counterplay.strategy.inference.evidence import SCOUTED, Evidence, no_bounds
+from counterplay.strategy.inference.forecaster import Forecaster, Outlook
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.timeline import Timeline
 

@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 from counterplay.errors import InputError, UsageError
 from counterplay.files import StrPath, named, write_atomically
 from counterplay.strategy.arrays import Floats
-from counterplay.strategy.catalog import Catalog, Faction
-from counterplay.strategy.clock import Time
-from counterplay.strategy.evidence import Evidence, from_replays
 from counterplay.strategy.forecast import Forecast
-from counterplay.strategy.forecaster import Forecaster, Outlook
+from counterplay.strategy.game.catalog import Catalog, Faction
+from counterplay.strategy.game.clock import Time
 from counterplay.strategy.history import History
-from counterplay.strategy.network import Weights
+from counterplay.strategy.inference.evidence import Evidence, from_replays
+from counterplay.strategy.inference.forecaster import Forecaster, Outlook
+from counterplay.strategy.inference.network import Weights
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.sides import stack
 from counterplay.strategy.timeline import Timeline

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from counterplay.strategy.arrays import NEVER, Floats
-from counterplay.strategy.bounding import Ledger, News, said_by
-from counterplay.strategy.catalog import Matchup
-from counterplay.strategy.evidence import EARLIEST, LATEST, SCOUTED, Evidence
 from counterplay.strategy.forecast import Forecast
-from counterplay.strategy.forecaster import Forecaster, Outlook
+from counterplay.strategy.game.catalog import Matchup
+from counterplay.strategy.game.item import Item
 from counterplay.strategy.history import History
-from counterplay.strategy.inputs import Digest
-from counterplay.strategy.item import Item
+from counterplay.strategy.inference.bounding import Ledger, News, said_by
+from counterplay.strategy.inference.evidence import EARLIEST, LATEST, SCOUTED, Evidence
+from counterplay.strategy.inference.forecaster import Forecaster, Outlook
+from counterplay.strategy.inference.inputs import Digest
 from counterplay.strategy.observation import Observation
 
 KEPT_AS_GIVEN = 256

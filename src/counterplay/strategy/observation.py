@@ -6,9 +6,9 @@ from numbers import Integral
 from typing import Literal
 
 from counterplay.errors import UsageError
-from counterplay.strategy.catalog import Catalog, Faction
-from counterplay.strategy.clock import Clock, Time
-from counterplay.strategy.item import PLACES, Item, Place
+from counterplay.strategy.game.catalog import Catalog, Faction
+from counterplay.strategy.game.clock import Clock, Time
+from counterplay.strategy.game.item import PLACES, Item, Place
 
 Verb = Literal["seen", "ordered", "absent"]
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from counterplay.errors import UsageError
-from counterplay.strategy.bounding import missable
-from counterplay.strategy.catalog import Faction, Matchup
-from counterplay.strategy.clock import Time
 from counterplay.strategy.forecast import Forecast
-from counterplay.strategy.forecaster import Outlook
+from counterplay.strategy.game.catalog import Faction, Matchup
+from counterplay.strategy.game.clock import Time
+from counterplay.strategy.game.item import Place
 from counterplay.strategy.history import History
-from counterplay.strategy.item import Place
+from counterplay.strategy.inference.bounding import missable
+from counterplay.strategy.inference.forecaster import Outlook
 from counterplay.strategy.model import Model
 from counterplay.strategy.notebook import Notebook
 from counterplay.strategy.observation import Observation, Verb, names_in, observation, parse_observation

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.strategy.arrays import NEVER
-from counterplay.strategy.catalog import Catalog, Faction, Matchup
-from counterplay.strategy.evidence import from_replays
-from counterplay.strategy.rules import Rules, Trees
+from counterplay.strategy.game.catalog import Catalog, Faction, Matchup
+from counterplay.strategy.game.rules import Rules, Trees
+from counterplay.strategy.inference.evidence import from_replays
 from counterplay.strategy.sides import Sides, stack
 from counterplay.strategy.timeline import Timeline
 

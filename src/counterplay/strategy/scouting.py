@@ -11,11 +11,11 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.strategy import evidence as layers
 from counterplay.strategy.arrays import Floats
-from counterplay.strategy.catalog import Faction
-from counterplay.strategy.evidence import DATED_WITHIN, WALK, Evidence, from_replays, no_bounds
-from counterplay.strategy.item import PLACES
+from counterplay.strategy.game.catalog import Faction
+from counterplay.strategy.game.item import PLACES
+from counterplay.strategy.inference import evidence as layers
+from counterplay.strategy.inference.evidence import DATED_WITHIN, WALK, Evidence, from_replays, no_bounds
 from counterplay.strategy.sides import Sides
 
 Range = tuple[float, float]

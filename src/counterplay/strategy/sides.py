@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.strategy.arrays import Floats, Frames
-from counterplay.strategy.catalog import Catalog, Faction
-from counterplay.strategy.item import PLACES
+from counterplay.strategy.game.catalog import Catalog, Faction
+from counterplay.strategy.game.item import PLACES
 from counterplay.strategy.timeline import Timeline
 
 

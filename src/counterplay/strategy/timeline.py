@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from counterplay.strategy.catalog import Catalog, Faction
-from counterplay.strategy.item import Place
+from counterplay.strategy.game.catalog import Catalog, Faction
+from counterplay.strategy.game.item import Place
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,11 +9,11 @@ from operator import itemgetter
 import numpy as np
 
 from counterplay.errors import UsageError, did_you_mean
-from counterplay.strategy import bins
-from counterplay.strategy.catalog import Catalog, Faction, Matchup, folded
-from counterplay.strategy.clock import Time
 from counterplay.strategy.forecast import Forecast, Timing
-from counterplay.strategy.forecaster import HIGH, LOW
+from counterplay.strategy.game.catalog import Catalog, Faction, Matchup, folded
+from counterplay.strategy.game.clock import Time
+from counterplay.strategy.inference import bins
+from counterplay.strategy.inference.forecaster import HIGH, LOW
 from counterplay.strategy.model import Model
 
 RANDOM = Faction("Random", {"code": "R"})

@@ -11,7 +11,7 @@ from pathlib import Path, PureWindowsPath
 
 from filelock import FileLock, Timeout
 
-from counterplay.broodwar.container import generation_of
+from counterplay.broodwar.replay.container import generation_of
 from counterplay.errors import CounterplayError, InputError
 from counterplay.files import OnError, StrPath, named, write_atomically
 from counterplay.library.crawl.journal import Journal

@@ -18,7 +18,7 @@ from counterplay.errors import InputError
 from counterplay.files import InputFile, StrPath, find_files, named
 from counterplay.papers.learners.estimator import Floats, Indices
 from counterplay.sources.arff_format import parse_arff
-from counterplay.strategy.catalog import Matchup
+from counterplay.strategy.game.catalog import Matchup
 from counterplay.strategy.timeline import Timeline
 
 SOURCE = (

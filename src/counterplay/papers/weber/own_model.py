@@ -13,7 +13,7 @@ from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.model import Model
 from counterplay.strategy.opponent import Opponent
 from counterplay.strategy.rulebook import Games
-from counterplay.strategy.training import train
+from counterplay.strategy.training.trainer import train
 
 NAME = "counterplay"
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from counterplay.errors import InputError, UsageError, did_you_mean
 from counterplay.files import InputFile, StrPath, named
-from counterplay.strategy.catalog import Catalog
-from counterplay.strategy.clock import LAST_FRAME
+from counterplay.strategy.game.catalog import Catalog
+from counterplay.strategy.game.clock import LAST_FRAME
+from counterplay.strategy.game.rules import Rules
 from counterplay.strategy.rulebook import Rulebook
-from counterplay.strategy.rules import Rules
 
 FILE_LIMIT_BYTES = 1 << 20
 

@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from counterplay.strategy import bins, network
 from counterplay.strategy.arrays import Floats
-from counterplay.strategy.catalog import Faction, Matchup
-from counterplay.strategy.inputs import Digest, Inputs
+from counterplay.strategy.game.catalog import Faction, Matchup
+from counterplay.strategy.inference import bins, network
+from counterplay.strategy.inference.inputs import Digest, Inputs
 from counterplay.strategy.rulebook import Rulebook
 
 LOW, HIGH = 0.1, 0.9

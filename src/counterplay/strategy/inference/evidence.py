@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.strategy.arrays import NEVER, Floats, Frames
-from counterplay.strategy.prerequisites import Prerequisites
+from counterplay.strategy.game.prerequisites import Prerequisites
 from counterplay.strategy.sides import Sides
 
 EARLIEST, LATEST, ABSENT_FROM_MAIN, ABSENT_FROM_NATURAL = range(4)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from counterplay.errors import needs_extra
-from counterplay.strategy import bins, network
 from counterplay.strategy.arrays import Floats
-from counterplay.strategy.examples import Batch, Examples
+from counterplay.strategy.inference import bins, network
+from counterplay.strategy.training.examples import Batch, Examples
 
 with needs_extra("train"):
     import jax

@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.errors import InputError, UsageError, did_you_mean
-from counterplay.strategy import scores
-from counterplay.strategy.catalog import ITEM_LIMIT
-from counterplay.strategy.clock import Time
-from counterplay.strategy.forecaster import Outlook
+from counterplay.strategy.game.catalog import ITEM_LIMIT
+from counterplay.strategy.game.clock import Time
+from counterplay.strategy.inference.forecaster import Outlook
 from counterplay.strategy.model import Model
 from counterplay.strategy.rulebook import Games
-from counterplay.strategy.scores import CalibrationBin, Estimate, mean
 from counterplay.strategy.scouting import FOGS, Scene, View
 from counterplay.strategy.sides import Sides, stack, stack_places
 from counterplay.strategy.timeline import distinct
+from counterplay.strategy.training import scores
+from counterplay.strategy.training.scores import CalibrationBin, Estimate, mean
 
 TIMES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 """In horizons: in Brood War, each minute to 8:00."""

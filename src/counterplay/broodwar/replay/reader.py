@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from counterplay.broodwar.container import Block, Container
-from counterplay.broodwar.header import HEADER_BYTES, LONG_NAME_BYTES, SLOT_COUNT, Header, parse_header
-from counterplay.broodwar.terrain import Terrain, read_terrain
+from counterplay.broodwar.replay.container import Block, Container
+from counterplay.broodwar.replay.header import HEADER_BYTES, LONG_NAME_BYTES, SLOT_COUNT, Header, parse_header
+from counterplay.broodwar.replay.terrain import Terrain, read_terrain
 from counterplay.errors import InputError
 from counterplay.files import InputFile, StrPath, named
 
 if TYPE_CHECKING:
-    from counterplay.broodwar.commands import Orders
+    from counterplay.broodwar.replay.commands import Orders
 
 FILE_LIMIT_BYTES = 32 << 20
 FRAME_LIMIT = 24 * 60 * 60 * 24
@@ -50,7 +50,7 @@ def parse_replay(file: str, data: bytes) -> Replay:
     with named(file):
         header, commands, scenario = _open(data)
         stream = commands.expand()
-        from counterplay.broodwar.commands import scan_commands  # Late, as it brings Numba.
+        from counterplay.broodwar.replay.commands import scan_commands  # Late, as it brings Numba.
 
         orders = scan_commands(stream)
         if len(orders) > ORDER_LIMIT:

@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.strategy import bins
-from counterplay.strategy.answers import habits_of, label_answers, timing_answers
 from counterplay.strategy.arrays import NEVER, Floats
-from counterplay.strategy.catalog import Faction
-from counterplay.strategy.evidence import ABSENT_FROM_MAIN, SCOUTED, Evidence, until
-from counterplay.strategy.inputs import Inputs
+from counterplay.strategy.game.catalog import Faction
+from counterplay.strategy.inference import bins
+from counterplay.strategy.inference.evidence import ABSENT_FROM_MAIN, SCOUTED, Evidence, until
+from counterplay.strategy.inference.inputs import Inputs
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.scouting import TRAINING_MIX, Scene
 from counterplay.strategy.sides import Sides, stack, stack_places
 from counterplay.strategy.timeline import Timeline
+from counterplay.strategy.training.targets import habits_of, label_answers, timing_answers
 
 ITEMS_PER_STEP = 32
 """The timing heads are most of the network, so each step trains only some, the common ones more often."""

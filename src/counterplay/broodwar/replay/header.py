@@ -6,7 +6,7 @@ import struct
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from counterplay.broodwar.container import Generation
+from counterplay.broodwar.replay.container import Generation
 
 HEADER_BYTES = 633
 LONG_NAME_BYTES = 96

@@ -115,7 +115,7 @@ class Container:
 
 
 def _explode(chunk: bytes, size: int) -> bytes | None:
-    import counterplay.broodwar.pkware as pkware  # Late, as it brings Numba.
+    import counterplay.broodwar.replay.pkware as pkware  # Late, as it brings Numba.
 
     return pkware.explode(chunk, size)
 

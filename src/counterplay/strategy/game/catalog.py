@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from counterplay.errors import InputError, UsageError, did_you_mean
-from counterplay.strategy.clock import Clock
-from counterplay.strategy.item import Item, copy_key, unfold
-from counterplay.strategy.prerequisites import Prerequisites
+from counterplay.strategy.game.clock import Clock
+from counterplay.strategy.game.item import Item, copy_key, unfold
+from counterplay.strategy.game.prerequisites import Prerequisites
 
 ITEM_LIMIT = 500
 """The most items that one faction may have."""

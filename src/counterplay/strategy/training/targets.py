@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.strategy import bins
 from counterplay.strategy.arrays import NEVER, Floats, Frames
-from counterplay.strategy.catalog import Faction
+from counterplay.strategy.game.catalog import Faction
+from counterplay.strategy.inference import bins
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.sides import Sides
 from counterplay.strategy.timeline import Timeline

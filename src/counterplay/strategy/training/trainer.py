@@ -7,11 +7,11 @@ from itertools import count
 import numpy as np
 
 from counterplay.errors import CounterplayWarning, InputError
-from counterplay.strategy.catalog import Faction
-from counterplay.strategy.examples import Examples
+from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.model import Model
 from counterplay.strategy.rulebook import Games, Rulebook
 from counterplay.strategy.timeline import Timeline, distinct
+from counterplay.strategy.training.examples import Examples
 
 FEWEST_SIDES, FEWEST_SIDES_TO_ADAPT = 30, 10
 """A faction needs this many distinct games."""
@@ -34,7 +34,7 @@ def train(
     fingerprints = set(start.fingerprints.tolist()) if start else set()
     by_faction = _enough(games, rulebook, weights)
 
-    from counterplay.strategy.fitting import fit, steps_for  # Late, as JAX takes seconds to import.
+    from counterplay.strategy.training.fitting import fit, steps_for  # Late, as JAX takes seconds to import.
 
     steps = [
         max(round(effort * steps_for(len(own), each.name in weights)), 1) for each, own in by_faction.items()

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from counterplay.errors import InputError
 from counterplay.strategy.arrays import NEVER, Floats, Frames
-from counterplay.strategy.item import Item, known
+from counterplay.strategy.game.item import Item, known
 
 
 class Prerequisites:

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from counterplay.errors import InputError
 from counterplay.strategy.arrays import NEVER, Frames
-from counterplay.strategy.catalog import Catalog, Faction
-from counterplay.strategy.clock import LAST_FRAME
+from counterplay.strategy.game.catalog import Catalog, Faction
+from counterplay.strategy.game.clock import LAST_FRAME
 
 Trees = Mapping[str, Any]
 """One labelling: a tree for each faction or matchup. A list of labels in a tree's place has no rules."""

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from counterplay.broodwar import CLOCK, bundled, header, terrain
-from counterplay.broodwar.commands import Kind
-from counterplay.broodwar.container import CHUNK_BYTES, Generation, checksum
-from counterplay.broodwar.terrain import TILE_PIXELS, Point
+from counterplay.broodwar import CLOCK, bundled
+from counterplay.broodwar.replay import header, terrain
+from counterplay.broodwar.replay.commands import Kind
+from counterplay.broodwar.replay.container import CHUNK_BYTES, Generation, checksum
+from counterplay.broodwar.replay.terrain import TILE_PIXELS, Point
 
 Command = tuple[int, bytes]
 """A frame, and a command's type and payload."""

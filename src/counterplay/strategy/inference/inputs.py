@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.strategy.arrays import NEVER, Floats, Frames
-from counterplay.strategy.catalog import Catalog, Faction
-from counterplay.strategy.evidence import ABSENT_FROM_MAIN, LATEST, SCOUTED, Evidence
-from counterplay.strategy.rules import Rules
+from counterplay.strategy.game.catalog import Catalog, Faction
+from counterplay.strategy.game.rules import Rules
+from counterplay.strategy.inference.evidence import ABSENT_FROM_MAIN, LATEST, SCOUTED, Evidence
 
 # All in horizons, so that they suit a game of any length.
 LANDMARKS = (0, 0.07, 0.14, 0.21, 0.28, 0.35, 0.42, 0.5, 0.6, 0.7, 0.85, 1, 1.3, 1.7, 2.2, 3)

@@ -5,8 +5,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from counterplay.strategy.arrays import Floats
-from counterplay.strategy.catalog import Faction
-from counterplay.strategy.evidence import (
+from counterplay.strategy.game.catalog import Faction
+from counterplay.strategy.game.item import Item, Place
+from counterplay.strategy.inference.evidence import (
     ABSENT_FROM_MAIN,
     ABSENT_FROM_NATURAL,
     DATED_WITHIN,
@@ -15,7 +16,6 @@ from counterplay.strategy.evidence import (
     WALK,
     no_bounds,
 )
-from counterplay.strategy.item import Item, Place
 from counterplay.strategy.observation import Observation
 
 _ABSENT_FROM = {

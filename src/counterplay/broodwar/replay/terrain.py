@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.broodwar.container import Block
+from counterplay.broodwar.replay.container import Block
 
 TILE_PIXELS = 32
 BASE_RADIUS_PIXELS = 320

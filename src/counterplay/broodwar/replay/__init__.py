@@ -1,0 +1,1 @@
+"""The `.rep` file format: its container, header, commands and map."""
