@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -31,6 +31,8 @@ class Replay:
     orders: "Orders"
     terrain: Terrain | None
     """None if the map is missing or damaged."""
+    stream: bytes = field(repr=False)
+    """Every command, expanded and as stored: selections and moves too."""
 
 
 def read_header(source: ReplaySource) -> Header:
@@ -58,7 +60,7 @@ def parse_replay(file: str, data: bytes) -> Replay:
     terrain = None
     with suppress(InputError):  # A damaged map costs only what needs the map.
         terrain = read_terrain(scenario) if scenario else None
-    return Replay(file, header, orders, terrain)
+    return Replay(file, header, orders, terrain, stream)
 
 
 def _load(source: ReplaySource) -> tuple[str, bytes]:
