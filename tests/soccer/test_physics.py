@@ -10,8 +10,8 @@ from counterplay.soccer.agreement import agreement, replay
 from counterplay.soccer.physics.forward import (
     IDLE,
     NOBODY,
-    Rules,
-    Scene,
+    Conditions,
+    Encounter,
     command_of,
     outcome,
     run_alone,
@@ -72,7 +72,7 @@ def test_actions_are_recovered_through_noise_and_collisions_for_any_player_type(
             ball, Player(0, 0, *rng.uniform(-0.2, 0.2, 2), rng.uniform(-180, 180)), player_type=kind
         )
         action = Action(str(rng.choice(["dash", "kick", "turn"])), rng.uniform(50, 80), rng.uniform(10, 160))
-        scene, rules = Scene(ball, situation.player, NOBODY), Rules(situation.server, kind, kind)
+        scene, rules = Encounter(ball, situation.player, NOBODY), Conditions(situation.server, kind, kind)
         after = step(scene, command_of(action), IDLE, rules, rng)
         found = soccer.recover_action(situation, after.ball, after.player)
         assert found.kind == action.kind

@@ -13,7 +13,7 @@ from soccer_live.small_server import udp_socket
 from counterplay.soccer import Mover, Player
 from counterplay.soccer.duel import game
 from counterplay.soccer.duel.dribblers import dribble, scripted
-from counterplay.soccer.physics.forward import IDLE, TACKLE, Command, Scene, step, tackle_chance
+from counterplay.soccer.physics.forward import IDLE, TACKLE, Command, Encounter, step, tackle_chance
 from counterplay.soccer.rows import UNKNOWN
 
 KINDS = ("dash", "kick", "turn", "tackle")
@@ -26,7 +26,7 @@ class DuelServer:
         """Whether each succeeded."""
         self._side, self._leaves = side, dribbler_leaves
         self._sockets, self._rng = ExitStack(), np.random.default_rng(0)
-        self._scene = Scene(Mover(0.0, 0.0), Player(-9.0, 0.0), Player(9.0, 0.0))
+        self._scene = Encounter(Mover(0.0, 0.0), Player(-9.0, 0.0), Player(9.0, 0.0))
         self._frozen, self._state = 0, 0x1
         self._trainers_door = None
         while self._trainers_door is None:
@@ -90,7 +90,7 @@ class DuelServer:
             won = self._rng.random() < tackle_chance(self._scene.rival, self._scene.ball, game.RULES.server)
             self.tackles.append(won)
             self._frozen, self._state, defence = 10, 0x1001 if won else 0x3001, IDLE
-        scene = Scene(*(type(thing)(*map(float, thing)) for thing in self._scene))
+        scene = Encounter(*(type(thing)(*map(float, thing)) for thing in self._scene))
         attack = dribble(scripted(), game.Duel(scene, 0, 0, 0, UNKNOWN), self._rng)
         self._scene = step(scene, attack, defence, game.RULES, self._rng)
         for name, numbers in re.findall(r"\(move \((ball|player Left 11|player Defender 1)\) (.*?)\)", moves):

@@ -12,14 +12,14 @@ from counterplay.soccer import Mover, Player, read_match
 from counterplay.soccer.live.client import Trainer
 from counterplay.soccer.live.drill import Drill
 from counterplay.soccer.live.monitor import Monitor
-from counterplay.soccer.live.view import KnownBall, KnownPlayer, View
+from counterplay.soccer.live.view import KnownBall, KnownPlayer, PitchView
 
 DRIBBLER, MATE, OBSERVER = ("r", 10), ("r", 2), ("l", 1)
 
 
 def view(cycle, ball=(19.5, 0), dribbler=(20, 0), observer=(23, 0)):
     places = {DRIBBLER: dribbler, OBSERVER: observer, MATE: (0, 0)}
-    return View(
+    return PitchView(
         cycle, KnownBall(Mover(*ball)), {shirt: KnownPlayer(Player(*at)) for shirt, at in places.items()}
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from counterplay.export.soccer import soccer_header
 from counterplay.soccer import Mover, Player, PlayerType
-from counterplay.soccer.live.view import KnownBall, KnownPlayer, View
+from counterplay.soccer.live.view import KnownBall, KnownPlayer, PitchView
 from counterplay.soccer.live.watcher import Watcher
 from counterplay.soccer.logs import frames as log
 from counterplay.soccer.situation import KINDS, SIDES, TEAM_SIZE
@@ -41,7 +41,7 @@ def exact_views(match):
             for n, row in enumerate(rows.tolist())
             if row[log.STATE]
         }
-        views.append(View(cycle, KnownBall(Mover(*ball.tolist())), players, None, mode, frames.server))
+        views.append(PitchView(cycle, KnownBall(Mover(*ball.tolist())), players, None, mode, frames.server))
     return views
 
 

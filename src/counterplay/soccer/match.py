@@ -111,7 +111,7 @@ class Match:
         if self.frames.version == "2":
             raise InputError(
                 f"{self.file}: is a version 2 log, too coarse for actions: it has no velocities, and "
-                "positions on a 6 cm grid. Record with server::game_log_version=6"
+                "positions on a 6 cm grid. DuelLog with server::game_log_version=6"
             )
         return self.frames.players[:, :, log.STATE].astype(np.int64)
 

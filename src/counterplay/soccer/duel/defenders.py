@@ -8,12 +8,21 @@ from counterplay.compiled import kernel
 from counterplay.soccer.duel.dribblers import chase
 from counterplay.soccer.duel.game import GOING, RULES, WON, Duel, as_row, standing, write
 from counterplay.soccer.geometry import Floats, compilable, heading, length, polar, wrap
-from counterplay.soccer.physics.forward import DASH, IDLE, TACKLE, TURN, Command, Scene, step, tackle_chance
+from counterplay.soccer.physics.forward import (
+    DASH,
+    IDLE,
+    TACKLE,
+    TURN,
+    Command,
+    Encounter,
+    step,
+    tackle_chance,
+)
 from counterplay.soccer.physics.inverse import turn_for
 from counterplay.soccer.predictor import paper_method, recall
 from counterplay.soccer.predictor.features import describe
 from counterplay.soccer.predictor.network import KEY, Network, bundled_network, dense, rectify
-from counterplay.soccer.predictor.recall import Memory, blank_memory
+from counterplay.soccer.predictor.recall import CaseIndex, blank_index
 from counterplay.soccer.situation import place, velocity
 
 Model = Literal["none", "idle", "paper", "ours", "oracle"]
@@ -46,7 +55,7 @@ class Value(NamedTuple):
     output: Floats
 
 
-class Opponent(NamedTuple):
+class OpponentModel(NamedTuple):
     """A defender's model of the dribbler, with what it has seen him do."""
 
     model: int
@@ -58,13 +67,13 @@ class Opponent(NamedTuple):
     """One number: how many cases so far. The latest `MEMORY_CASES` are kept."""
 
 
-def new_opponent(model: Model) -> Opponent:
-    memory = blank_memory(paper_method.KEY if model == "paper" else KEY, recall.FACTS, MEMORY_CASES)
-    return Opponent(MODELS.index(model), bundled_network("holder"), *memory[:3], np.zeros(1))
+def new_opponent(model: Model) -> OpponentModel:
+    index = blank_index(paper_method.KEY if model == "paper" else KEY, recall.FACTS, MEMORY_CASES)
+    return OpponentModel(MODELS.index(model), bundled_network("holder"), *index[:3], np.zeros(1))
 
 
 @kernel
-def decide(duel: Duel, value: Value, opponent: Opponent, true_dribble: Command) -> Command:
+def decide(duel: Duel, value: Value, opponent: OpponentModel, true_dribble: Command) -> Command:
     """The move whose expected next state is worth most. Only the oracle reads `true_dribble`."""
     scene = duel.scene
     chance = tackle_chance(scene.rival, scene.ball, RULES.server)
@@ -89,19 +98,19 @@ def decide(duel: Duel, value: Value, opponent: Opponent, true_dribble: Command) 
 
 
 @kernel
-def watch(opponent: Opponent, duel: Duel, dribble: Command) -> None:
+def watch(opponent: OpponentModel, duel: Duel, dribble: Command) -> None:
     """Let the model learn what the dribbler did in this state."""
     row, slot = as_row(duel, dribble), int(opponent.seen[0]) % MEMORY_CASES
     if opponent.model == PAPER:
-        paper_method.remember(row, _memory(opponent), slot)
+        paper_method.remember(row, _case_index(opponent), slot)
     elif opponent.model == OURS:
         features, targets = describe(row)
-        recall.remember(row, features, targets, opponent.network, _memory(opponent), slot)
+        recall.remember(row, features, targets, opponent.network, _case_index(opponent), slot)
     opponent.seen[0] += 1
 
 
 @kernel
-def move(scene: Scene, number: int) -> Command:
+def move(scene: Encounter, number: int) -> Command:
     kind, power, angle = MOVES[number, 0], MOVES[number, 1], MOVES[number, 2]
     if kind == TURN:
         return turn_for(angle, scene.rival, RULES.rival_type, RULES.server)
@@ -109,7 +118,7 @@ def move(scene: Scene, number: int) -> Command:
 
 
 @kernel
-def observe(scene: Scene, out: Floats) -> None:
+def observe(scene: Encounter, out: Floats) -> None:
     """Fill `out` with the scene from the defender's body, mirrored so that the ball is on his right."""
     ball, dribbler, defender = scene
     to_body = polar(1.0, -defender.body)
@@ -150,21 +159,21 @@ def _squashed(vector: complex) -> complex:
 
 
 @compilable
-def _memory(opponent: Opponent) -> Memory:
+def _case_index(opponent: OpponentModel) -> CaseIndex:
     seen = int(opponent.seen[0])
     oldest = seen % MEMORY_CASES if seen > MEMORY_CASES else 0
-    return Memory(opponent.keys, opponent.facts, opponent.trend, min(seen, MEMORY_CASES), oldest)
+    return CaseIndex(opponent.keys, opponent.facts, opponent.trend, min(seen, MEMORY_CASES), oldest)
 
 
 @compilable
 def _expected(
-    duel: Duel, opponent: Opponent, true_dribble: Command
+    duel: Duel, opponent: OpponentModel, true_dribble: Command
 ) -> tuple[tuple[Command, Command, Command], tuple[float, float, float]]:
     """Up to three commands of the dribbler, and their chances."""
     if opponent.model == OURS:
         row = as_row(duel, IDLE)
         features, targets = describe(row)
-        forecast, _, _ = recall.recall(row, features, targets, opponent.network, _memory(opponent))
+        forecast, _, _ = recall.recall(row, features, targets, opponent.network, _case_index(opponent))
         dash, kick, turn = (
             _unless_negligible(forecast[0]),
             _unless_negligible(forecast[1]),
@@ -179,7 +188,7 @@ def _expected(
         return commands, (dash / total, kick / total, turn / total)
     command = true_dribble if opponent.model == ORACLE else IDLE
     if opponent.model == PAPER:
-        command, _ = paper_method.vote(as_row(duel, IDLE), _memory(opponent))
+        command, _ = paper_method.vote(as_row(duel, IDLE), _case_index(opponent))
     return (command, IDLE, IDLE), (1.0, 0.0, 0.0)
 
 
@@ -189,7 +198,7 @@ def _unless_negligible(chance: float) -> float:
 
 
 @kernel
-def worth(scene: Scene, value: Value, inputs: Floats, hidden: Floats) -> float:
+def worth(scene: Encounter, value: Value, inputs: Floats, hidden: Floats) -> float:
     """The defender's discounted chance to win from here. `inputs` and `hidden` are room to work in."""
     ending = standing(scene, 0)
     if ending != GOING:

@@ -18,7 +18,7 @@ from counterplay.soccer.duel.game import RULES, Duel, as_row, dribbler_has_ball
 from counterplay.soccer.geometry import Floats, clamp, compilable, heading, length, polar, unit, wrap
 from counterplay.soccer.match import read_match
 from counterplay.soccer.parameters import PlayerType
-from counterplay.soccer.physics.forward import DASH, IDLE, Command, Scene, full_dash, kick_range
+from counterplay.soccer.physics.forward import DASH, IDLE, Command, Encounter, full_dash, kick_range
 from counterplay.soccer.physics.inverse import dash_for, kick_for, turn_for
 from counterplay.soccer.predictor.casebase import MAGIC, read_case_base
 from counterplay.soccer.predictor.neighbours import nearest
@@ -110,7 +110,7 @@ def chase(player: Player, ball: Mover, player_type: PlayerType) -> Command:
 
 
 @compilable
-def _close_dribble(scene: Scene, rng: Generator) -> Command:
+def _close_dribble(scene: Encounter, rng: Generator) -> Command:
     """Run for the goal line, veering from the defender, with the ball on the far side from him."""
     ball, player, server, player_type = scene.ball, scene.player, RULES.server, RULES.player_type
     glance = polar(_GLANCE_ERROR_M * rng.random(), 360.0 * rng.random())

@@ -12,7 +12,7 @@ from counterplay.soccer.duel import game
 from counterplay.soccer.duel.defenders import MOVES, OBSERVED, move, observe
 from counterplay.soccer.duel.dribblers import Dribbler, dribble, scripted
 from counterplay.soccer.geometry import Floats
-from counterplay.soccer.physics.forward import Scene
+from counterplay.soccer.physics.forward import Encounter
 from counterplay.soccer.rows import UNKNOWN
 
 with needs_extra("duel"):
@@ -74,7 +74,7 @@ class DuelVectorEnv(VectorEnv[Observations, Any, Any]):
             info,
         )
 
-    def scene(self, number: int) -> Scene:
+    def scene(self, number: int) -> Encounter:
         """One duel's ball, dribbler and defender."""
         return game.read_duel(self._states[number]).scene
 
@@ -103,7 +103,7 @@ class DuelEnv(gymnasium.Env[Observations, Any]):
         )
 
     @property
-    def scene(self) -> Scene:
+    def scene(self) -> Encounter:
         return self._batch.scene(0)
 
 

@@ -1,4 +1,4 @@
-"""The duel's rules. The dribbler, who plays towards +x, is a `Scene`'s player, and the defender its rival."""
+"""The duel's rules. The dribbler plays towards +x. In an `Encounter` he is `player`, the defender `rival`."""
 
 from typing import NamedTuple
 
@@ -14,15 +14,15 @@ from counterplay.soccer.physics.forward import (
     KICK,
     TACKLE,
     Command,
-    Rules,
-    Scene,
+    Conditions,
+    Encounter,
     can_kick,
     step,
     tackle_chance,
 )
 from counterplay.soccer.situation import Mover, Player, Situation
 
-RULES = Rules(ServerParameters(), PlayerType(), PlayerType())
+RULES = Conditions(ServerParameters(), PlayerType(), PlayerType())
 GOING, WON, PASSED, MISSED, TIMED_OUT = range(5)
 ENDINGS = ("going on", "ball won", "dribbler got past", "tackle missed", "out of time")
 FAILURES = {ending: ENDINGS[ending] for ending in (PASSED, MISSED, TIMED_OUT)}
@@ -34,7 +34,7 @@ _BLANK_ROW = rows.to_row(Situation(Mover(0, 0), Player(0, 0), opponents=(Mover(0
 
 
 class Duel(NamedTuple):
-    scene: Scene
+    scene: Encounter
     clock: int
     held: int
     """This and the next two are the dribbler's `Spell`."""
@@ -51,7 +51,7 @@ def new_duel(rng: Generator) -> Duel:
     bearing = rng.uniform(-50.0, 50.0)
     defender = ball + polar(rng.uniform(5.0, 8.0), bearing)
     facing = wrap(bearing + 180.0 + rng.uniform(-60.0, 60.0))
-    scene = Scene(
+    scene = Encounter(
         Mover(ball.real, ball.imag, 0.0, 0.0),
         Player(dribbler.real, dribbler.imag, 0.0, 0.0, body, 0.0),
         Player(defender.real, defender.imag, 0.0, 0.0, facing, 0.0),
@@ -60,7 +60,7 @@ def new_duel(rng: Generator) -> Duel:
 
 
 @kernel
-def advance(duel: Duel, dribble: Command, defence: Command, rng: Generator) -> tuple[Scene, int]:
+def advance(duel: Duel, dribble: Command, defence: Command, rng: Generator) -> tuple[Encounter, int]:
     """The next cycle's scene, and how the duel stands."""
     scene, ending = duel.scene, GOING
     if defence.kind == TACKLE:
@@ -72,7 +72,7 @@ def advance(duel: Duel, dribble: Command, defence: Command, rng: Generator) -> t
 
 
 @compilable
-def follow(duel: Duel, after: Scene, dribble: Command) -> Duel:
+def follow(duel: Duel, after: Encounter, dribble: Command) -> Duel:
     """The duel one cycle on."""
     if not (dribbler_has_ball(duel.scene) and dribbler_has_ball(after)):
         return Duel(after, duel.clock + 1, 0, 0, rows.UNKNOWN)
@@ -82,7 +82,7 @@ def follow(duel: Duel, after: Scene, dribble: Command) -> Duel:
 
 
 @compilable
-def standing(scene: Scene, clock: int) -> int:
+def standing(scene: Encounter, clock: int) -> int:
     """The defender has won the ball once he alone can kick it."""
     if can_kick(scene.rival, scene.ball, RULES.rival_type, RULES.server) and not dribbler_has_ball(scene):
         return WON
@@ -92,7 +92,7 @@ def standing(scene: Scene, clock: int) -> int:
 
 
 @compilable
-def dribbler_has_ball(scene: Scene) -> bool:
+def dribbler_has_ball(scene: Encounter) -> bool:
     return can_kick(scene.player, scene.ball, RULES.player_type, RULES.server)
 
 
@@ -122,7 +122,7 @@ def write_duel(state: Floats, duel: Duel) -> None:
 def read_duel(state: Floats) -> Duel:
     player = Player(state[4], state[5], state[6], state[7], state[8], state[9])
     rival = Player(state[10], state[11], state[12], state[13], state[14], state[15])
-    scene = Scene(rows.mover_at(state, 0), player, rival)
+    scene = Encounter(rows.mover_at(state, 0), player, rival)
     return Duel(scene, int(state[16]), int(state[17]), int(state[18]), rows.command_at(state, 19))
 
 

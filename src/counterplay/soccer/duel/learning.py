@@ -28,7 +28,7 @@ from counterplay.soccer.duel.defenders import (
     worth,
 )
 from counterplay.soccer.duel.dribblers import Dribbler
-from counterplay.soccer.duel.playing import Record, play
+from counterplay.soccer.duel.playing import DuelLog, play
 from counterplay.soccer.duel.results import TRAINING_STREAM
 from counterplay.soccer.duel.storage import INTERCEPTOR, Defender, file_of
 from counterplay.soccer.geometry import Floats
@@ -42,7 +42,7 @@ _HIDDEN = 32
 _LAMBDA = 0.6
 _ROUNDS_KEPT = 6
 _BATCH, _UPDATES = 128, 400
-_FIRST_WHIM, _LAST_WHIM = 0.2, 0.03
+_FIRST_EPSILON, _LAST_EPSILON = 0.2, 0.03
 _FIRST_RATE, _LAST_RATE = 5e-3, 5e-4
 
 
@@ -100,11 +100,14 @@ def train(
             np.random.default_rng([TRAINING_STREAM, seed, number]),
             number / max(budget.rounds - 1, 1),
         )
-        starts, whim = game.new_duels(budget.duels, rng), _FIRST_WHIM * (_LAST_WHIM / _FIRST_WHIM) ** along
+        starts, epsilon = (
+            game.new_duels(budget.duels, rng),
+            _FIRST_EPSILON * (_LAST_EPSILON / _FIRST_EPSILON) ** along,
+        )
         if number == 0:  # There are no values yet, so the interceptor shows the way.
-            record = play(starts, dribbler, INTERCEPTOR.value, new_opponent("none"), whim, rng)
+            record = play(starts, dribbler, INTERCEPTOR.value, new_opponent("none"), epsilon, rng)
         else:
-            record = play(starts, dribbler, defender.value, opponent, whim, rng)
+            record = play(starts, dribbler, defender.value, opponent, epsilon, rng)
         recent.append(_targets(record, defender.value, _LAMBDA if number else 1.0))
         inputs, targets = (np.concatenate(part).astype(np.float32) for part in zip(*recent, strict=True))
         batches = rng.integers(len(targets), size=(_UPDATES, _BATCH))
@@ -128,7 +131,7 @@ def _initial_value(rng: np.random.Generator) -> Value:
 
 
 @kernel
-def _targets(record: Record, value: Value, trace: float) -> tuple[Floats, Floats]:
+def _targets(record: DuelLog, value: Value, trace: float) -> tuple[Floats, Floats]:
     """Each visited state's observation and its lambda-return. A tackle counts by its chance, not its luck."""
     inputs, targets = np.empty((record.cycles.sum(), OBSERVED)), np.empty(record.cycles.sum())
     hidden, n = np.empty((2, _HIDDEN)), 0

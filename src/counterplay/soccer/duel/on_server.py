@@ -6,9 +6,9 @@ from contextlib import ExitStack
 
 from counterplay.errors import InputError
 from counterplay.soccer.duel import game
-from counterplay.soccer.duel.defenders import Model, Opponent, Value, decide, new_opponent, watch
+from counterplay.soccer.duel.defenders import Model, OpponentModel, Value, decide, new_opponent, watch
 from counterplay.soccer.duel.game import RULES, Duel
-from counterplay.soccer.duel.playing import blank_record
+from counterplay.soccer.duel.playing import blank_log
 from counterplay.soccer.duel.results import Result, scoring_starts
 from counterplay.soccer.duel.storage import Defender
 from counterplay.soccer.geometry import Floats
@@ -17,9 +17,9 @@ from counterplay.soccer.live.connection import LOCAL_HOST, PLAYER_PORT
 from counterplay.soccer.live.drill import await_dribbler, bench_the_others
 from counterplay.soccer.live.following import act_looking_at, point_of_interest
 from counterplay.soccer.live.monitor import Monitor
-from counterplay.soccer.live.view import Shirt, View
+from counterplay.soccer.live.view import PitchView, Shirt
 from counterplay.soccer.logs.frames import TACKLE_FAILED, TACKLING
-from counterplay.soccer.physics.forward import IDLE, TACKLE, TURN, Command, Scene, action_of
+from counterplay.soccer.physics.forward import IDLE, TACKLE, TURN, Command, Encounter, action_of
 from counterplay.soccer.physics.inverse import Blur, recover_command
 from counterplay.soccer.rows import UNKNOWN
 from counterplay.soccer.situation import Mover, Player
@@ -32,7 +32,7 @@ _BLUR = Blur(ball_move_m=0.05, player_move_m=0.08, degrees=1.5)
 _LOOK_AROUND = Command(TURN, 0.0, 55.0, 0.0)
 
 
-class _Linesman(Monitor):
+class _TackleMonitor(Monitor):
     """Only a monitor is told whether a tackle succeeded."""
 
     def __init__(self, host: str, port: int, defender: Shirt) -> None:
@@ -40,7 +40,7 @@ class _Linesman(Monitor):
         self.tackle_won: bool | None = None
         self._state = re.compile(rf"\(\({defender[0]} {defender[1]}\) \d+ (0x[0-9a-f]+)")
 
-    def arrivals(self) -> Iterator[View]:
+    def arrivals(self) -> Iterator[PitchView]:
         while (text := self.connection.receive()) is not None:
             state = int(found[1], 16) if (found := self._state.search(text)) else 0
             if state & TACKLING and self.tackle_won is None:
@@ -48,16 +48,16 @@ class _Linesman(Monitor):
         return iter(())
 
 
-class _Mind:
+class _Agent:
     """The defender's part in one duel: from each view to a command."""
 
-    def __init__(self, value: Value, opponent: Opponent, dribbler: Shirt, own: Shirt) -> None:
+    def __init__(self, value: Value, opponent: OpponentModel, dribbler: Shirt, own: Shirt) -> None:
         self._value, self._opponent, self._dribbler, self._own = value, opponent, dribbler, own
         self._duel: Duel | None = None
         self._cycle_seen = -2
         """The last cycle in which he saw both the ball and the dribbler."""
 
-    def command(self, view: View) -> Command:
+    def command(self, view: PitchView) -> Command:
         if view.ball is None:
             return _LOOK_AROUND
         ball, dribbler = view.ball, view.players.get(self._dribbler)
@@ -87,14 +87,14 @@ class _Pitch:
         if briefing.side != "r":
             raise InputError("the dribbler must play on the left: connect his team to the server first")
         self.own: Shirt = "r", briefing.unum or 0
-        self._linesman = stack.enter_context(_Linesman(host, port, self.own))
+        self._monitor = stack.enter_context(_TackleMonitor(host, port, self.own))
         self._eyes = self._trainer if exact else self._player
-        clients: list[Listener] = [self._linesman, self._trainer, self._player]
+        clients: list[Listener] = [self._monitor, self._trainer, self._player]
         self._views = listen(*clients)
         exact_views = (view for client, view in self._views if client is self._trainer)
         self.dribbler = await_dribbler(exact_views, self.own, None, wait_seconds)
 
-    def duel(self, start: Scene, mind: _Mind, states: Floats) -> tuple[int, int]:
+    def duel(self, start: Encounter, agent: _Agent, states: Floats) -> tuple[int, int]:
         """Play one, and fill `states`. Gives its cycles and its ending."""
         first = self._line_up(start) + 1
         tackled_at = None
@@ -109,19 +109,19 @@ class _Pitch:
                     game.write_duel(states[min(clock, game.MOST_CYCLES)], Duel(scene, clock, 0, 0, UNKNOWN))
                 if since_tackle <= 0 and (ending := game.standing(scene, clock)):
                     return min(clock, game.MOST_CYCLES), ending
-                judged = self._linesman.tackle_won is not None or since_tackle > RULES.server.tackle_cycles
+                judged = self._monitor.tackle_won is not None or since_tackle > RULES.server.tackle_cycles
                 if since_tackle > 1 and judged:
-                    return clock - since_tackle + 1, game.WON if self._linesman.tackle_won else game.MISSED
+                    return clock - since_tackle + 1, game.WON if self._monitor.tackle_won else game.MISSED
             if client is self._eyes and tackled_at is None and clock < game.MOST_CYCLES:
-                command = mind.command(view)
+                command = agent.command(view)
                 if command.kind == TACKLE:
-                    tackled_at, self._linesman.tackle_won = clock, None
+                    tackled_at, self._monitor.tackle_won = clock, None
                     self._player.act("(tackle 0)")
                 else:
                     self._act(view, command)
         raise InputError("the match ended before the duels did: start the server with server::coach=true")
 
-    def _line_up(self, start: Scene) -> int:
+    def _line_up(self, start: Encounter) -> int:
         """Gives the cycle in which everything was last put in place."""
         held = 0
         for client, view in self._views:
@@ -143,7 +143,7 @@ class _Pitch:
                 return view.cycle
         return -1
 
-    def _act(self, view: View, command: Command) -> None:
+    def _act(self, view: PitchView, command: Command) -> None:
         if view.observer is None:
             self._player.act(action_of(command))
         elif view.ball is None or (not view.ball.seen and command == IDLE):
@@ -152,7 +152,7 @@ class _Pitch:
         else:
             act_looking_at(self._player, view, action_of(command), point_of_interest(view, view.ball.state))
 
-    def _exact_scene(self, view: View) -> Scene:
+    def _exact_scene(self, view: PitchView) -> Encounter:
         if view.ball is None or not {self.dribbler, self.own} <= view.players.keys():
             raise InputError(f"the dribbler or the defender left the server in cycle {view.cycle}")
         return _scene(view.ball.state, view.players[self.dribbler].state, view.players[self.own].state)
@@ -174,7 +174,7 @@ def duel_on_server(
     """
     models = [model for model in defenders if model != "oracle"]
     opponents = {model: new_opponent(model) for model in models}
-    records = {model: blank_record(duels) for model in models}
+    records = {model: blank_log(duels) for model in models}
     starts = scoring_starts(0, duels)
     for model in models:  # Compile now: the server does not wait for that.
         duel = game.read_duel(starts[0])
@@ -186,13 +186,13 @@ def duel_on_server(
             progress(number, duels)
             for model in models:
                 value, record = defenders[model][number % len(defenders[model])].value, records[model]
-                mind = _Mind(value, opponents[model], pitch.dribbler, pitch.own)
+                agent = _Agent(value, opponents[model], pitch.dribbler, pitch.own)
                 record.cycles[number], record.endings[number] = pitch.duel(
-                    game.read_duel(start).scene, mind, record.states[number]
+                    game.read_duel(start).scene, agent, record.states[number]
                 )
     return [Result.of(model, [records[model]]) for model in models]
 
 
-def _scene(ball: Sequence[float], dribbler: Sequence[float], defender: Sequence[float]) -> Scene:
+def _scene(ball: Sequence[float], dribbler: Sequence[float], defender: Sequence[float]) -> Encounter:
     """With floats throughout, or the kernels would be compiled again for each mix of types."""
-    return Scene(Mover(*map(float, ball)), Player(*map(float, dribbler)), Player(*map(float, defender)))
+    return Encounter(Mover(*map(float, ball)), Player(*map(float, dribbler)), Player(*map(float, defender)))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from counterplay.soccer.duel import game
 from counterplay.soccer.duel.defenders import Model, new_opponent
 from counterplay.soccer.duel.dribblers import Dribbler
-from counterplay.soccer.duel.playing import Record, play
+from counterplay.soccer.duel.playing import DuelLog, play
 from counterplay.soccer.duel.storage import Defender
 from counterplay.soccer.geometry import Floats
 
@@ -31,7 +31,7 @@ class Result:
     """The first duels' scenes, by cycle: the ball's, the dribbler's and the defender's numbers."""
 
     @classmethod
-    def of(cls, model: Model, records: Sequence[Record]) -> "Result":
+    def of(cls, model: Model, records: Sequence[DuelLog]) -> "Result":
         first = records[0]
         kept = zip(first.states[:EPISODES_KEPT], first.cycles, strict=False)
         episodes = [states[: cycles + 1, : game.SCENE_WIDTH].copy() for states, cycles in kept]
@@ -78,7 +78,7 @@ def score(
 ) -> list[Result]:
     """`duels` for each model and seed. Each case base starts empty, and holds only what its defender sees."""
 
-    def run(model: Model, seed: int) -> Record:
+    def run(model: Model, seed: int) -> DuelLog:
         rng = np.random.default_rng([SCORING_STREAM, seed])
         record = play(
             scoring_starts(seed, duels), dribbler, defenders[model][seed].value, new_opponent(model), 0.0, rng
@@ -86,7 +86,7 @@ def score(
         return record._replace(states=record.states[:EPISODES_KEPT].copy())
 
     jobs = [(model, seed) for model, trained in defenders.items() for seed in range(len(trained))]
-    records: dict[Model, list[Record]] = {model: [] for model in defenders}
+    records: dict[Model, list[DuelLog]] = {model: [] for model in defenders}
     finished = Parallel(-1, prefer="threads", return_as="generator")(delayed(run)(*job) for job in jobs)
     for done, ((model, _), record) in enumerate(zip(jobs, finished, strict=True), start=1):
         records[model].append(record)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from counterplay.soccer.geometry import length
-from counterplay.soccer.live.view import KnownPlayer, Shirt, View
+from counterplay.soccer.live.view import KnownPlayer, PitchView, Shirt
 from counterplay.soccer.match import Step
 from counterplay.soccer.physics.forward import can_kick
 from counterplay.soccer.physics.inverse import LEAP_M, Blur, anything_moved, recover_action
@@ -27,13 +27,13 @@ class CaseFinder:
         self.side = side
         self._open: Situation | None = None
 
-    def take(self, view: View) -> tuple[Step | None, Situation | None]:
+    def take(self, view: PitchView) -> tuple[Step | None, Situation | None]:
         """The last cycle's case, if this view shows how it ended; and this cycle's situation, if any."""
         step = None if self._open is None else _outcome(self._open, view)
         self._open = self._situation(view, step)
         return step, self._open
 
-    def _situation(self, view: View, last: Step | None) -> Situation | None:
+    def _situation(self, view: PitchView, last: Step | None) -> Situation | None:
         if view.ball is None or not view.ball.seen or not _in_play(view):
             return None
         ball = view.ball.state
@@ -63,16 +63,16 @@ class CaseFinder:
         )
 
 
-def _in_play(view: View) -> bool:
+def _in_play(view: PitchView) -> bool:
     return view.play_mode in ("play_on", "penalty_taken_l", "penalty_taken_r")
 
 
-def _distance_m(view: View, thing: Mover | Player) -> float:
+def _distance_m(view: PitchView, thing: Mover | Player) -> float:
     """From the observer; 0 for an exact view."""
     return 0.0 if view.observer is None else length(place(thing) - place(view.players[view.observer].state))
 
 
-def _watchable(view: View, shirt: Shirt, known: KnownPlayer) -> bool:
+def _watchable(view: PitchView, shirt: Shirt, known: KnownPlayer) -> bool:
     near = _distance_m(view, known.state) <= SIGHT_RANGE_M
     return shirt != view.observer and known.seen and not known.frozen and near
 
@@ -85,7 +85,7 @@ def _others(players: Mapping[Shirt, KnownPlayer], holder: Shirt, teammates: bool
     )
 
 
-def _outcome(situation: Situation, view: View) -> Step | None:
+def _outcome(situation: Situation, view: PitchView) -> Step | None:
     shirt = situation.side, situation.unum
     ball, holder = view.ball, view.players.get(shirt)
     if view.cycle != situation.cycle + 1 or not _in_play(view) or ball is None or holder is None:

@@ -10,7 +10,7 @@ from counterplay.soccer.live.messages import PROTOCOL, Body, See, Think, parse
 from counterplay.soccer.live.perception import Perception
 from counterplay.soccer.live.tracker import compile_tracker
 from counterplay.soccer.live.traffic import Traffic
-from counterplay.soccer.live.view import Shirt, View
+from counterplay.soccer.live.view import PitchView, Shirt
 from counterplay.soccer.situation import Action, Mover, Player
 
 _NARROW_VIEW = "(change_view narrow high)"
@@ -40,11 +40,11 @@ class Client:
     def finished(self) -> bool:
         return self.perception.play_mode == "time_over"
 
-    def views(self) -> Iterator[View]:
+    def views(self) -> Iterator[PitchView]:
         """A view for each cycle, until the match is over. Send a cycle's commands before taking the next."""
         return (view for _, view in listen(self))
 
-    def arrivals(self) -> Iterator[View]:
+    def arrivals(self) -> Iterator[PitchView]:
         """The views in the messages that are waiting."""
         while not self.finished and (text := self.connection.receive()) is not None:
             self.received_at = time.perf_counter()
@@ -132,13 +132,13 @@ class Listener(Protocol):
     @property
     def finished(self) -> bool: ...
 
-    def arrivals(self) -> Iterator[View]: ...
+    def arrivals(self) -> Iterator[PitchView]: ...
 
 
 AnyListener = TypeVar("AnyListener", bound=Listener)
 
 
-def listen(*clients: AnyListener) -> Iterator[tuple[AnyListener, View]]:
+def listen(*clients: AnyListener) -> Iterator[tuple[AnyListener, PitchView]]:
     """Each client's views as they come, until the match is over.
 
     A client's `(done)` goes out only when the next view is asked for, so in sync mode the commands that were

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from counterplay.soccer.geometry import length
 from counterplay.soccer.live.briefing import Briefing
 from counterplay.soccer.live.messages import SeeGlobal
-from counterplay.soccer.live.view import KnownBall, KnownPlayer, Shirt, View
+from counterplay.soccer.live.view import KnownBall, KnownPlayer, PitchView, Shirt
 from counterplay.soccer.parameters import PlayerType
 from counterplay.soccer.situation import Player, place, velocity
 
@@ -28,7 +28,7 @@ class CoachEye:
         """Somebody else wears this shirt now."""
         self._votes.pop(shirt, None)
 
-    def look(self, see: SeeGlobal, play_mode: str) -> View:
+    def look(self, see: SeeGlobal, play_mode: str) -> PitchView:
         players = {}
         for who, state in see.players:
             shirt = self._briefing.side_of(who.team or ""), who.unum or 0
@@ -39,7 +39,7 @@ class CoachEye:
                 player_type=self._type_of(shirt, state),
             )
             self._last[shirt] = state
-        return View(see.cycle, KnownBall(see.ball), players, None, play_mode, self._briefing.server)
+        return PitchView(see.cycle, KnownBall(see.ball), players, None, play_mode, self._briefing.server)
 
     def _type_of(self, shirt: Shirt, state: Player) -> PlayerType:
         types, votes = self._briefing.possible_types(shirt), self._votes[shirt]

@@ -16,7 +16,7 @@ from counterplay.soccer.live.connection import LOCAL_HOST, PLAYER_PORT
 from counterplay.soccer.live.following import DISTANCE_M, follow
 from counterplay.soccer.live.monitor import Monitor
 from counterplay.soccer.live.traffic import Traffic
-from counterplay.soccer.live.view import Shirt, View
+from counterplay.soccer.live.view import PitchView, Shirt
 from counterplay.soccer.physics.forward import can_kick
 from counterplay.soccer.situation import TEAM_SIZE, Mover, Player, place
 
@@ -51,7 +51,7 @@ class Drill:
         self._started_at = self._touched_at = 0
         self._trail: deque[complex] = deque(maxlen=_STALLED_CYCLES + 1)
 
-    def run(self, view: View) -> None:
+    def run(self, view: PitchView) -> None:
         if view.ball is None or not {self.dribbler, self._observer} <= view.players.keys():
             raise InputError(f"the dribbler or the observer left the server in cycle {view.cycle}")
         bench_the_others(self._trainer, view, self.dribbler, self._observer)
@@ -67,7 +67,7 @@ class Drill:
         if (view.cycle - self._started_at) % _STAMINA_CYCLES == 0:
             self._trainer.restore_stamina()
 
-    def _reason_to_restart(self, view: View, dribbler: Player, ball: Mover) -> str | None:
+    def _reason_to_restart(self, view: PitchView, dribbler: Player, ball: Mover) -> str | None:
         stalled = len(self._trail) > _STALLED_CYCLES and length(self._trail[-1] - self._trail[0]) < _STALLED_M
         reasons = {
             "start": not self.resets,
@@ -100,7 +100,7 @@ class Drill:
         self._trainer.place_player(self._observer, Player(at.real, at.imag, body=heading(sight)))
 
 
-def bench_the_others(trainer: Trainer, view: View, dribbler: Shirt, other: Shirt) -> None:
+def bench_the_others(trainer: Trainer, view: PitchView, dribbler: Shirt, other: Shirt) -> None:
     """Keep everybody else behind the dribbler's own goal line, where he has no use for them."""
     bench_x = -56.0 if dribbler[0] == "l" else 56.0
     for shirt, known in view.players.items():
@@ -137,7 +137,7 @@ def record_drill(
         briefing = observer.perception.briefing
         own: Shirt = briefing.side or "l", briefing.unum or 0
 
-        def trainers_views() -> Iterator[View]:
+        def trainers_views() -> Iterator[PitchView]:
             clients: list[Listener] = [monitor, trainer, observer]
             for client, view in listen(*clients):
                 if client is trainer:
@@ -161,7 +161,9 @@ def record_drill(
     return drill
 
 
-def await_dribbler(views: Iterator[View], observer: Shirt, unum: int | None, wait_seconds: float) -> Shirt:
+def await_dribbler(
+    views: Iterator[PitchView], observer: Shirt, unum: int | None, wait_seconds: float
+) -> Shirt:
     """Take the trainer's views until the other team has joined. Gives `unum`, or its highest number."""
     started_at = changed_at = time.monotonic()
     team: list[Shirt] = []

@@ -2,7 +2,7 @@
 
 from counterplay.soccer.geometry import clamp, heading, length, polar, wrap
 from counterplay.soccer.live.client import PlayerClient
-from counterplay.soccer.live.view import KnownPlayer, Shirt, View
+from counterplay.soccer.live.view import KnownPlayer, PitchView, Shirt
 from counterplay.soccer.physics.forward import action_of, outcome
 from counterplay.soccer.physics.inverse import dash_for, turn_for
 from counterplay.soccer.situation import Action, Mover, Situation, place, velocity
@@ -19,7 +19,7 @@ _JOG_POWER, _STROLL_POWER = 35.0, 15.0
 _CHASE_M = 25.0
 
 
-def follow(client: PlayerClient, view: View, next_ball: complex | None = None) -> None:
+def follow(client: PlayerClient, view: PitchView, next_ball: complex | None = None) -> None:
     """Send this cycle's commands. `next_ball` is a forecast of the ball, if there is one."""
     if view.observer is None or client.perception.body is None:
         return
@@ -34,7 +34,7 @@ def follow(client: PlayerClient, view: View, next_ball: complex | None = None) -
         act_looking_at(client, view, _pursue(me, target, view, most_power), target)
 
 
-def act_looking_at(client: PlayerClient, view: View, action: Action, target: complex) -> None:
+def act_looking_at(client: PlayerClient, view: PitchView, action: Action, target: complex) -> None:
     """Send `action`, and turn the neck and the focus to where `target` will be seen from after it."""
     if view.observer is None:
         return
@@ -46,7 +46,7 @@ def act_looking_at(client: PlayerClient, view: View, action: Action, target: com
     client.act(action, face=face, focus_m=length(sight))
 
 
-def point_of_interest(view: View, ball: Mover, next_ball: complex | None = None) -> complex:
+def point_of_interest(view: PitchView, ball: Mover, next_ball: complex | None = None) -> complex:
     """Where to look in the next cycle: between the ball and the player at it, or else at the ball."""
     if next_ball is None:
         next_ball = place(ball) + velocity(ball)
@@ -56,12 +56,12 @@ def point_of_interest(view: View, ball: Mover, next_ball: complex | None = None)
     return (next_ball + place(holder) + 2 * velocity(holder)) / 2  # He is likely to keep running.
 
 
-def _nearest(view: View, spot: complex) -> Shirt | None:
+def _nearest(view: PitchView, spot: complex) -> Shirt | None:
     others = (shirt for shirt in view.players if shirt != view.observer)
     return min(others, key=lambda shirt: length(place(view.players[shirt].state) - spot), default=None)
 
 
-def _most_power(view: View, observer: Shirt, target: complex, stamina: float) -> float:
+def _most_power(view: PitchView, observer: Shirt, target: complex, stamina: float) -> float:
     """Nobody can chase the ball through a whole match, so he saves his stamina for the opponents' spells."""
     nearest = _nearest(view, target)
     theirs = nearest is not None and nearest[0] != observer[0] and view.play_mode == "play_on"
@@ -71,7 +71,7 @@ def _most_power(view: View, observer: Shirt, target: complex, stamina: float) ->
     return _JOG_POWER if theirs else _STROLL_POWER
 
 
-def _pursue(me: KnownPlayer, target: complex, view: View, most_power: float) -> Action:
+def _pursue(me: KnownPlayer, target: complex, view: PitchView, most_power: float) -> Action:
     sight = target - place(me.state) - velocity(me.state)
     rotation = wrap(heading(sight) - me.state.body)
     behind_m = length(sight) - DISTANCE_M

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, BinaryIO, TypeVar
 
 from counterplay.errors import InputError, did_you_mean
-from counterplay.soccer.live.view import KnownBall, KnownPlayer, Shirt, View, other_side
+from counterplay.soccer.live.view import KnownBall, KnownPlayer, PitchView, Shirt, other_side
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 from counterplay.soccer.situation import SIDES, TEAM_SIZE, Mover, Player, Side
 
@@ -42,7 +42,7 @@ def numbered_lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
             yield number, line
 
 
-def read_line(line: bytes) -> tuple[View, Side]:
+def read_line(line: bytes) -> tuple[PitchView, Side]:
     """The view in a line, and the side whose ball holder it asks about."""
     if len(line) > LINE_LIMIT_BYTES:
         raise InputError(f"is longer than the limit of {LINE_LIMIT_BYTES >> 10} KiB")
@@ -66,7 +66,7 @@ def read_line(line: bytes) -> tuple[View, Side]:
     server = _object(fields.get("server", {}), "server", _SERVER)
     if not isinstance(play_mode := fields.get("play_mode", "play_on"), str):
         raise InputError("play_mode must be text, such as play_on")
-    view = View(
+    view = PitchView(
         _whole(fields, "cycle", 0, int(_LARGEST)),
         KnownBall(_state(Mover, ball), seen=_flag(ball, "seen") is not False),
         players,

@@ -7,7 +7,7 @@ from typing import Self
 from counterplay.files import StrPath
 from counterplay.soccer.live.connection import Connection
 from counterplay.soccer.live.traffic import write_log
-from counterplay.soccer.live.view import View
+from counterplay.soccer.live.view import PitchView
 from counterplay.soccer.logs.binary import PLAY_MODES
 
 _SHOW = re.compile(
@@ -34,7 +34,7 @@ class Monitor:
     def __exit__(self, *_: object) -> None:
         self.connection.close("(dispbye)")
 
-    def arrivals(self) -> Iterator[View]:
+    def arrivals(self) -> Iterator[PitchView]:
         """Log the messages that are waiting. A monitor has no views."""
         while (text := self.connection.receive()) is not None:
             if _PARAMETERS.fullmatch(text):

@@ -20,7 +20,7 @@ from counterplay.soccer.live.messages import (
 )
 from counterplay.soccer.live.tracker import VisionTracker
 from counterplay.soccer.live.traffic import read_traffic
-from counterplay.soccer.live.view import View
+from counterplay.soccer.live.view import PitchView
 
 # What the referee announces besides the play modes.
 _EVENTS = re.compile(r"(yellow|red)_card_.*|foul_[lr]|goalie_catch_ball_.|penalty_(onfield|winner|foul)_.")
@@ -45,7 +45,7 @@ class Perception:
         self._coach = CoachEye(self.briefing)
         self._tracker: VisionTracker | None = None
 
-    def take(self, message: Message | None) -> View | None:
+    def take(self, message: Message | None) -> PitchView | None:
         """The view that this message completes, if it completes one."""
         match message:
             case Welcome() if not self.welcomed:
@@ -66,7 +66,7 @@ class Perception:
                 return self._pair(message)
         return None
 
-    def _pair(self, half: Body | See) -> View | None:
+    def _pair(self, half: Body | See) -> PitchView | None:
         """A player's view takes both messages of a cycle."""
         side, unum = self.briefing.side, self.briefing.unum
         other = self._halves.pop(half.cycle, None)
@@ -122,7 +122,7 @@ class Playback:
                 "which says on which side the client plays"
             )
 
-    def views(self) -> Iterator[View]:
+    def views(self) -> Iterator[PitchView]:
         for text in self._received:
             if view := self.perception.take(parse(text)):
                 yield view

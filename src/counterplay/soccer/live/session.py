@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from counterplay.soccer.live.client import Client, PlayerClient
 from counterplay.soccer.live.following import follow
 from counterplay.soccer.live.perception import Playback
-from counterplay.soccer.live.watcher import Forecast, Watcher
+from counterplay.soccer.live.watcher import LivePrediction, Watcher
 from counterplay.soccer.predictor.online import Predictor
 from counterplay.soccer.situation import Side
 
@@ -32,7 +32,7 @@ class Session:
     def missed_cycles(self) -> int:
         return max(self.cycles) - min(self.cycles) + 1 - len(self.cycles) if self.cycles else 0
 
-    def forecasts(self) -> Iterator[Forecast]:
+    def forecasts(self) -> Iterator[LivePrediction]:
         """Each as soon as it is made, a cycle before its action shows."""
         for view in self.source.views():
             self.cycles.add(view.cycle)

@@ -9,7 +9,7 @@ from counterplay.soccer.live.landmarks import STRIDE_VARIANCE, Fix, flag_positio
 from counterplay.soccer.live.messages import Body, See, Sighting, Who
 from counterplay.soccer.live.motion import intervals
 from counterplay.soccer.live.tracks import NO_SIGHTING, BallTrack, OwnMove, PlayerTrack
-from counterplay.soccer.live.view import KnownPlayer, Shirt, View
+from counterplay.soccer.live.view import KnownPlayer, PitchView, Shirt
 from counterplay.soccer.parameters import ServerParameters
 from counterplay.soccer.situation import Player
 
@@ -51,7 +51,7 @@ class VisionTracker:
         """Somebody else wears this shirt now."""
         self._players.pop(shirt, None)
 
-    def look(self, body: Body, see: See, play_mode: str) -> View | None:
+    def look(self, body: Body, see: See, play_mode: str) -> PitchView | None:
         """Take in one cycle. None if the player cannot tell where he is."""
         briefing = self._briefing
         own_type = briefing.possible_types(self._shirt)[0]
@@ -85,7 +85,7 @@ class VisionTracker:
             player_type=own_type._replace(effort=body.effort),
         )
         ball = None if self._ball is None else self._ball.known(at)
-        return View(see.cycle, ball, players, self._shirt, play_mode, briefing.server)
+        return PitchView(see.cycle, ball, players, self._shirt, play_mode, briefing.server)
 
     def _locate(self, see: See, stride: complex | None) -> tuple[Fix, OwnMove] | None:
         step, last = self._briefing.settings["quantize_step_l"], self._fix

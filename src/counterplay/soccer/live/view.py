@@ -31,7 +31,7 @@ class KnownPlayer(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class View:
+class PitchView:
     cycle: int
     ball: KnownBall | None
     players: Mapping[Shirt, KnownPlayer]

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from counterplay.soccer.live.cases import CaseFinder
-from counterplay.soccer.live.view import View
+from counterplay.soccer.live.view import PitchView
 from counterplay.soccer.predictor.online import Predictor
 from counterplay.soccer.predictor.prediction import Prediction
 from counterplay.soccer.predictor.scoring import Score
 from counterplay.soccer.situation import Side, Situation
 
 
-class Forecast(NamedTuple):
+class LivePrediction(NamedTuple):
     situation: Situation
     prediction: Prediction
 
@@ -21,9 +21,9 @@ class Watcher:
         self.score = Score()
         """Against what the next view showed, which is all that a client can know."""
         self._cases = CaseFinder(side)
-        self._open: Forecast | None = None
+        self._open: LivePrediction | None = None
 
-    def take(self, view: View) -> Forecast | None:
+    def take(self, view: PitchView) -> LivePrediction | None:
         """Learn the last cycle's case. Gives a forecast if a player of the side has the ball now."""
         last, self._open = self._open, None
         step, situation = self._cases.take(view)
@@ -31,5 +31,5 @@ class Watcher:
             self.predictor.learn_one(step.situation, step.action)
             self.score.add(step, last.prediction)
         if situation is not None:
-            self._open = Forecast(situation, self.predictor.predict_one(situation))
+            self._open = LivePrediction(situation, self.predictor.predict_one(situation))
         return self._open

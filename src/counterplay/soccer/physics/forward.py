@@ -29,7 +29,7 @@ class Command(NamedTuple):
     spin: float
 
 
-class Scene(NamedTuple):
+class Encounter(NamedTuple):
     """The ball and the two players who may touch it."""
 
     ball: Mover
@@ -37,7 +37,7 @@ class Scene(NamedTuple):
     rival: Player
 
 
-class Rules(NamedTuple):
+class Conditions(NamedTuple):
     server: ServerParameters
     player_type: PlayerType
     rival_type: PlayerType
@@ -56,20 +56,22 @@ def action_of(command: Command) -> Action:
     return Action(KINDS[command.kind], command.power, command.angle, command.spin)
 
 
-def outcome(situation: Situation, action: Action) -> Scene:
+def outcome(situation: Situation, action: Action) -> Encounter:
     """The next cycle, without noise, if the player does this and nobody else interferes."""
-    rules = Rules(situation.server, situation.player_type, situation.player_type)
-    return step(Scene(situation.ball, situation.player, NOBODY), command_of(action), IDLE, rules, None)
+    conditions = Conditions(situation.server, situation.player_type, situation.player_type)
+    return step(
+        Encounter(situation.ball, situation.player, NOBODY), command_of(action), IDLE, conditions, None
+    )
 
 
 @compilable
 def step(
-    scene: Scene, command: Command, rival_command: Command, rules: Rules, rng: Generator | None
-) -> Scene:
+    scene: Encounter, command: Command, rival_command: Command, conditions: Conditions, rng: Generator | None
+) -> Encounter:
     """Play one cycle. Without `rng` there is no noise, and a tackle succeeds if it has any chance."""
-    server = rules.server
-    player, touch = _play(scene.player, command, scene.ball, rules.player_type, server, rng)
-    rival, rival_touch = _play(scene.rival, rival_command, scene.ball, rules.rival_type, server, rng)
+    server = conditions.server
+    player, touch = _play(scene.player, command, scene.ball, conditions.player_type, server, rng)
+    rival, rival_touch = _play(scene.rival, rival_command, scene.ball, conditions.rival_type, server, rng)
     move = _move(
         velocity(scene.ball),
         touch + rival_touch,
@@ -79,7 +81,7 @@ def step(
         rng,
     )
     at, left = place(scene.ball) + move, move * server.ball_decay
-    return _collide(Scene(Mover(at.real, at.imag, left.real, left.imag), player, rival), rules)
+    return _collide(Encounter(Mover(at.real, at.imag, left.real, left.imag), player, rival), conditions)
 
 
 @compilable
@@ -319,12 +321,12 @@ def _rebounded(player: Player, at: complex, hits: int) -> Player:
 
 
 @compilable
-def _collide(scene: Scene, rules: Rules) -> Scene:
+def _collide(scene: Encounter, conditions: Conditions) -> Encounter:
     ball, player, rival = place(scene.ball), place(scene.player), place(scene.rival)
     ball_size, size, rival_size = (
-        rules.server.ball_size,
-        rules.player_type.player_size,
-        rules.rival_type.player_size,
+        conditions.server.ball_size,
+        conditions.player_type.player_size,
+        conditions.rival_type.player_size,
     )
     ball_hits = player_hits = rival_hits = 0
     for _ in range(_COLLISION_ROUNDS):
@@ -341,7 +343,7 @@ def _collide(scene: Scene, rules: Rules) -> Scene:
         player_hits += on_player + on_each_other
         rival_hits += on_rival + on_each_other
     left = velocity(scene.ball) * (REBOUND if ball_hits else 1.0)
-    return Scene(
+    return Encounter(
         Mover(ball.real, ball.imag, left.real, left.imag),
         _rebounded(scene.player, player, player_hits),
         _rebounded(scene.rival, rival, rival_hits),

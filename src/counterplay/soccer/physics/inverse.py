@@ -11,7 +11,7 @@ from counterplay.soccer.physics.forward import (
     REBOUND,
     TURN,
     Command,
-    Scene,
+    Encounter,
     action_of,
     can_kick,
     dash_direction,
@@ -50,15 +50,15 @@ def recover_action(
     States are taken to be exact unless `blur` says otherwise; blurred ones are judged by velocity alone,
     as if nothing collided. `kicked` is the kick flag of a `see` message, if there was one to see.
     """
-    before = Scene(situation.ball, situation.player, NOBODY)
-    after = Scene(ball, player, NOBODY)
+    before = Encounter(situation.ball, situation.player, NOBODY)
+    after = Encounter(ball, player, NOBODY)
     return action_of(recover_command(before, after, situation.player_type, situation.server, kicked, blur))
 
 
 @compilable
 def recover_command(
-    before: Scene,
-    after: Scene,
+    before: Encounter,
+    after: Encounter,
     player_type: PlayerType,
     server: ServerParameters,
     kicked: bool | None,

@@ -38,7 +38,7 @@ class Network(NamedTuple):
     """The part of the key that is linear in the features, and so still serves where the prior is wrong."""
 
 
-class Reading(NamedTuple):
+class NetworkOutput(NamedTuple):
     key: Floats
     prior: Floats
     """Each kind's probability."""
@@ -55,7 +55,7 @@ def bundled_network(role: str) -> Network:
 
 
 @kernel
-def read(network: Network, features: Floats, targets: Floats) -> Reading:
+def read(network: Network, features: Floats, targets: Floats) -> NetworkOutput:
     """The forward pass, for one situation."""
     width = network.target_hidden.shape[1]
     judged, aims = np.empty((len(targets), width)), np.empty((len(targets), 3))
@@ -94,7 +94,7 @@ def read(network: Network, features: Floats, targets: Floats) -> Reading:
         aims[target, 0] = shares[target]
         speed = aims[target, 1] + outputs[SPEED]
         aims[target, 1], aims[target, 2] = speed * targets[target, 0], speed * targets[target, 1]
-    return Reading(key, prior, outputs, aims)
+    return NetworkOutput(key, prior, outputs, aims)
 
 
 @compilable

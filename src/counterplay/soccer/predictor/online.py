@@ -13,7 +13,7 @@ from counterplay.soccer.predictor.features import describe
 from counterplay.soccer.predictor.keeper_features import describe_keeper
 from counterplay.soccer.predictor.network import KEY, Network, bundled_network
 from counterplay.soccer.predictor.prediction import Prediction
-from counterplay.soccer.predictor.recall import Memory, blank_memory
+from counterplay.soccer.predictor.recall import CaseIndex, blank_index
 from counterplay.soccer.rows import to_row
 from counterplay.soccer.situation import KINDS, Action, Mover, Player, Situation
 
@@ -39,10 +39,10 @@ class CaseBasedPredictor(ABC):
     def __init__(self, *, capacity: int | None = DEFAULT_CAPACITY) -> None:
         """Past `capacity` cases, each new one replaces the oldest. None sets no bound."""
         self.cases = CaseBase(capacity)
-        self.memory = blank_memory(self._KEY_WIDTH, self._FACTS_WIDTH, _FIRST_SLOTS)
+        self.index = blank_index(self._KEY_WIDTH, self._FACTS_WIDTH, _FIRST_SLOTS)
         # Load the machine code now, so that the first cycle is as quick as any.
-        spare = blank_memory(self._KEY_WIDTH, self._FACTS_WIDTH, 1)
-        self._index(to_row(_ANY_SITUATION, Action("turn")), spare, 0)
+        spare = blank_index(self._KEY_WIDTH, self._FACTS_WIDTH, 1)
+        self._add_to_index(to_row(_ANY_SITUATION, Action("turn")), spare, 0)
         self.predict_one(_ANY_SITUATION)
 
     def __len__(self) -> int:
@@ -73,15 +73,15 @@ class CaseBasedPredictor(ABC):
 
     def _learn_row(self, row: Floats) -> None:
         slot = self.cases.add(row)
-        keys, facts, trend, size, oldest = self.memory
+        keys, facts, trend, size, oldest = self.index
         if slot == len(facts):
             keys, facts = np.hstack([keys, np.zeros_like(keys)]), np.vstack([facts, np.zeros_like(facts)])
-        self._index(row, Memory(keys, facts, trend, size, oldest), slot)
-        self.memory = Memory(keys, facts, trend, len(self.cases), self.cases.oldest)
+        self._add_to_index(row, CaseIndex(keys, facts, trend, size, oldest), slot)
+        self.index = CaseIndex(keys, facts, trend, len(self.cases), self.cases.oldest)
 
     @abstractmethod
-    def _index(self, row: Floats, memory: Memory, slot: int) -> None:
-        """Put a case's key and facts into `memory`."""
+    def _add_to_index(self, row: Floats, index: CaseIndex, slot: int) -> None:
+        """Put a case's key and facts into `index`."""
 
 
 class ActionPredictor(CaseBasedPredictor):
@@ -97,7 +97,7 @@ class ActionPredictor(CaseBasedPredictor):
 
     def predict_one(self, situation: Situation) -> Prediction:
         row = to_row(situation)
-        forecast, slots, weights = recall.recall(row, *self._describe(row), self.network, self.memory)
+        forecast, slots, weights = recall.recall(row, *self._describe(row), self.network, self.index)
         dash, kick, turn, *parameters, ball_x, ball_y, radius, player_x, player_y = forecast.tolist()
         probabilities = dict(zip(KINDS, (dash, kick, turn), strict=True))
         actions = {
@@ -113,8 +113,8 @@ class ActionPredictor(CaseBasedPredictor):
             tuple(zip(self.cases.rows_in(slots.tolist()), weights.tolist(), strict=True)),
         )
 
-    def _index(self, row: Floats, memory: Memory, slot: int) -> None:
-        recall.remember(row, *self._describe(row), self.network, memory, slot)
+    def _add_to_index(self, row: Floats, index: CaseIndex, slot: int) -> None:
+        recall.remember(row, *self._describe(row), self.network, index, slot)
 
 
 class KeeperPredictor(ActionPredictor):

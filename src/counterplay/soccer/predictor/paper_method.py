@@ -15,7 +15,7 @@ from counterplay.soccer.physics.forward import IDLE, Command, action_of
 from counterplay.soccer.predictor.neighbours import Slots, nearest
 from counterplay.soccer.predictor.online import CaseBasedPredictor
 from counterplay.soccer.predictor.prediction import Prediction
-from counterplay.soccer.predictor.recall import Memory
+from counterplay.soccer.predictor.recall import CaseIndex
 from counterplay.soccer.situation import KINDS, Situation, place, velocity
 
 NEIGHBOURS, KEY = 3, 4
@@ -30,32 +30,32 @@ class PaperPredictor(CaseBasedPredictor):
     _KEY_WIDTH, _FACTS_WIDTH = KEY, 3
 
     def predict_one(self, situation: Situation) -> Prediction:
-        command, slots = vote(rows.to_row(situation), self.memory)
+        command, slots = vote(rows.to_row(situation), self.index)
         neighbours = self.cases.rows_in(slots.tolist())
         kinds = [row[rows.ACTION] for row in neighbours]
         shares = {kind: kinds.count(n) / len(kinds) for n, kind in enumerate(KINDS)} if kinds else None
         cases = tuple((row, 1 / len(neighbours)) for row in neighbours)
         return Prediction.of_action(situation, action_of(command), shares, cases)
 
-    def _index(self, row: Floats, memory: Memory, slot: int) -> None:
-        remember(row, memory, slot)
+    def _add_to_index(self, row: Floats, index: CaseIndex, slot: int) -> None:
+        remember(row, index, slot)
 
 
 @kernel
-def remember(row: Floats, memory: Memory, slot: int) -> None:
+def remember(row: Floats, index: CaseIndex, slot: int) -> None:
     for part, value in enumerate(_features(row)):
-        memory.keys[part, slot] = value
+        index.keys[part, slot] = value
     for part in range(3):
-        memory.facts[slot, part] = row[rows.ACTION + part]
+        index.facts[slot, part] = row[rows.ACTION + part]
 
 
 @kernel
-def vote(row: Floats, memory: Memory) -> tuple[Command, Slots]:
+def vote(row: Floats, index: CaseIndex) -> tuple[Command, Slots]:
     """The majority's kind, or the nearest's in a tie, with the mean parameters of the cases of that kind."""
-    slots, _ = nearest(memory.keys, memory.size, memory.oldest, _features(row), NEIGHBOURS)
+    slots, _ = nearest(index.keys, index.size, index.oldest, _features(row), NEIGHBOURS)
     if len(slots) == 0:
         return IDLE, slots
-    facts = memory.facts
+    facts = index.facts
     outvoted = len(slots) == NEIGHBOURS and facts[slots[1], 0] == facts[slots[2], 0]
     kind = facts[slots[1 if outvoted else 0], 0]
     power = angle = voters = 0.0

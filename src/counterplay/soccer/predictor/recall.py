@@ -12,7 +12,16 @@ from counterplay.soccer.physics.forward import DASH, KICK, TURN, Command, full_d
 from counterplay.soccer.predictor import trend
 from counterplay.soccer.predictor.features import TARGETS
 from counterplay.soccer.predictor.neighbours import Points, Slots, kriging_weights, median, nearest
-from counterplay.soccer.predictor.network import AIMED, GUESS, GUESSES, KEY, Network, Reading, read, softmax
+from counterplay.soccer.predictor.network import (
+    AIMED,
+    GUESS,
+    GUESSES,
+    KEY,
+    Network,
+    NetworkOutput,
+    read,
+    softmax,
+)
 from counterplay.soccer.predictor.perspective import (
     command_for,
     direction_of_play,
@@ -45,7 +54,7 @@ PROBABILITIES, PARAMETERS, BALL, BALL_RADIUS, PLAYER, FORECAST = 0, 3, 9, 11, 12
 _MOST_POINTS = GUESSES + TARGETS + 2 * NEIGHBOURS + 2
 
 
-class Memory(NamedTuple):
+class CaseIndex(NamedTuple):
     """The cases as the search needs them. `keys` has a column for each slot, and `facts` a row."""
 
     keys: Floats
@@ -55,41 +64,41 @@ class Memory(NamedTuple):
     oldest: int
 
 
-def blank_memory(key_width: int, facts_width: int, slots: int) -> Memory:
-    return Memory(np.zeros((key_width, slots)), np.zeros((slots, facts_width)), trend.blank_trend(), 0, 0)
+def blank_index(key_width: int, facts_width: int, slots: int) -> CaseIndex:
+    return CaseIndex(np.zeros((key_width, slots)), np.zeros((slots, facts_width)), trend.blank_trend(), 0, 0)
 
 
 @kernel
 def remember(
-    row: Floats, features: Floats, targets: Floats, network: Network, memory: Memory, slot: int
+    row: Floats, features: Floats, targets: Floats, network: Network, index: CaseIndex, slot: int
 ) -> None:
     """Put a case into a slot: the next free one, or else in place of the case there."""
-    reading, view, facts = read(network, features, targets), perspective_of(row), memory.facts[slot]
-    if slot < memory.size:
-        trend.refit(memory.trend, facts[TRAITS:], int(facts[KIND]), -1.0)
+    reading, view, facts = read(network, features, targets), perspective_of(row), index.facts[slot]
+    if slot < index.size:
+        trend.refit(index.trend, facts[TRAITS:], int(facts[KIND]), -1.0)
     for part in range(KEY):
-        memory.keys[part, slot] = reading.key[part]
+        index.keys[part, slot] = reading.key[part]
     facts[KIND] = kind = int(row[rows.ACTION])
     effect = effect_of(row, view)
     points, shares = np.empty(_MOST_POINTS, np.complex128), np.empty(_MOST_POINTS)
     _store(facts, EFFECT, effect - _guess(kind, reading, points, shares)[1])
     _store(facts, EFFECT_IN_PLAY, effect * direction_of_play(row, view).conjugate())
     trend.write_traits(features, reading.prior, facts[TRAITS:])
-    trend.refit(memory.trend, facts[TRAITS:], kind, 1.0)
+    trend.refit(index.trend, facts[TRAITS:], kind, 1.0)
 
 
 @kernel
 def recall(
-    row: Floats, features: Floats, targets: Floats, network: Network, memory: Memory
+    row: Floats, features: Floats, targets: Floats, network: Network, index: CaseIndex
 ) -> tuple[Floats, Slots, Floats]:
     """The forecast as numbers, and the slots and weights of the cases behind it."""
     ball, player, player_type, server = rows.unpack_row(row)
     reading, view = read(network, features, targets), perspective_of(row)
-    slots, squares = nearest(memory.keys, memory.size, memory.oldest, reading.key, NEIGHBOURS)
-    weights, doubt = kriging_weights(memory.keys, slots, squares)
+    slots, squares = nearest(index.keys, index.size, index.oldest, reading.key, NEIGHBOURS)
+    weights, doubt = kriging_weights(index.keys, slots, squares)
     forecast = np.zeros(FORECAST)
     chances = forecast[PROBABILITIES:PARAMETERS]
-    _weigh_kinds(features, reading.prior, memory, slots, weights, chances)
+    _weigh_kinds(features, reading.prior, index, slots, weights, chances)
 
     # Each kind's likely effects, and their median as its command.
     points, shares = np.empty((3, _MOST_POINTS), np.complex128), np.empty((3, _MOST_POINTS))
@@ -98,7 +107,7 @@ def recall(
     kicks = dashes = 0
     for kind in range(3):
         count = _effects(
-            kind, reading, prior_weight, memory.facts, slots, weights, play, points[kind], shares[kind]
+            kind, reading, prior_weight, index.facts, slots, weights, play, points[kind], shares[kind]
         )
         if kind == KICK:
             kicks = count
@@ -151,22 +160,22 @@ def _store(values: Floats, at: int, vector: complex) -> None:
 
 @compilable
 def _weigh_kinds(
-    features: Floats, prior: Floats, memory: Memory, slots: Slots, weights: Floats, chances: Floats
+    features: Floats, prior: Floats, index: CaseIndex, slots: Slots, weights: Floats, chances: Floats
 ) -> None:
     """The neighbours vote, and the weight that they leave goes to the prior, bent by the opponent's trend."""
     left, traits = 1.0, np.empty(trend.TRAITS)
     trend.write_traits(features, prior, traits)
     for n in range(len(slots)):
         left -= VOTES_SHARE * weights[n]
-        chances[int(memory.facts[slots[n], KIND])] += VOTES_SHARE * weights[n]
+        chances[int(index.facts[slots[n], KIND])] += VOTES_SHARE * weights[n]
     for kind in range(3):
-        votes = chances[kind] + left * (prior[kind] + trend.departure(memory.trend, traits, kind))
+        votes = chances[kind] + left * (prior[kind] + trend.departure(index.trend, traits, kind))
         chances[kind] = SHARPNESS * math.log(max(votes, 0.0) + LEAST_SHARE)
     softmax(chances)
 
 
 @compilable
-def _guess(kind: int, reading: Reading, points: Points, shares: Floats) -> tuple[int, complex]:
+def _guess(kind: int, reading: NetworkOutput, points: Points, shares: Floats) -> tuple[int, complex]:
     """Fill `points` and `shares` with the prior's effects. Gives how many and, for kicks, their mean."""
     guesses = reading.outputs[GUESS + 3 * GUESSES * kind :]
     for n in range(GUESSES):
@@ -189,7 +198,7 @@ def _guess(kind: int, reading: Reading, points: Points, shares: Floats) -> tuple
 @compilable
 def _effects(
     kind: int,
-    reading: Reading,
+    reading: NetworkOutput,
     prior_weight: float,
     facts: Floats,
     slots: Slots,

@@ -36,7 +36,7 @@ _PLAIN_KEY_SCALE = 0.2
 """Puts two cases drawn at random about 1 apart."""
 
 
-class Stream(NamedTuple):
+class TeamCases(NamedTuple):
     """One team's cases from one log, in order, as arrays."""
 
     features: Any
@@ -67,7 +67,7 @@ def train(
     )
 
     @jax.jit
-    def update(weights: Weights, state: Any, runs: Stream, key: jax.Array) -> tuple[Weights, Any]:
+    def update(weights: Weights, state: Any, runs: TeamCases, key: jax.Array) -> tuple[Weights, Any]:
         def loss(weights: Weights) -> Any:
             keys = jax.random.split(key, _RUNS_A_STEP)
             return jax.vmap(_loss, (None, 0, 0))(_with_plain_key(weights, components), runs, keys).mean()
@@ -80,7 +80,7 @@ def train(
     for number in range(steps):
         chosen = rng.choice(len(streams), _RUNS_A_STEP, p=np.divide(shares, sum(shares)))
         runs = [_run((blurred if rng.random() < _BLURRED_SHARE else exact)[n], rng) for n in chosen]
-        batch = Stream(*map(np.stack, zip(*runs, strict=True)))
+        batch = TeamCases(*map(np.stack, zip(*runs, strict=True)))
         weights, state = update(weights, state, batch, jax.random.key(number))
     return Network(
         **{
@@ -111,7 +111,7 @@ def forward(weights: Weights, inputs: Any, targets: Any, has_target: Any, keep: 
     return network.Reading(key, prior, outputs, aims)
 
 
-def _loss(weights: Weights, run: Stream, random: jax.Array) -> Any:
+def _loss(weights: Weights, run: TeamCases, random: jax.Array) -> Any:
     noise, dropout = jax.random.split(random)
     inputs = run.features + _INPUT_NOISE * (jax.random.uniform(noise, run.features.shape) - 0.5) * 12**0.5
     keep = jax.random.bernoulli(dropout, 1 - _DROPOUT, (_RUN, _HIDDEN)) / (1 - _DROPOUT)
@@ -151,7 +151,7 @@ def _norm(vectors: Any) -> Any:
     return jnp.sqrt((vectors**2).sum(-1) + 1e-6)
 
 
-def _stream(cases: Floats, keeper: bool) -> Stream:
+def _stream(cases: Floats, keeper: bool) -> TeamCases:
     count, most_targets = len(cases), 1 if keeper else features.TARGETS
     inputs = np.zeros((count, features.FEATURES), np.float32)
     targets = np.zeros((count, most_targets, features.TARGET_FEATURES), np.float32)
@@ -166,16 +166,16 @@ def _stream(cases: Floats, keeper: bool) -> Stream:
             push[n] = effect[n] - (0 if keeper else seen(view, velocity(rows.mover_at(row, rows.BALL))))
     weight = np.full(count, max(np.abs(push).mean(), 0.15) ** -0.7, np.float32)
     effect_xy, push_xy = (vectors.view(np.float32).reshape(-1, 2) for vectors in (effect, push))
-    return Stream(
+    return TeamCases(
         inputs, targets, has_target, cases[:, rows.ACTION].astype(np.int32), effect_xy, push_xy, weight
     )
 
 
-def _run(stream: Stream, rng: np.random.Generator) -> Stream:
+def _run(stream: TeamCases, rng: np.random.Generator) -> TeamCases:
     """`_RUN` consecutive cases. A shorter stream starts over, and its repeats teach the metric nothing."""
     size = len(stream.kind)
     places = rng.integers(max(size - _RUN, 0) + 1) + np.arange(_RUN)
-    run = Stream(*(column[places % size] for column in stream))
+    run = TeamCases(*(column[places % size] for column in stream))
     return run._replace(weight=run.weight * (places < size))
 
 
