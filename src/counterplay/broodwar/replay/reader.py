@@ -31,8 +31,8 @@ class Replay:
     orders: "Orders"
     terrain: Terrain | None
     """None if the map is missing or damaged."""
-    stream: bytes = field(repr=False)
-    """Every command, expanded and as stored: selections and moves too."""
+    stream: bytes | None = field(default=None, repr=False)
+    """Every command, expanded: selections and moves too. None in a library's record that has only orders."""
 
 
 def read_header(source: ReplaySource) -> Header:
