@@ -11,6 +11,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from counterplay.errors import InputError
+from counterplay.text import spreadsheet_text as spreadsheet_text
 
 StrPath = str | os.PathLike[str]
 OnError = Callable[[InputError], None]
@@ -68,7 +69,7 @@ def find_files(
     paths: Iterable[StrPath], suffixes: Collection[str], on_error: OnError = stop
 ) -> Iterator[InputFile]:
     """Every file named in `paths`, and those with one of `suffixes` in its folders and zips, by name."""
-    for path in (match for given in paths for match in _expanded(given)):
+    for path in (match for given in paths for match in expanded(given)):
         is_empty = True
         for found in _search(path, suffixes):
             is_empty = False
@@ -81,16 +82,30 @@ def find_files(
 
 
 @contextmanager
+def writing(path: StrPath) -> Iterator[None]:
+    """Make the system's refusal to write a file an `InputError` that starts with its name."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({_cause(error)})") from error
+
+
+def draft_of(target: Path) -> Path:
+    """Where a file is written before it takes its place."""
+    return target.with_name(f".{target.name}.{os.getpid()}.tmp")
+
+
+@contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
     """Yield a path to write to. It takes the place of `path` in one step, and only if the block finishes."""
-    try:
+    with writing(path):
         if Path(path).is_char_device() or Path(path).is_fifo():  # Such as /dev/null, which must stay.
             yield Path(path)
             return
         target = Path(os.path.realpath(path))
         if target.is_dir():
             raise IsADirectoryError("it is a folder")
-        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+        draft = draft_of(target)
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield draft
@@ -99,27 +114,23 @@ def replacing(path: StrPath) -> Iterator[Path]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({_cause(error)})") from error
 
 
 def write_atomically(path: StrPath, content: str | bytes) -> None:
-    """Write a whole file, text as UTF-8, so that a crash leaves either the old one or the new one."""
+    """Write a whole file, text as UTF-8, so that a crash leaves either the old one or the new one.
+
+    This is for files that counterplay names itself. One that a user names goes through `outputs`.
+    """
     with replacing(path) as draft:
         # A file name from another code page is no valid text.
         draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
-
-
-def spreadsheet_text(text: str) -> str:
-    """`text` for a CSV cell, such that no spreadsheet runs it as a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _cause(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
 
 
-def _expanded(given: StrPath) -> list[Path]:
+def expanded(given: StrPath) -> list[Path]:
     """The shells of Windows leave `~` and wildcards to the program. Brackets are clan tags, not patterns."""
     if os.path.lexists(given):
         return [Path(given)]

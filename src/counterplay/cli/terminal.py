@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,20 +12,12 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, Protocol
 
 from counterplay.errors import CounterplayError
+from counterplay.text import printable as printable
 
 if TYPE_CHECKING:
     from rich.console import Console, ConsoleOptions, JustifyMethod, RenderableType
 
 _PIPE_WIDTH = 160
-
-# Control codes, and the marks that reverse the direction of the text after them.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: object) -> str:
-    """Somebody's name or title, without anything that a terminal would obey."""
-    plain = str(text)
-    return plain if plain.isprintable() else _UNPRINTABLE.sub("", plain)
 
 
 def complain(message: str) -> None:
