@@ -1,6 +1,5 @@
 """`counterplay evaluate`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +9,7 @@ from counterplay.broodwar.forecasting import load_model
 from counterplay.cli.terminal import Failures, complain, print_json, printable, progress, show, table
 from counterplay.cli.train import note_skipped
 from counterplay.errors import UsageError
-from counterplay.files import write_atomically
+from counterplay.outputs import PAGE, check_output, write_output
 from counterplay.sources import read_games
 from counterplay.strategy.game.clock import Clock, TimeUnit
 from counterplay.strategy.training import evaluation
@@ -52,6 +51,7 @@ def evaluate(
     """
     if not paths:
         raise UsageError("give the games to evaluate on: files, folders, zips or a library")
+    check_output(html, PAGE, [*paths, model])
     trained, failures = load_model(model), Failures()
     games = read_games(paths, model=trained, time_unit=time_unit, on_error=failures)
     note_skipped(games)
@@ -60,10 +60,10 @@ def evaluate(
     if html:  # First, as a reader such as `head` may not wait for the last line.
         from counterplay.report.evaluation import evaluation_page
 
-        write_atomically(html, evaluation_page(result, trained.catalog.clock))
+        write_output(html, PAGE, evaluation_page(result, trained.catalog.clock))
         complain(f"wrote {html}")
     if json:
-        whole = asdict(result)
+        whole = result.to_dict()
         rows = [{"kind": kind} | row for kind in ("labels", "timings") for row in whole.pop(kind)]
         for row in {"kind": "counts"} | whole, *rows:
             print_json(row)

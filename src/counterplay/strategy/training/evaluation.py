@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ class LabelScores:
     accuracy: Estimate
     confidence: float
     majority: Estimate
-    """The accuracy of the matchup's commonest label among these very games."""
+    """The accuracy of the matchup's commonest label. Baselines learn from the other folds' games."""
     rules: Estimate
     """The accuracy of the commonest label that the rules still allow."""
     log_loss: Estimate
@@ -55,7 +55,7 @@ class TimingScores:
     brier: Estimate | None
     """Of "ordered within the window", in games that outlast it."""
     base_rate_brier: Estimate | None
-    """The same for each item's share of yes in the matchup, among these very games."""
+    """The same for each item's share of yes in the matchup, among the other folds' games."""
     error_frames: Estimate | None
     """The mean distance of the median from the real order, where that came by the horizon."""
     coverage: Estimate | None
@@ -75,6 +75,10 @@ class Evaluation:
     labels: list[LabelScores]
     timings: list[TimingScores]
 
+    def to_dict(self) -> dict[str, Any]:
+        """As JSON holds it: the counts, and the rows of `labels` and `timings`."""
+        return asdict(self)
+
 
 def evaluate(
     games: Games,
@@ -85,7 +89,11 @@ def evaluate(
     seed: int = 0,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Evaluation:
-    """Score a model at several times and under some fog, leaving out the games that it was trained on."""
+    """Score a model at several times and under some fog, leaving out the games that it was trained on.
+
+    `at` is each tenth of the horizon up to eight, by default. `fog` is what the model is shown, by the names
+    of `evaluate --fog`, and `seed` draws it. `progress` is told the batches done and their total.
+    """
     if isinstance(fog, str) and fog not in FOGS:
         raise UsageError(f"{fog!r} is not a fog.{did_you_mean(fog, FOGS)} There are {', '.join(FOGS)}")
     unique = distinct(games.timelines, model.catalog).values()
@@ -106,7 +114,12 @@ def evaluate(
         sides = stack(own, model.catalog, faction)
         scene = Scene(faction, horizon, sides, stack_places(own, faction))
         outcomes = model.rulebook.outcomes(own, faction)
-        who = np.array([players.setdefault(each.player or id(each), len(players)) for each in own])
+        who = {
+            "player": np.array([players.setdefault(each.player or id(each), len(players)) for each in own]),
+            "fold": np.array(places)
+            % scores.FOLDS,  # They are in the order of their fingerprints: at random.
+            "faction": np.full(len(own), [*model.catalog.factions].index(faction.name)),
+        }
         for frame in frames:
             moments = np.full(len(own), frame, np.float32)
             outlook = model.outlook(
@@ -139,14 +152,14 @@ def evaluate(
 
 
 def _label_answers(
-    outlook: Outlook, outcomes: NDArray[np.bool_], running: NDArray[np.bool_], who: NDArray[np.intp]
+    outlook: Outlook, outcomes: NDArray[np.bool_], running: NDArray[np.bool_], who: Columns
 ) -> Iterator[tuple[str, Columns]]:
     for labelling, span in outlook.forecaster.rules.spans.items():
         odds, truth = outlook.labels(labelling), outcomes[span]
         possible = np.fromiter(outlook.knowledge.possible[span].T, object)  # Factions differ in length.
         columns = {
-            "player": who,
-            "group": _matchups(outlook),
+            **who,
+            "matchup": _matchups(outlook),
             "truth": truth.argmax(axis=0),
             "right": odds.argmax(axis=0) == truth.argmax(axis=0),
             "confidence": odds.max(axis=0),
@@ -164,11 +177,12 @@ def _label_scores(labelling: str, frame: int, every: Columns) -> Iterator[LabelS
         if len(who) == 0:
             continue
         majority, by_rules = np.zeros_like(truth), np.zeros_like(truth)
-        for group in np.unique(cases["group"]):
-            own = cases["group"] == group
+        for faction in np.unique(cases["faction"]):
+            own = cases["faction"] == faction
             possible = np.stack(cases["possible"][own].tolist())
-            counts = np.bincount(truth[own], minlength=possible.shape[1])
-            majority[own], by_rules[own] = counts.argmax(), (possible * (counts + 1)).argmax(axis=1)
+            answers = truth[own, None] == np.arange(possible.shape[1])
+            shares = scores.base_rates(answers, cases["fold"][own], cases["matchup"][own])
+            majority[own], by_rules[own] = shares.argmax(axis=1), (possible * shares).argmax(axis=1)
         yield LabelScores(
             labelling,
             frame,
@@ -184,9 +198,7 @@ def _label_scores(labelling: str, frame: int, every: Columns) -> Iterator[LabelS
         )
 
 
-def _timing_answers(
-    outlook: Outlook, sides: Sides, frame: int, window: int, who: NDArray[np.intp]
-) -> Columns:
+def _timing_answers(outlook: Outlook, sides: Sides, frame: int, window: int, who: Columns) -> Columns:
     forecaster, first = outlook.forecaster, sides.first
     items = forecaster.faction.items
     notable = np.array([[item.key in forecaster.timed and not item.minor] for item in items])
@@ -194,8 +206,9 @@ def _timing_answers(
     low, median, high = outlook.ranges
     came = (first <= frame + forecaster.catalog.horizon) & (median > -np.inf)
     columns = {
-        "player": who,
-        "group": _matchups(outlook) * ITEM_LIMIT + np.arange(len(items))[:, None],
+        **who,
+        "matchup": _matchups(outlook),
+        "item": np.arange(len(items))[:, None],
         # What the tech tree rules out is no question, and would only flatter the score.
         "answered": (sides.cut_off >= frame + window)
         & (outlook.knowledge.evidence.earliest <= frame + window),
@@ -212,8 +225,9 @@ def _timing_scores(frame: int, every: Columns) -> TimingScores:
     brier = base_rate = error = coverage = None
     asked, came = _where(every["answered"], every), _where(every["came"], every)
     if every["answered"].any():
-        groups, yes = asked["group"], asked["yes"]
-        rates = np.bincount(groups, yes)[groups] / np.bincount(groups)[groups]
+        yes = asked["yes"]
+        groups = (asked[whose] * ITEM_LIMIT + asked["item"] for whose in ("faction", "matchup"))
+        rates = scores.base_rates(yes[:, None], asked["fold"], *groups)[:, 0]
         brier, base_rate = (
             mean((odds - yes) ** 2, asked["player"]) for odds in (asked["probability"], rates)
         )

@@ -1,4 +1,7 @@
-"""Means with honest intervals: one player's games are not independent, so players are what is sampled."""
+"""Means with intervals, calibration, and baselines that never see the answer that they are scored on.
+
+One player's games are not independent, so the intervals take players as what is sampled.
+"""
 
 from dataclasses import dataclass
 
@@ -7,6 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 Z_95 = 1.96
 CALIBRATION_BINS = 10
+FOLDS = 10
+"""Not one for each game: of two equally common labels, the commoner in the rest would always be wrong."""
+_PRIOR_CASES = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +49,24 @@ def mean(values: ArrayLike, players: NDArray[np.intp]) -> Estimate:
     centre = (value + pull / 2) / (1 + pull)
     half = (pull * value * (1 - value) + pull**2 / 4) ** 0.5 / (1 + pull)
     return Estimate(value, max(centre - half, 0), min(centre + half, 1), count)
+
+
+def base_rates(
+    answers: NDArray[np.bool_], folds: NDArray[np.intp], *groupings: NDArray[np.intp]
+) -> NDArray[np.float64]:
+    """For each case (a row) and answer (a column), its share among the like cases of the other folds.
+
+    `groupings` number each case's group, from the coarsest to the finest. A small group leans on the one
+    around it, and the coarsest on all cases.
+    """
+    rates = np.full(answers.shape, 1 / max(answers.shape[1], 2))
+    counted = np.column_stack([answers, np.ones(len(answers))])
+    for groups in np.zeros_like(folds), *groupings:
+        sums = np.zeros((groups.max() + 1, FOLDS, counted.shape[1]))
+        np.add.at(sums, (groups, folds), counted)
+        others = sums.sum(axis=1)[groups] - sums[groups, folds]
+        rates = (others[:, :-1] + _PRIOR_CASES * rates) / (others[:, -1:] + _PRIOR_CASES)
+    return rates
 
 
 def calibration(confidence: NDArray[np.floating], right: NDArray[np.bool_]) -> list[CalibrationBin]:
