@@ -1,6 +1,7 @@
 """The one way that a hot loop is compiled. Importing this imports Numba, which is slow: do it late."""
 
 import inspect
+import logging
 import re
 import sys
 import zlib
@@ -13,22 +14,62 @@ from typing import Any, ParamSpec, TypeVar, cast
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.runtime.nrt import rtsys
+from numba.extending import overload
 
 P = ParamSpec("P")
 R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., object])
 
 _IMPORT = re.compile(r"\nfrom (counterplay[\w.]*) import (\([^)]*\)|.*)")
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile `function` on first use, keep the machine code on disk, and keep its signature for mypy."""
-    compiled: Any = numba.njit(nogil=True)(function)
+    dispatcher: Any = numba.njit(nogil=True, no_cfunc_wrapper=True)(function)
     with suppress(OSError, RuntimeError):  # Without the source, or a folder to write to, every run compiles.
         # Numba notices edits only to the function's own file, yet compiles in the kernels and constants of
         # others. It names its files after the function, so a name that changes with them all is never stale.
         function.__qualname__ += f"_{_digest(function.__module__):08x}"
-        compiled._cache = _DiskCache(function)
-    return cast("Callable[P, R]", compiled)
+        dispatcher._cache = _DiskCache(function)
+    return cast("Callable[P, R]", dispatcher)
+
+
+def inner_kernel(function: F) -> F:
+    """Let kernels call `function`, and the functions that it calls. From Python it still runs uncompiled.
+
+    Compiled, it divides by zero as NumPy does. If it has an attribute `compiled_form`, that takes its place.
+    """
+    _register(function)
+    return function
+
+
+@cache
+def _register(function: Any) -> None:
+    form = getattr(function, "compiled_form", function)
+    options = {"error_model": "numpy", "no_cfunc_wrapper": True}
+    overload(function, jit_options=options, strict=False)(lambda *_: form)
+    for callee in _callees(form):
+        _register(callee)
+
+
+@cache
+def compiled(function: Callable[P, R]) -> Callable[P, R]:
+    """The compiled twin of a plain function that calls only other kernels."""
+    for callee in _callees(function):
+        _register(callee)
+    return kernel(function)
+
+
+def _callees(function: Any) -> list[Any]:
+    used = (function.__globals__.get(name) for name in function.__code__.co_names)
+    return [each for each in used if inspect.isfunction(each) and each is not function]
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger("counterplay").warning(
+        "counterplay: compiling for this machine, which takes some seconds and happens only once"
+    )
 
 
 class _DiskCache(FunctionCache):
@@ -37,12 +78,15 @@ class _DiskCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first import its whole compiler: a third of a second. Machine code needs only this.
         rtsys.initialize(context)
+        loaded = None
         try:
-            return self._load_overload(signature, context)
+            loaded = self._load_overload(signature, context)
         except (OSError, EOFError, UnpicklingError):
             with suppress(OSError):
                 self.flush()
-            return None
+        if loaded is None:
+            _announce()
+        return loaded
 
     def save_overload(self, signature: Any, result: Any) -> None:
         with suppress(OSError, EOFError, UnpicklingError):

@@ -49,8 +49,9 @@ def ask(package, before="", **variables):
     done = subprocess.run(
         [sys.executable, "-B", "-c", before + ASK], cwd=package.parent, env=environment, capture_output=True
     )
-    assert done.stderr == b""
-    return tuple(map(int, done.stdout.split()))
+    answer, from_disk = map(int, done.stdout.split())
+    assert done.stderr.count(b"compiling") == done.stderr.count(b"\n") == 1 - from_disk
+    return answer, from_disk
 
 
 def test_the_cache_follows_other_files_and_outlives_damage(package):
