@@ -1,0 +1,103 @@
+"""What a team did with the ball in a log: every spell as a keep, a pass or a shot."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from counterplay.soccer.geometry import Floats
+from counterplay.soccer.live.view import other_side
+from counterplay.soccer.match import Match
+from counterplay.soccer.passing import scene as layout
+from counterplay.soccer.passing import spells
+from counterplay.soccer.situation import TEAM_SIZE, Side
+
+PlayKind = Literal["keep", "pass", "shot"]
+Result = Literal["completed", "lost", "goal", "out", "stopped"]
+PLAY_KINDS: tuple[PlayKind, ...] = ("keep", "pass", "shot")
+
+_OUT = ("kick_in", "corner_kick", "goal_kick")
+
+
+class Play(NamedTuple):
+    """One player's spell at the ball, and what came of it. Places are in the log's field frame."""
+
+    kind: PlayKind
+    unum: int
+    receiver: int | None
+    """Of a pass: who got it or, if it failed, whom it was meant for."""
+    result: Result
+    """"completed" if the team still has the ball, "lost" if an opponent took or caught it, "goal", "out", or
+    "stopped" for any other whistle."""
+    first_cycle: int
+    last_cycle: int
+    """His last with the ball in range, which is that of the kick."""
+    end_cycle: int
+    """When the next player had the ball, or play stopped."""
+    start: tuple[float, float]
+    """The ball in `last_cycle`."""
+    end: tuple[float, float]
+    """The ball in `end_cycle` or, if play stopped there, in the cycle before."""
+    set_play: str | None
+    """Such as "kick_in" or "corner_kick"; None in open play."""
+    penalty: bool
+    """Whether it is part of a shoot-out."""
+
+
+def plays_in(match: Match, side: Side) -> list[Play]:
+    """The plays of one side, in order. A spell whose end the log does not show is left out."""
+    cases = pass_cases(layout.scenes_of(match, side))
+    ends_spell = np.append(cases[1:, layout.SPELL] == 0, True)[: len(cases)]
+    return [_play(match, side, case) for case in cases[ends_spell] if case[layout.OUTCOME] != layout.NOBODY]
+
+
+def pass_cases(scenes: Floats) -> Floats:
+    """Of a run of scenes, those with one of the team at the ball, each with what came before and after."""
+    cases, counts = np.zeros((len(scenes) + 1, layout.SCENE_WIDTH)), np.zeros(spells.COUNTS, np.int32)
+    counts[spells.SLOTS] = len(cases)
+    spells.follow_all(scenes.ravel(), np.zeros(spells.HISTORY_WIDTH), cases.ravel(), counts)
+    return cases[: counts[spells.ADDED]].copy()
+
+
+def kind_of(option: int, holder: int) -> PlayKind:
+    return "keep" if option == holder else "shot" if option == layout.SHOT else "pass"
+
+
+def _play(match: Match, side: Side, case: Floats) -> Play:
+    cycle, spell, holder, option, taker, end_cycle = (
+        int(case[column])
+        for column in (
+            layout.CYCLE,
+            layout.SPELL,
+            layout.HOLDER,
+            layout.OUTCOME,
+            layout.TAKER,
+            layout.END_CYCLE,
+        )
+    )
+    frames, kind = match.frames, kind_of(option, holder)
+    end = min(int(np.searchsorted(frames.cycle, end_cycle)), len(frames.cycle) - 1)
+    result: Result = "completed" if taker < TEAM_SIZE else "lost"
+    if taker == layout.NOBODY:
+        result, end = _whistle(frames.mode[end], side), max(end - 1, 0)
+    return Play(
+        kind,
+        holder + 1,
+        option + 1 if kind == "pass" else None,
+        result,
+        cycle - spell,
+        cycle,
+        end_cycle,
+        (float(case[layout.BALL + layout.X]), float(case[layout.BALL + layout.Y])),
+        (float(frames.ball[end, 0]), float(frames.ball[end, 1])),
+        layout.set_play_of(case),
+        bool(case[layout.MODE] == layout.PENALTY),
+    )
+
+
+def _whistle(mode: str, side: Side) -> Result:
+    if mode in (f"goal_{side}", f"penalty_score_{side}"):
+        return "goal"
+    if mode.startswith(_OUT):
+        return "out"
+    # A log shows a catch as the goalkeeper's free kick. A foul has a mode of its own first.
+    return "lost" if mode == f"free_kick_{other_side(side)}" else "stopped"
