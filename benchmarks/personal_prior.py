@@ -18,20 +18,19 @@ from strategy_2009 import TIMED, TIMING_FRAMES, WINDOW
 import counterplay as cp
 from counterplay.cli.terminal import show, table
 from counterplay.library.names import handle
-from counterplay.library.records import Appearance
 
 REPLAYS = Path(__file__).resolve().parents[2] / "shared" / "broodwar" / "replays"
 RESAMPLES = 2000
 Asking = Callable[[int], cp.Forecast]
 
 
-def surprise(game: Appearance, forecast: Asking, labelling: str) -> float | None:
+def surprise(game: cp.Player, forecast: Asking, labelling: str) -> float | None:
     """The log loss of a label, before the game starts."""
-    label = getattr(game, labelling)
+    label = game.labels[labelling]
     return label and -np.log(forecast(0).labels[labelling][label])
 
 
-def timing_brier(game: Appearance, forecast: Asking) -> float | None:
+def timing_brier(game: cp.Player, forecast: Asking) -> float | None:
     """Of the timing questions at 3:00, in a game that outlasts them."""
     frame, timeline = TIMING_FRAMES[0], game.timeline
     orders = {key: timeline.first.get(key, np.inf) for key in TIMED[timeline.faction]}
@@ -47,11 +46,11 @@ def timing_brier(game: Appearance, forecast: Asking) -> float | None:
     )
 
 
-def losses(games: list[Appearance], folds: list[cp.Model], loss: Callable) -> list[tuple[int, float, float]]:
+def losses(games: list[cp.Player], folds: list[cp.Model], loss: Callable) -> list[tuple[int, float, float]]:
     """For each of one player's games: how many of the matchup came before it, and both losses."""
     found = []
-    for game in games:
-        earlier = [each.timeline for each in games if each.date < game.date and each.matchup == game.matchup]
+    for place, game in enumerate(games):
+        earlier = [each.timeline for each in games[:place] if each.matchup == game.matchup]
         unspoiled = (each for each in folds if not each.was_trained_on(game.timeline))
         model = next(unspoiled, None) if folds else cp.load_model()
         if model and earlier:
@@ -88,9 +87,11 @@ def main(paths: list[Path], folds: Path | None, tuning: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         library = cp.Library(folder)
         library.ingest([REPLAYS, *paths], jobs=1)
-        for game in library.appearances():
-            if game.date and zlib.crc32(handle(game.name).encode()) % 2 != tuning:
-                players[handle(game.name)].append(game)
+        duels = [game for game in library.games() if game.date and not game.no_forecast]
+    for game in sorted(duels, key=lambda game: game.date):
+        for player in game.players:
+            if zlib.crc32(handle(player.name).encode()) % 2 != tuning:
+                players[handle(player.name)].append(player)
     measures = {name: partial(surprise, labelling=name) for name in ("opening", "strategy")}
     for name, loss in (measures | {"timing": timing_brier}).items():
         scored = [losses(games, models, loss) for games in players.values()]

@@ -28,9 +28,11 @@ def regulars(paths: list[Path]) -> list[Matchups]:
         library.ingest([REPLAYS, *paths], jobs=1)
         with library.index() as index:
             person = index.nicknames.person
-        for game in library.appearances():
+            sides = index.appearances(index.where({}))
+            courses = index.courses(sides)
+        for game, course in zip(sides, courses, strict=True):
             if game.strategy:
-                games[person(game.name)][game.matchup].append((game.timeline, game.strategy))
+                games[person(game.name)][game.matchup].append((course.timeline, game.strategy))
     return [list(own.values()) for own in games.values() if max(map(len, own.values())) >= FEWEST_GAMES]
 
 

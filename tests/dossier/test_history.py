@@ -64,6 +64,13 @@ def test_a_replay_is_forecast_from_earlier_games_only(root, command, tmp_path, d
     assert first[1] == pytest.approx(cp.forecast(terran, 0).opening, abs=1e-5)
 
 
+def test_a_history_holds_the_timelines_of_the_files(root):
+    players = [cp.read_game(path).players[0] for path in sorted((root / "in").iterdir())]
+    history = cp.Library(root / "library").history("fox")
+    assert history == [player.timeline for player in players]
+    assert cp.forecast(history[-1], "3:00").strategy == cp.forecast(players[-1], "3:00").strategy
+
+
 def test_an_undated_replay_gets_no_history(root, command, tmp_path):
     path = save(tmp_path, [duel(-19_000)]) / "0000.rep"
     call = "predict", path, "--at", "0:00", "--player", "Fox", "--json"

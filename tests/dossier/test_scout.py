@@ -100,7 +100,6 @@ def test_conditions_limit_his_games(library, command):
         ([], 2, "give the name"),
         (["fox", "--matchup", "TvZ"], 1, "In all he has 20 ZvT"),
         (["rich"], 1, "1 left out, as it is on a money map"),
-        (["fox", "--html", "final.rep"], 2, "would be written over"),
     ],
 )
 def test_no_dossier_and_why(library, command, arguments, status, message):

@@ -1,10 +1,13 @@
 """Made-up replays for the tests of the library and the dossier."""
 
+import json
+import shutil
 from datetime import UTC, datetime, timedelta
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+import counterplay as cp
 from counterplay.broodwar.replay.writer import Seat, build, replay_bytes
 
 MUTA = (
@@ -43,9 +46,25 @@ def save(folder, replays):
 
 
 def contents(library):
-    """Both tables' rows, as somebody without counterplay would read them."""
-    tables = (
-        pa.concat_tables(map(pq.read_table, library.glob(f"{name}/*.parquet")))
+    """Both tables' rows, as somebody without counterplay would read them, less where the originals lie."""
+    replays, players = (
+        pa.concat_tables(map(pq.read_table, library.glob(f"{name}/*.parquet"))).sort_by("id")
         for name in ("replays", "players")
     )
-    return [table.sort_by("id").to_pylist() for table in tables]
+    return [replays.drop_columns(["archive", "member"]).to_pylist(), players.to_pylist()]
+
+
+def whole_games(library):
+    """Each game with all of its commands, the oldest first."""
+    games = sorted(cp.Library(library).games(), key=lambda game: game.date)
+    return [(game, game.replay.stream) for game in games]
+
+
+def as_format_1(library):
+    """Make a library what releases 0.1.0 and 0.2.0 would have left."""
+    for name in "archives", "maps", "timelines":
+        shutil.rmtree(library / name)
+    for table in library.glob("replays/*"):
+        pq.write_table(pq.read_table(table).drop_columns(["archive", "member"]), table)
+    marker = {"format": "counterplay library", "version": 1, "rules": "0123456789abcdef"}
+    (library / "counterplay-library.json").write_text(json.dumps(marker))

@@ -11,24 +11,27 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from library.made_up import QUIT, contents, duel, save
+from filelock import FileLock
+from library.made_up import QUIT, as_format_1, contents, duel, save, whole_games
 
 import counterplay as cp
 from counterplay import workers
-from counterplay.library import ingestion, merging, parquet, reading
+from counterplay.library import ingestion, merging, reading
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*none lost")
 
 
 @pytest.fixture
 def scene(tmp_path, monkeypatch):
     """A library of two games, a folder with five more and a fuller replay of one, and the right outcome."""
-    monkeypatch.setattr(reading, "PARCEL_FILES", 3)
+    monkeypatch.setattr(reading, "BATCH_FILES", 3)
     monkeypatch.setattr(ingestion, "PART_GAMES", 3)
     monkeypatch.setattr(merging, "SMALL_PART_GAMES", 3)
     old = tmp_path / "old library"
     cp.Library(old).ingest(save(tmp_path / "old", map(duel, [0, 1])))
     new = save(tmp_path / "new", [*map(duel, range(2, 7)), duel(0, frames=9100, terran_adds=[(9010, QUIT)])])
     cp.Library(shutil.copytree(old, tmp_path / "right")).ingest(new)
-    return old, new, contents(tmp_path / "right")
+    return old, new, tmp_path / "right"
 
 
 def check_recovery(path, scene):
@@ -37,40 +40,64 @@ def check_recovery(path, scene):
     assert {game.id for game in cp.Library(old).search()} <= set(ids)
     assert sorted(ids) == [row["id"] for row in contents(path)[0]]
     assert not cp.Library(path).ingest(new).errors
-    assert contents(path) == right
-    assert not list(path.glob("*/*.tmp"))
+    assert (contents(path), whole_games(path)) == (contents(right), whole_games(right))
+    assert not list(path.glob("**/*.tmp"))
 
 
-def test_a_crash_before_any_one_rename(tmp_path, scene, monkeypatch):
-    """A copy of the folder at such a moment is what a kill would leave: no clean-up has run."""
+def crashes(library, work):
+    """Copies of the folder before each rename. Each is what a kill would leave: no clean-up has run."""
+    copies = []
+
+    def copying_first(rename):
+        def copy_then_rename(draft, target):
+            copies.append(shutil.copytree(library, library.with_name(f"crash {len(copies)}")))
+            return rename(draft, target)
+
+        return copy_then_rename
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in "replace", "rename":
+            patch.setattr(Path, name, copying_first(getattr(Path, name)))
+        work(cp.Library(library))
+    return copies
+
+
+def test_a_crash_before_any_one_rename(tmp_path, scene):
     old, new, _ = scene
-    running, copies, rename = shutil.copytree(old, tmp_path / "running"), [], Path.replace
-
-    def copy_then_rename(draft, target):
-        copies.append(shutil.copytree(running, tmp_path / f"crash {len(copies)}"))
-        return rename(draft, target)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Path, "replace", copy_then_rename)
-        cp.Library(running).ingest(new)
-    assert len(copies) == 9
+    copies = crashes(shutil.copytree(old, tmp_path / "running"), lambda library: library.ingest(new))
+    assert len(copies) > 15
     for copy in copies:
         check_recovery(copy, scene)
 
 
-@pytest.mark.parametrize("tables_that_fit", range(4))
-def test_a_full_disk(tmp_path, scene, monkeypatch, command, tables_that_fit):
-    old, new, _ = scene
-    path, written, write = shutil.copytree(old, tmp_path / "full"), itertools.count(), parquet.write
+@pytest.mark.parametrize("cause", ["upgrade", "damage"])
+def test_a_crash_during_a_repair(tmp_path, scene, cause):
+    right = scene[2]
+    path = shutil.copytree(right, tmp_path / "running")
+    if cause == "upgrade":
+        as_format_1(path)
+    else:
+        (path / "replays" / "000000.parquet").write_bytes(b"PAR1")
+    copies = crashes(path, cp.Library.search)
+    assert len(copies) > 8
+    for copy in copies:
+        assert cp.Library(copy).search() == cp.Library(right).search()
+        assert whole_games(copy) == whole_games(right)
 
-    def write_until_full(table, draft):
-        if next(written) < tables_that_fit:
-            return write(table, draft)
-        draft.write_bytes(b"PAR1")
+
+@pytest.mark.parametrize("files_that_fit", [0, 2, 4, 5, 9])
+def test_a_full_disk(tmp_path, scene, monkeypatch, command, files_that_fit):
+    old, new, _ = scene
+    path, written, write = shutil.copytree(old, tmp_path / "full"), itertools.count(), Path.write_bytes
+
+    def write_until_full(draft, content):
+        if path not in draft.parents or next(written) < files_that_fit:
+            return write(draft, content)
+        write(draft, content[:4])
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(parquet, "write", write_until_full)
+        patch.setattr(Path, "write_bytes", write_until_full)
         done = command("ingest", new, "--library", path)
         assert done.status == 1
         assert "cannot be written (no space left on device)" in done.err
@@ -87,21 +114,45 @@ def test_two_ingests_at_once(scene):
 
     with ThreadPoolExecutor(2) as pool:
         assert sum(result.added for result in pool.map(ingest, range(2))) == 5
-    assert contents(old) == right
+    assert contents(old) == contents(right)
+
+
+def test_readers_wait_neither_for_each_other_nor_for_a_writer(scene):
+    old, new, _ = scene
+    library = cp.Library(old)
+    with ThreadPoolExecutor(1) as other, library.index() as index:
+        with FileLock(old / ".lock"):
+            assert len(other.submit(library.search).result(60)) == 2
+            assert len(other.submit(library.history, "fox").result(60)) == 2
+            assert other.submit(library.game, "0001.rep").result(60).map == "Made-up Valley"
+        assert other.submit(library.ingest, new).result(60).added == 5
+        assert index.game_count(index.where({})) == 2
+        assert len(index.courses(index.appearances(index.where({})))) == 4
+
+
+def test_searches_during_an_ingest_see_whole_states(tmp_path, scene, recwarn):
+    library, counts = cp.Library(scene[0]), []
+    with ThreadPoolExecutor(1) as other:
+        ingest = other.submit(library.ingest, save(tmp_path / "many", map(duel, range(2, 32))))
+        while not ingest.done():
+            counts.append(len(library.search()))
+    assert counts == sorted(counts)
+    assert set(counts) <= set(range(2, 33, 3))
+    assert (ingest.result().added, recwarn.list) == (30, [])
 
 
 KILLED_MIDWAY = """
-import os, sys, counterplay as cp
-from counterplay.library import ingestion, parquet, reading
-reading.PARCEL_FILES = ingestion.PART_GAMES = 3
-write, written = parquet.write, []
-def write_then_die(table, draft):
-    write(table, draft)
-    written.append(draft)
-    if len(written) == 4:
+import os, pathlib, sys, counterplay as cp
+from counterplay.library import ingestion, reading
+reading.BATCH_FILES = ingestion.PART_GAMES = 3
+write, tables = pathlib.Path.write_bytes, []
+def write_then_die(draft, content):
+    write(draft, content)
+    tables.extend([draft] * (draft.parent.name == "replays"))
+    if len(tables) == 2:
         os.truncate(draft, 100)
         os.kill(os.getpid(), 9)
-parquet.write = write_then_die
+pathlib.Path.write_bytes = write_then_die
 cp.Library(sys.argv[1]).ingest(sys.argv[2], jobs=2)
 """
 
@@ -128,7 +179,7 @@ def cluster():
 
 
 def test_a_dask_worker_killed_midway(tmp_path, monkeypatch, cluster):
-    monkeypatch.setattr(reading, "PARCEL_FILES", 2)
+    monkeypatch.setattr(reading, "BATCH_FILES", 2)
     source = save(tmp_path / "in", map(duel, range(60)))
     cp.Library(tmp_path / "local").ingest(source)
     call = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address, "--no-nanny"]
@@ -155,7 +206,7 @@ def test_a_dask_worker_killed_midway(tmp_path, monkeypatch, cluster):
 
 def test_a_worker_with_other_rules_is_refused():
     with pytest.raises(cp.CounterplayError, match="another version of counterplay"):
-        reading.read_parcel({}, "other rules")
+        reading.read_batch({}, "other rules")
 
 
 def test_a_cluster_without_workers(tmp_path, command, monkeypatch, cluster):

@@ -5,6 +5,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 from library.made_up import LURKER, MUTA, QUIT, contents, duel, save
 
@@ -46,7 +47,32 @@ def test_real_games_come_back_whole(shared, library):
     for game in library.games():
         read = cp.read_game(game.file)
         assert (game, game.replay.header) == (read, read.replay.header)
-        assert game.replay.orders.tolist() == read.replay.orders.tolist()
+        assert game.replay.stream == read.replay.stream
+
+
+def test_a_game_whose_file_is_gone_comes_back_whole_by_id_or_name(tmp_path, library):
+    source = save(tmp_path / "in", {"Final.rep": duel(0), "other.rep": duel(1, plan=LURKER)})
+    read = cp.read_game(source / "Final.rep")
+    library.ingest(source)
+    shutil.rmtree(source)
+    for key in library.search()[-1].id, "final.rep", source / "Final.rep":
+        assert (library.game(key), library.game(key).replay.stream) == (read, read.replay.stream)
+    assert len(list(library.path.glob("maps/*"))) == 1
+    with pytest.raises(
+        cp.UsageError, match=r"no game with the id or file 'finl.rep'. Did you mean 'Final.rep'"
+    ):
+        library.game("finl.rep")
+
+
+def test_games_that_share_a_file_name_are_told_apart_by_id(tmp_path, library, command):
+    for day in range(2):
+        library.ingest(save(tmp_path / "in", {"LastReplay.rep": duel(day, "Fox" * (day + 1))}))
+    late, early = library.search()
+    with pytest.raises(
+        cp.UsageError, match=rf"2 games came from .* {late.id} \(2024-01-02 12:00, FoxFox, Owl\)"
+    ):
+        library.game("LastReplay.rep")
+    assert library.game(early.id).players[0].name == "Fox"
 
 
 def test_only_new_and_changed_files_are_read(tmp_path, library, monkeypatch):
@@ -110,21 +136,14 @@ def test_a_file_name_in_another_code_page(tmp_path, library):
     assert len(library.search()) == 1
 
 
-def test_parts_fill_up_and_a_deleted_one_is_ingested_again(tmp_path, library, monkeypatch):
-    monkeypatch.setattr(reading, "PARCEL_FILES", 2)
+def test_parts_fill_up(tmp_path, library, monkeypatch):
+    monkeypatch.setattr(reading, "BATCH_FILES", 2)
     monkeypatch.setattr(ingestion, "PART_GAMES", 4)
     monkeypatch.setattr(merging, "SMALL_PART_GAMES", 3)
     source, steps = save(tmp_path / "in", map(duel, range(10))), []
     library.ingest(source, progress=lambda done, total: steps.append((done, total)))
     assert steps[-2:] == [(8, 10), (10, 10)]
-    whole = contents(library.path)
-    damaged = library.path / "replays" / "000002.parquet"
-    damaged.write_bytes(damaged.read_bytes()[:-9])
-    with pytest.raises(cp.InputError, match=r"000002\.parquet: cannot be read.*delete it"):
-        list(library.games())
-    damaged.unlink()
-    assert library.ingest(source).added == 2
-    assert contents(library.path) == whole
+    assert [len(pq.read_table(part)) for part in sorted(library.path.glob("replays/*"))] == [4, 4, 2]
 
 
 @pytest.mark.parametrize(
@@ -142,49 +161,17 @@ def test_without_a_path_the_games_own_folder_is_read(tmp_path, library, monkeypa
     assert library.ingest(folders).added == 1
 
 
-def test_new_rules_need_no_new_ingest(tmp_path, library, monkeypatch):
-    library.ingest(save(tmp_path / "in", [duel(0)]))
-    shutil.rmtree(tmp_path / "in")
-    monkeypatch.setattr("counterplay.library.player_table.map_name", str.upper)
-    assert library.search()[0].map == "Made-up Valley"
-    monkeypatch.setattr(folder, "rules_digest", lambda: "newer rules")
-    assert library.search()[0].map == "MADE-UP VALLEY"
-
-
-def test_every_file_that_the_digest_names_exists():
-    package = Path(cp.__file__).parent
-    assert [pattern for pattern in folder._RULES if not list(package.glob(pattern))] == []
-
-
-def test_a_library_of_format_1_opens(tmp_path):
-    library = cp.Library(shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "library"))
-    late, early = library.search()
-    assert (early.map, early.winner, f"{early.date:%F %R}") == ("Made-up Valley", "Fox", "2024-01-01 12:00")
-    assert [player.name for player in late.players] == ["여우", "Owl"]
-    assert next(library.games()).players[0].timeline.first["expansion#1"] == 2333
-    assert library.ingest(save(tmp_path / "in", map(duel, [0, 5]))).added == 1
-    assert len(library.search()) == 3
-
-
-def test_a_library_of_other_rules_is_read_where_it_cannot_be_written(tmp_path):
-    path = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "library")
-    (path / ".lock").mkdir()  # Not even root can open it.
-    before = sorted(path.rglob("*"))
-    assert [game.winner for game in cp.Library(path).search()] == [None, "Fox"]
-    assert sorted(path.rglob("*")) == before
-
-
 def test_a_newer_or_missing_library_is_refused_by_name(tmp_path, library, command):
     done = command("search", "--library", library.path)
     assert (done.status, library.path.exists()) == (1, False)
     assert "holds no library" in done.err
     library.ingest(save(tmp_path / "in", [duel(0)]))
-    (library.path / folder.MARKER).write_text(json.dumps({"format": "counterplay library", "version": 2}))
+    (library.path / folder.MANIFEST).write_text(json.dumps({"format": "counterplay library", "version": 3}))
     before = contents(library.path)
     for call in ["search"], ["ingest", tmp_path / "in"], ["evaluate", library.path]:
         done = command(*call, *["--library", library.path] * (call[0] != "evaluate"))
         assert done.status != 0
-        assert "is a library of format 2" in done.err
+        assert "is a library of format 3" in done.err
     assert contents(library.path) == before
 
 

@@ -3,6 +3,7 @@ import os
 import random
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 import pytest
 from library.made_up import BIO, DROP, LURKER, MUTA, QUIT, duel, save, start_of
@@ -81,7 +82,6 @@ def test_conditions(library, conditions, games):
         ("--since", "01/02/2024", "write it like 2024, 2024-03 or 2024-03-17"),
         ("--until", "2024-02-30", "is not a date"),
         ("--matchup", "ZvX", "is not a matchup"),
-        ("--csv", "final.rep", "would be written over"),
     ],
 )
 def test_a_wrong_call_says_what_would_do(library, command, option, value, message):
@@ -126,8 +126,17 @@ def test_names_stay_text(library, command, tmp_path, name):
     command(name, "--library", library.path, "--csv", tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
-    assert {f"'{HOSTILE}", "여우"} < {row["name"] for row in rows}
+    assert {"'" + HOSTILE.replace("\x9b", ""), "여우"} < {row["name"] for row in rows}
     assert not [cell for row in rows for cell in row.values() if cell.startswith(("=", "@"))]
+
+
+@pytest.mark.parametrize("call", [["search", "--csv"], ["players", "--csv"], ["scout", "owl", "--html"]])
+def test_an_output_replaces_only_its_own_kind(library, command, tmp_path, call):
+    for precious in Path(library.search()[0].file), *(f for f in library.path.rglob("*") if f.is_file()):
+        before = precious.read_bytes()
+        done = command(*call, precious, "--library", library.path)
+        assert (done.status, "would be lost" in done.err, precious.read_bytes()) == (2, True, before)
+    assert [command(*call, tmp_path / "out", "--library", library.path).status for _ in range(2)] == [0, 0]
 
 
 def test_the_table_says_what_it_leaves_out(library, command):

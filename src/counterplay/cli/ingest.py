@@ -1,6 +1,5 @@
 """`counterplay ingest`."""
 
-from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -35,8 +34,7 @@ def ingest(
     with progress("reading replays") as advance:
         result = store.ingest(paths or None, jobs=jobs, cluster=cluster, on_error=failures, progress=advance)
     if json:
-        errors = {"errors": list(map(str, result.errors))}
-        print_json({"library": str(store.path)} | asdict(replace(result, errors=())) | errors)
+        print_json({"library": str(store.path)} | result.to_dict())
     else:
         others = {
             "read before": result.unchanged,

@@ -1,7 +1,5 @@
 """What the library's commands share: their options, and how they write CSV."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
@@ -11,9 +9,8 @@ from typing import Annotated, cast
 from cyclopts import Parameter, validators
 
 from counterplay.cli.terminal import complain
-from counterplay.errors import UsageError
-from counterplay.files import spreadsheet_text, write_atomically
 from counterplay.library.conditions import Conditions
+from counterplay.outputs import FileKind, csv_text, write_output
 
 ROWS_ON_SCREEN = 50
 
@@ -74,17 +71,6 @@ def day(moment: datetime | None) -> str:
     return f"{moment:%Y-%m-%d}" if moment else ""
 
 
-def refuse_replay(path: Path | None) -> None:
-    """An option that takes a file to write swallows the next word, which may be the name of a replay."""
-    if path and path.suffix.lower() in (".rep", ".zip"):
-        raise UsageError(f"{str(path)!r} would be written over: give another name for the output")
-
-
-def write_csv(path: Path, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """With the mark by which Excel knows UTF-8."""
-    refuse_replay(path)
-    text = io.StringIO()
-    safe = ([spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    csv.writer(text).writerows([headings, *safe])
-    write_atomically(path, text.getvalue().encode("utf-8-sig"))
+def write_csv(path: Path, kind: FileKind, rows: Iterable[Sequence[object]]) -> None:
+    write_output(path, kind, csv_text(rows).encode("utf-8-sig"))  # The mark by which Excel knows UTF-8.
     complain(f"wrote {path}")

@@ -14,8 +14,11 @@ from counterplay.cli.library_options import (
 from counterplay.cli.terminal import print_json, show, table
 from counterplay.library import Library
 from counterplay.library.records import Regular
+from counterplay.outputs import FileKind, check_output
 
 _HEADINGS = ("name", ">games", "races", ">won", ">lost", "?first", "last", "other names")
+_COLUMNS = [heading.lstrip("?>") for heading in _HEADINGS]
+_TABLE = FileKind.table("a table of players", _COLUMNS)
 
 
 def players(
@@ -39,17 +42,17 @@ def players(
     json
         One line of JSON for each player.
     """
+    store = Library(library)
+    check_output(csv, _TABLE, [store.path])
     on_screen = not (json or csv)
     most = ROWS_ON_SCREEN if on_screen and limit is None else limit
-    found = Library(library).players(limit=None if most is None else most + 1, **filters.of(names))
+    found = store.players(limit=None if most is None else most + 1, **filters.of(names))
     shown = found[:most]
     if json:
         for each in shown:
-            counts = {"games": each.games, "races": each.races, "won": each.won, "lost": each.lost}
-            dates = {"first": day(each.first) or None, "last": day(each.last) or None}
-            print_json({"name": each.name, "names": each.names} | counts | dates)
+            print_json(each.to_dict())
     if csv:
-        write_csv(csv, [heading.lstrip("?>") for heading in _HEADINGS], map(_row, shown))
+        write_csv(csv, _TABLE, [_COLUMNS, *map(_row, shown)])
     if on_screen:
         note = "Won and lost count only the games whose replay shows the result."
         more = " There are more players: --limit shows them." * (len(found) > len(shown))

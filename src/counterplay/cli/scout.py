@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from counterplay.broodwar.forecasting import load_model
-from counterplay.cli.library_options import ALL_GAMES, LibraryFolder, Scope, day, refuse_replay
+from counterplay.cli.library_options import ALL_GAMES, LibraryFolder, Scope, day
 from counterplay.cli.terminal import complain, print_json, printable, show, table
 from counterplay.dossier import assembly, wording
 from counterplay.dossier.assembly import Chapter, Dossier
 from counterplay.dossier.habits import Habit
 from counterplay.dossier.timings import Spread
-from counterplay.files import write_atomically
 from counterplay.library import Library
+from counterplay.outputs import PAGE, check_output, write_output
 from counterplay.strategy.game.item import Item
 
 if TYPE_CHECKING:
@@ -46,14 +46,15 @@ def scout(
     json
         The whole dossier as one line of JSON. Times are frames.
     """
-    refuse_replay(html)
-    dossier = assembly.scout(names, Library(library), model=load_model(model), **scope.conditions())
+    store = Library(library)
+    check_output(html, PAGE, [store.path, model])
+    dossier = assembly.scout(names, store, model=load_model(model), **scope.conditions())
     if html:
         from counterplay.report.dossier import dossier_page
 
         asked = {"on": scope.map, "since": scope.since, "until": scope.until}
         limits = ", ".join(f"{word} {value}" for word, value in asked.items() if value)
-        write_atomically(html, dossier_page(dossier, f"Only games {limits}." if limits else ""))
+        write_output(html, PAGE, dossier_page(dossier, f"Only games {limits}." if limits else ""))
         complain(f"wrote {html}")
     if json:
         print_json({each.name: _plain(getattr(dossier, each.name)) for each in fields(dossier)})

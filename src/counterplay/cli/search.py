@@ -19,10 +19,12 @@ from counterplay.cli.library_options import (
 from counterplay.cli.terminal import show, table
 from counterplay.library import Library
 from counterplay.library.records import Participant, StoredGame
+from counterplay.outputs import FileKind, check_output
 
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _OF_A_GAME = ("id", "file", "date", "era", "map", "map_title", "frames")
 _OF_A_PLAYER = ("name", "race", "matchup", "opening", "strategy", "won")
+_TABLE = FileKind.table("a table of games", (*_OF_A_GAME, *_OF_A_PLAYER))
 
 
 def search(
@@ -46,16 +48,18 @@ def search(
     json
         One line of JSON for each game.
     """
+    store = Library(library)
+    check_output(csv, _TABLE, [store.path])
     on_screen = not (json or csv)
     limit = ROWS_ON_SCREEN if on_screen and limit is None else limit
-    with Library(library).index() as index:
+    with store.index() as index:
         where = index.where(filters.of(names))
         lines = index.games(where, limit)
         total = index.game_count(where) if on_screen and len(lines) == limit else len(lines)
     if json:  # In ASCII, as all our JSON is, so that no console's code page can spoil a name.
         sys.stdout.writelines(f"{_escaped(line)}\n" for line in lines)
     if csv:
-        write_csv(csv, (*_OF_A_GAME, *_OF_A_PLAYER), _csv_rows(lines))
+        write_csv(csv, _TABLE, [(*_OF_A_GAME, *_OF_A_PLAYER), *_csv_rows(lines)])
     if on_screen:
         if lines:
             headings = ["date", "map", ">length", "player", "?race", "opening", "strategy", "result", "?file"]

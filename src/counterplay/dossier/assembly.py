@@ -19,6 +19,7 @@ from counterplay.library.conditions import Clause, Conditions, all_of, one_of, s
 from counterplay.library.index import DUELS, Index
 from counterplay.library.names import map_key
 from counterplay.library.records import Appearance
+from counterplay.library.timelines import Course
 from counterplay.strategy.advice import Lookout, lookouts
 from counterplay.strategy.model import Model
 
@@ -119,10 +120,19 @@ def scout(
             [each for each in games if each.matchup == matchup]
             for matchup, _ in Counter(each.matchup for each in games).most_common()
         ]
-        latest = [[(each.timeline, each.strategy) for each in own[-LATEST_GAMES:]] for own in matchups]
-        found = tells(latest, bundled.rulebook())
+        latest = [index.courses(own[-LATEST_GAMES:]) for own in matchups]
+        labelled = [
+            [
+                (course.timeline, side.strategy)
+                for course, side in zip(courses, own[-LATEST_GAMES:], strict=True)
+            ]
+            for courses, own in zip(latest, matchups, strict=True)
+        ]
+        found = tells(labelled, bundled.rulebook())
         others = all_of([DUELS, Clause(f"NOT ({him.sql})", him.values)])
-        chapters = tuple(_chapter(*each, index, others, model) for each in zip(matchups, found, strict=True))
+        chapters = tuple(
+            _chapter(*each, index, others, model) for each in zip(matchups, latest, found, strict=True)
+        )
     used = dict(Counter(each.name for each in games).most_common())
     return Dossier(next(iter(used)), used, Sample.of(games), left_out, chapters)
 
@@ -137,7 +147,12 @@ def _why_not(name: str, left_out: Mapping[str, int], duels: Mapping[tuple[str, .
 
 
 def _chapter(
-    games: Sequence[Appearance], found: tuple[Tell, ...], index: Index, others: Clause, model: Model | None
+    games: Sequence[Appearance],
+    latest: Sequence[Course],
+    found: tuple[Tell, ...],
+    index: Index,
+    others: Clause,
+    model: Model | None,
 ) -> Chapter:
     catalog, sample, matchup = bundled.rulebook().catalog, Sample.of(games), games[0].matchup
     faction = catalog.matchup(matchup).faction
@@ -149,7 +164,7 @@ def _chapter(
     theirs = index.columns(["opening", "strategy"], keys, others)
     openings, strategies = (Counter(theirs[name].tolist()) for name in ("opening", "strategy"))
 
-    history = [each.timeline for each in games[-LATEST_GAMES:]]
+    history = [each.timeline for each in latest]
     opponent = Opponent(matchup, era=games[-1].era, model=model, history=history)
     forecast = opponent.forecast(0)
     return Chapter(

@@ -1,137 +1,169 @@
-"""A library's folder: its format version, its lock and its parts, as in `docs/library-format.md`."""
+"""A library's folder: its files, and the manifest that vouches for them, as in `docs/library-format.md`."""
 
-import json
+import os
+import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache
-from hashlib import blake2b
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal, get_args
+
+import msgspec
 
 from counterplay.errors import InputError
-from counterplay.files import named, write_atomically
+from counterplay.files import StrPath, named, write_atomically, writing
+from counterplay.library.revision import rules_revision
 
-FORMAT_VERSION = 1
-MARKER = "counterplay-library.json"
+FORMAT_VERSION = 2
+MANIFEST = "counterplay-library.json"
+
+Derived = Literal["players", "timelines", "seen"]
+DERIVED: tuple[Derived, ...] = get_args(Derived)
+SUFFIXES = {"replays": ".parquet", "players": ".parquet", "timelines": ".msgpack", "seen": ".txt"}
+"""The folders that hold a file for each part."""
 
 _FORMAT = "counterplay library"
-_PART = "[0-9]" * 6
-_RULES = (
-    *("broodwar/data/*.toml", "broodwar/*.py", "strategy/*.py"),
-    *(f"library/{name}" for name in ("maps.toml", "names.py", "player_table.py", "result.py")),
-)
+_FOOTER_BYTES = 1 << 16
 
 
-@cache
-def rules_digest() -> str:
-    """Changes with any data or code that the `players` table is derived by, so nobody has to remember to."""
-    digest = blake2b(digest_size=8)
-    for pattern in _RULES:
-        for file in sorted(Path(__file__).parents[1].glob(pattern)):
-            digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
-    return digest.hexdigest()
+class Part(msgspec.Struct):
+    """What the manifest says of one numbered part."""
+
+    games: int
+    checksum: int
+    """Of its `replays` table."""
+    footer: int
+    """A checksum of that table's size and end, which tells one table from another without reading it."""
+    rules: str = ""
+    """The revision that labelled it."""
+    derived: dict[Derived, int] = {}
+    """The checksum of each file that was made from the table."""
 
 
-def _current_marker() -> dict[str, object]:
-    return {"format": _FORMAT, "version": FORMAT_VERSION, "rules": rules_digest()}
+class Manifest(msgspec.Struct):
+    format: str = _FORMAT
+    version: int = FORMAT_VERSION
+    parts: dict[str, Part] = {}
+    archives: dict[str, int] = {}
+    """The size of each."""
+    last_part: int = -1
+    """The highest number ever given. That of a part which went missing is not used again."""
+    under_repair: bool = False
+    losses: list[str] = []
+    """What a repair could not bring back. Every command repeats it, until an ingest has run."""
 
 
+class _Version(msgspec.Struct):
+    """All that the manifests of every format share."""
+
+    format: str
+    version: int
+
+
+def is_library(path: StrPath) -> bool:
+    """Whether `ingest` has made a library in this folder."""
+    return os.path.isfile(Path(path, MANIFEST))  # noqa: PTH113 (Path's raises for a folder that is closed)
+
+
+def footer_checksum(table: Path) -> int:
+    with table.open("rb") as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - _FOOTER_BYTES, 0))
+        return zlib.crc32(file.read(), size % 2**32)
+
+
+@dataclass(frozen=True, slots=True)
 class Folder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._derived = path / "players"
+    path: Path
+    original: Path | None = None
+    """The library that this is a private copy of, if it is. The copy leaves the archives and maps there."""
 
-    def replays(self, part: str) -> Path:
-        """What the replays say. Nothing else in the folder is needed to rebuild all of it."""
-        return self.path / "replays" / f"{part}.parquet"
+    def __str__(self) -> str:
+        return str(self.original or self.path)
 
-    def players(self, part: str) -> Path:
-        """What today's rules make of them."""
-        return self._derived / f"{part}.parquet"
+    def file(self, table: str, part: str) -> Path:
+        return self.path / table / f"{part}{SUFFIXES[table]}"
 
-    def seen(self, part: str) -> Path:
-        """The stamps of the files that hold these games, and so need not be read again."""
-        return self.path / "seen" / f"{part}.txt"
+    def files(self, table: str) -> list[Path]:
+        """Every file of this kind, whether the manifest lists it or not."""
+        return sorted((self.path / table).glob(f"[!.]*{SUFFIXES[table]}"))
 
-    def parts(self) -> list[str]:
-        return sorted(file.stem for file in self.path.glob(f"replays/{_PART}.parquet"))
+    def archive(self, name: str) -> Path:
+        return self._own_or_original(f"archives/{name}.zip")
 
-    def stamps(self, part: str) -> list[str]:
-        file = self.seen(part)
-        with named(file):
-            return file.read_text("ascii", "replace").split() if file.exists() else []
+    def archives(self) -> dict[str, int]:
+        """The size of each archive that is there."""
+        homes = filter(None, (self.original, self.path))
+        return {file.stem: file.stat().st_size for home in homes for file in home.glob("archives/[!.]*.zip")}
 
-    def check(self) -> None:
-        """Refuse a folder that is no library, or one of a newer format."""
-        if not self._marker():
-            raise InputError(f"{self.path}: holds no library: make one with `counterplay ingest`")
+    def map(self, digest: str) -> Path:
+        return self._own_or_original(f"maps/{digest}")
 
-    @contextmanager
-    def locked(self, *, create: bool = False) -> Iterator[None]:
-        """Keep everybody else out. Inside, each part has a `players` table made by today's rules."""
-        from filelock import FileLock
-
-        if not create:
-            self.check()
-        with ExitStack() as stack:
-            with named(self.path):
-                try:
-                    self.path.mkdir(parents=True, exist_ok=True)
-                    stack.enter_context(FileLock(self.path / ".lock"))
-                    self._tidy()
-                except (OSError, InputError):  # A library that cannot be written can still be read.
-                    if create:
-                        raise
-                    if self._marker() != _current_marker() or self._underived():
-                        stack.enter_context(self._deriving_elsewhere())
-            if underived := self._underived():
-                from counterplay.library.player_table import derive_again
-
-                derive_again(self, underived)
-            yield
-
-    def _underived(self) -> list[str]:
-        return [part for part in self.parts() if not self.players(part).exists()]
-
-    @contextmanager
-    def _deriving_elsewhere(self) -> Iterator[None]:
-        from tempfile import TemporaryDirectory
-
-        with TemporaryDirectory() as elsewhere:
-            usual, self._derived = self._derived, Path(elsewhere)
-            try:
-                yield
-            finally:
-                self._derived = usual
-
-    def _marker(self) -> dict[str, object]:
-        file = self.path / MARKER
-        with named(file):
-            if not file.exists():
-                return {}
-            try:
-                about = dict(json.loads(file.read_bytes()))
-                is_newer = about["format"] != _FORMAT or about["version"] > FORMAT_VERSION
-            except (ValueError, TypeError, KeyError) as error:
-                raise InputError("is damaged: delete it, and `counterplay ingest` writes it again") from error
-            if is_newer:
+    def manifest(self) -> Manifest:
+        """An older, damaged or missing one vouches for nothing, so a repair follows. A newer is refused."""
+        file = self.path / MANIFEST
+        with named(file), suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+            content = file.read_bytes()
+            about = msgspec.json.decode(content, type=_Version)
+            if about.format != _FORMAT or about.version > FORMAT_VERSION:
                 raise InputError(
-                    f"is a library of format {about['version']}, and this counterplay reads up to "
+                    f"is a library of format {about.version}, and this counterplay reads up to "
                     f"format {FORMAT_VERSION}: upgrade counterplay"
                 )
-        return about
+            if about.version == FORMAT_VERSION:
+                return msgspec.json.decode(content, type=Manifest)
+        return Manifest(under_repair=True)
 
-    def _tidy(self) -> None:
-        """Remove what a killed writer left, what belongs to no part, and what other rules derived."""
-        is_current, parts = self._marker() == _current_marker(), set(self.parts())
-        for table, suffix, kept in (
-            ("replays", "parquet", parts),
-            ("players", "parquet", parts if is_current else set()),
-            ("seen", "txt", parts),
-        ):
-            for file in self.path.glob(f"{table}/{_PART}.{suffix}"):
-                if file.stem not in kept:
-                    file.unlink()
-            for draft in self.path.glob(f"{table}/.{_PART}.{suffix}.*.tmp"):
-                draft.unlink()
-        if not is_current:
-            write_atomically(self.path / MARKER, json.dumps(_current_marker()) + "\n")
+    def save(self, manifest: Manifest) -> None:
+        write_atomically(self.path / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+
+    def derived(self, table: Derived, name: str, part: Part) -> bytes | None:
+        """A derived file's content. None if it is missing, or is not the one that the manifest describes."""
+        with suppress(OSError):
+            content = self.file(table, name).read_bytes()
+            if zlib.crc32(content) == part.derived.get(table):
+                return content
+        return None
+
+    def holds(self, name: str, part: Part, *, thorough: bool) -> bool:
+        """Whether a `replays` table is the one that the manifest describes."""
+        with suppress(OSError):
+            table = self.file("replays", name)
+            if thorough:
+                return zlib.crc32(table.read_bytes()) == part.checksum
+            return footer_checksum(table) == part.footer
+        return False
+
+    def is_labelled(self, name: str, part: Part) -> bool:
+        return part.rules == rules_revision() and all(
+            self.derived(table, name, part) is not None for table in ("players", "timelines")
+        )
+
+    def is_sound(self, manifest: Manifest, *, thorough: bool) -> bool:
+        """Whether the games are all there, and no others. Only a thorough check reads the tables through."""
+        archives = self.archives()
+        return (
+            not manifest.under_repair
+            and {file.stem for file in self.files("replays")} == manifest.parts.keys()
+            # While an ingest stores a part, its archives are there before the manifest lists them.
+            and (manifest.archives == archives if thorough else manifest.archives.items() <= archives.items())
+            and all(self.holds(name, part, thorough=thorough) for name, part in manifest.parts.items())
+        )
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other writers out. Readers take no lock."""
+        from filelock import FileLock  # It brings asyncio: a tenth of a search's time.
+
+        with ExitStack() as stack:
+            with writing(self.path):
+                self.path.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(FileLock(self.path / ".lock"))
+                for home in "", *SUFFIXES, "archives", "maps":
+                    for draft in (self.path / home).glob(".*.tmp" if home else f".{MANIFEST}.*.tmp"):
+                        draft.unlink()  # A killed writer's.
+            yield
+
+    def _own_or_original(self, name: str) -> Path:
+        theirs = self.original and self.original / name
+        return theirs if theirs and theirs.exists() and not (self.path / name).exists() else self.path / name

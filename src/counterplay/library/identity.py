@@ -1,11 +1,8 @@
 """When two replays are the same game, and which of them to keep."""
 
 import os
-from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
-
-import numpy as np
 
 from counterplay.broodwar.replay.header import Header
 from counterplay.broodwar.replay.reader import Replay
@@ -21,39 +18,32 @@ def lobby_id(header: Header) -> str:
     return blake2b(ascii((header.seed, header.map, seats)).encode(), digest_size=8).hexdigest()
 
 
-class Recording:
-    """One saver's replay of a game. It ends when he left."""
+def lobby_key(header: Header) -> object:
+    """As the id, but blind to text that is not ASCII, which another release may have decoded otherwise."""
+    texts = header.map, *(slot.name for slot in header.slots)
+    seats = tuple((slot.number, slot.race) for slot in header.slots)
+    return header.seed, seats, tuple(text if text.isascii() else None for text in texts)
 
-    def __init__(self, replay: Replay) -> None:
-        self.replay = replay
 
-    def is_same_game(self, other: "Recording") -> bool:
-        """Whether both show the same orders, for as long as both run. They share a lobby."""
-        if other.replay.header.frames < self.replay.header.frames:
-            return other.is_same_game(self)
-        if not other._story.startswith(self._certain_story):
-            return False
-        return len(self._certain_story) == other._bytes_before(self.replay.header.frames - _LAG_FRAMES)
+def is_same_game(one: Replay, other: Replay) -> bool:
+    """Whether two replays of one lobby show the same orders, for as long as both run."""
+    end = min(one.header.frames, other.header.frames) - _LAG_FRAMES
+    return _orders_before(one, end) == _orders_before(other, end)
 
-    def supersedes(self, stored: "Recording") -> bool:
-        """The fuller replay is kept. Of two equal ones the first is, unless its file has since moved."""
-        if self._fullness != stored._fullness:
-            return self._fullness > stored._fullness
-        file = Path(stored.replay.file)
-        return self.replay.file != stored.replay.file and not any(map(os.path.isfile, (file, *file.parents)))
 
-    @property
-    def _fullness(self) -> tuple[bool, int, int]:
-        return self.replay.terrain is not None, self.replay.header.frames, len(self.replay.orders)
+def supersedes(new: Replay, old: Replay, *, new_is_whole: bool, old_is_whole: bool) -> bool:
+    """The fuller replay is kept. Of two equal ones the first is, unless its file has since moved."""
+    fullness = _fullness(new, new_is_whole), _fullness(old, old_is_whole)
+    if fullness[0] != fullness[1]:
+        return fullness[0] > fullness[1]
+    file = Path(old.file)
+    return new.file != old.file and not any(map(os.path.isfile, (file, *file.parents)))
 
-    @cached_property
-    def _story(self) -> bytes:
-        return bytes(self.replay.orders[self.replay.orders["kind"] != _LEAVE].tobytes())
 
-    @cached_property
-    def _certain_story(self) -> bytes:
-        return self._story[: self._bytes_before(self.replay.header.frames - _LAG_FRAMES)]
+def _orders_before(replay: Replay, frame: int) -> bytes:
+    orders = replay.orders
+    return orders[(orders["kind"] != _LEAVE) & (orders["frame"] < max(frame, 0))].tobytes()
 
-    def _bytes_before(self, frame: int) -> int:
-        orders = np.frombuffer(self._story, self.replay.orders.dtype)
-        return int(np.count_nonzero(orders["frame"] < max(frame, 0))) * orders.itemsize
+
+def _fullness(replay: Replay, is_whole: bool) -> tuple[bool, int, bool, int]:
+    return replay.terrain is not None, len(replay.orders), is_whole, replay.header.frames

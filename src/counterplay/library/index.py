@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from counterplay.errors import InputError, UsageError, did_you_mean
+from counterplay.library.access import Snapshot
 from counterplay.library.conditions import (
     Clause,
     Conditions,
@@ -22,16 +23,18 @@ from counterplay.library.conditions import (
     one_of,
     several,
 )
-from counterplay.library.folder import Folder
 from counterplay.library.names import Nicknames, handle, map_key, map_name
 from counterplay.library.records import Appearance, Regular, in_utc
+
+if TYPE_CHECKING:
+    from counterplay.library.timelines import Course
 
 DUELS = Clause("no_forecast IS NULL")
 
 _SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
 _OF_AN_APPEARANCE = (
     *("id", "file", "date", "era", "map", "name", "matchup", "opponent", "opening", "strategy", "won"),
-    *("last_frame", "array_to_string(uncovered, ' ')"),
+    *("last_frame", "parse_filename(filename, true)", "slot"),
 )
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 _GAMES = """
@@ -78,28 +81,22 @@ _REGULARS = """
 
 
 @contextmanager
-def opened(folder: Folder) -> Iterator[Index]:
-    """The library as it stands. No ingest changes it until the block ends."""
-    with folder.locked(), duckdb.connect(config=_SETTINGS) as connection:
-        # DuckDB takes a name for a pattern, and for UTF-8 whatever the locale is.
-        names = (os.fsencode(folder.players(part)).decode(errors="replace") for part in folder.parts())
-        files = [*map(glob.escape, names)]
-        if not files:
-            raise InputError(f"{folder.path}: holds no games yet: add some with `counterplay ingest`")
-        try:
-            connection.execute("SET parquet_metadata_cache = true; SET enable_progress_bar = false")
-            connection.read_parquet(files, hive_partitioning=False, filename=True).create_view("players")
-            yield Index(connection)
-        except duckdb.Error as error:
-            raise InputError(
-                f"{folder.path / 'players'}: cannot be read ({error}). If it is damaged, delete it: "
-                "it is made again from the stored replays"
-            ) from error
+def indexed(view: Snapshot) -> Iterator[Index]:
+    # DuckDB takes a name for a pattern, and for UTF-8 whatever the locale is.
+    files = [glob.escape(os.fsencode(file).decode(errors="replace")) for file in view.players()]
+    if not files:
+        raise InputError(f"{view.folder}: holds no games yet: add some with `counterplay ingest`")
+    with duckdb.connect(config=_SETTINGS) as connection:
+        connection.execute("SET parquet_metadata_cache = true; SET enable_progress_bar = false")
+        connection.read_parquet(files, hive_partitioning=False, filename=True).create_view("players")
+        yield Index(connection, view)
 
 
 class Index:
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self._connection = connection
+    """One state of a library, to ask questions of."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, view: Snapshot) -> None:
+        self._connection, self._view = connection, view
 
     @cached_property
     def nicknames(self) -> Nicknames:
@@ -186,6 +183,16 @@ class Index:
             plain["date"] = list(map(in_utc, plain["date"]))
             found += map(Appearance, *plain.values(), frames)
         return sorted(found, key=lambda each: (each.date or _LONG_AGO, each.id, each.name))
+
+    def courses(self, sides: Sequence[Appearance]) -> list[Course]:
+        """How each of these games went for that player."""
+        from counterplay.library.timelines import unpacked  # It brings NumPy.
+
+        packed: dict[str, bytes] = {}
+        for part in {side.part for side in sides}:
+            games = self._view.timelines(part)
+            packed |= {side.id: games[side.id] for side in sides if side.part == part}
+        return [unpacked(packed[side.id])[side.slot] for side in sides]
 
     def columns(self, names: Iterable[str], keys: Iterable[str], where: Clause) -> dict[str, Any]:
         """An array for each column, and one of first orders for each item. Infinity is none."""

@@ -5,17 +5,19 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from hashlib import blake2b
 from pathlib import Path
 
+import platformdirs
+
 from counterplay.errors import InputError, UsageError
-from counterplay.files import InputFile, OnError, StrPath, find_files, named
-from counterplay.library.folder import Folder, rules_digest
+from counterplay.files import InputFile, OnError, StrPath, find_files
+from counterplay.library.access import exclusively, report_losses
+from counterplay.library.folder import SUFFIXES, Folder, Manifest, is_library
+from counterplay.library.revision import rules_revision
+from counterplay.library.stamps import stamp_of, stamps_seen
 from counterplay.workers import spread, workers_for
 
 PART_GAMES, LARGEST_PART_GAMES = 2048, 8192
-FILES_FOR_A_WORKER = 256
-"""Starting a process takes as long as reading this many replays."""
 
 Progress = Callable[[int, int], None]
 
@@ -33,6 +35,10 @@ class Ingested:
     """Were read by an earlier ingest."""
     errors: tuple[InputError, ...]
 
+    def to_dict(self) -> dict[str, object]:
+        counts = {name: getattr(self, name) for name in ("added", "replaced", "repeated", "unchanged")}
+        return counts | {"errors": list(map(str, self.errors))}
+
 
 def part_games(stored: int) -> int:
     """How many games to store next. A crash costs a part's work, and a query pays for each part."""
@@ -41,10 +47,11 @@ def part_games(stored: int) -> int:
 
 def game_folders() -> list[Path]:
     """Where the game itself saves replays on this computer."""
-    from platformdirs import user_documents_path
-
     homes = {
-        "win32": [user_documents_path(), Path(os.environ.get("PROGRAMFILES(X86)", "C:/Program Files (x86)"))],
+        "win32": [
+            platformdirs.user_documents_path(),
+            Path(os.environ.get("PROGRAMFILES(X86)", "C:/Program Files (x86)")),
+        ],
         "darwin": [Path.home() / "Library" / "Application Support" / "Blizzard"],
     }
     usual = [home / "StarCraft" / "Maps" / "Replays" for home in homes.get(sys.platform, [])]
@@ -70,27 +77,43 @@ def ingest(
             on_error(error)
 
     files = _stamped(paths, fail)
-    with folder.locked(create=True):
-        seen = {stamp for part in folder.parts() for stamp in folder.stamps(part)}
+    if not is_library(folder.path):
+        _create(folder)
+    with exclusively(folder, thorough=True) as manifest:
+        seen = stamps_seen(folder, manifest)
+        if manifest.losses:
+            report_losses(folder, manifest)
+            manifest.losses = []
+            folder.save(manifest)
     new = {stamp: file for stamp, file in files.items() if stamp not in seen}
-    fates = _store(folder, new, jobs, cluster, fail, progress) if new else Counter()
-    return Ingested(
-        fates["added"], fates["replaced"], fates["repeated"], len(files) - len(new), tuple(errors)
-    )
+    done = _store(folder, new, jobs, cluster, fail, progress) if new else Counter()
+    return Ingested(done["added"], done["replaced"], done["repeated"], len(files) - len(new), tuple(errors))
+
+
+def _create(folder: Folder) -> None:
+    """Start a library, but not where it would take somebody else's files for its own."""
+    others = [file for table in SUFFIXES for file in folder.files(table)]
+    others += map(folder.archive, folder.archives())
+    if others and not is_library(folder.path):  # Another ingest may have made it by now.
+        from counterplay.library.repair import has_games  # It brings Arrow and Numba.
+
+        if not has_games(folder):
+            raise UsageError(
+                f"{folder}: is no library, and one would write over {others[0].relative_to(folder.path)}. "
+                "Give --library a folder of its own"
+            )
+    with folder.locked():
+        if not is_library(folder.path):
+            folder.save(Manifest(under_repair=bool(others)))
 
 
 def _stamped(paths: Iterable[StrPath], on_error: OnError) -> dict[str, InputFile]:
-    """The replays, each by a stamp that changes when its file does."""
     files = {}
     for file in find_files(map(_absolute, paths), [".rep"], on_error):
         try:
-            with named(file):
-                status = file.path.stat()
+            files[stamp_of(file)] = file
         except InputError as error:
             on_error(error)
-            continue
-        mark = ascii((str(file), status.st_size, status.st_mtime_ns))
-        files[blake2b(mark.encode(), digest_size=10).hexdigest()] = file
     return files
 
 
@@ -106,25 +129,28 @@ def _store(
     on_error: OnError,
     progress: Progress | None,
 ) -> Counter[str]:
-    # Late, so that an ingest with nothing new does not load NumPy.
-    from counterplay.library.reading import Arrival, parcels, read_parcel
+    # These bring Arrow and Numba, which an ingest with nothing new does without.
+    from counterplay.library.merging import merge
+    from counterplay.library.parts import GAMES_FOR_A_WORKER
+    from counterplay.library.reading import Candidate, batched, read_batch
 
     if jobs is None and cluster is None:
-        jobs = workers_for(len(files) // FILES_FOR_A_WORKER)
-    fates: Counter[str] = Counter()
-    waiting: list[Arrival] = []
+        jobs = workers_for(len(files) // GAMES_FOR_A_WORKER)
+    outcomes: Counter[str] = Counter()
+    waiting: list[Candidate] = []
+    maps: dict[str, bytes] = {}
     done = 0
-    calls = ((parcel, rules_digest()) for parcel in parcels(files, enclose=cluster is not None))
-    for arrivals, errors in spread(read_parcel, calls, jobs=jobs, cluster=cluster):
-        for error in errors:
+    calls = ((batch, rules_revision()) for batch in batched(files, with_content=cluster is not None))
+    for batch in spread(read_batch, calls, jobs=jobs, cluster=cluster):
+        for error in batch.errors:
             on_error(error)
-        waiting += arrivals
-        done += len(arrivals) + len(errors)
-        if waiting and (len(waiting) >= part_games(fates.total()) or done == len(files)):
-            from counterplay.library.merging import merge  # Arrow loads while the workers are busy.
-
-            fates.update(merge(folder, waiting))
-            waiting = []
+        waiting += batch.candidates
+        maps |= batch.maps
+        done += len(batch.candidates) + len(batch.errors)
+        if waiting and (len(waiting) >= part_games(outcomes.total()) or done == len(files)):
+            with exclusively(folder, thorough=False) as manifest:
+                outcomes.update(merge(folder, manifest, waiting, maps))
+            waiting, maps = [], {}
         if progress:
             progress(done, len(files))
-    return fates
+    return outcomes

@@ -1,92 +1,103 @@
 """New replays into the stored parts. After every single write, each game is in exactly one part."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import count
 from typing import Literal, NamedTuple
 
-import pyarrow as pa
-
-from counterplay.files import replacing, write_atomically
-from counterplay.library import parquet, player_table, replay_table
-from counterplay.library.folder import Folder
-from counterplay.library.identity import Recording, lobby_id
-from counterplay.library.reading import Arrival
+from counterplay.broodwar.replay.reader import Replay
+from counterplay.library.archive import Location, Original, store_maps, store_originals
+from counterplay.library.folder import Folder, Manifest
+from counterplay.library.identity import is_same_game, lobby_id, lobby_key, supersedes
+from counterplay.library.parquet import read_table
+from counterplay.library.parts import write_part
+from counterplay.library.reading import Candidate
+from counterplay.library.replay_table import Entry, from_table
 
 SMALL_PART_GAMES = 512
 """A last part with fewer games takes the new ones, so that daily ingests do not leave a file each."""
 
-Fate = Literal["added", "replaced", "repeated"]
+Outcome = Literal["added", "replaced", "repeated"]
 
 
-class _Kept(NamedTuple):
+class _Stored(NamedTuple):
     id: str
     part: str
-    recording: Recording
+    summary: Replay
+    is_whole: bool
 
 
-def merge(folder: Folder, arrivals: Sequence[Arrival]) -> Counter[Fate]:
-    """Store the games that are new, or fuller than their stored replay."""
-    lobbies = [lobby_id(each.replay.header) for each in arrivals]
-    fates: Counter[Fate] = Counter()
-    changes: defaultdict[str, dict[str, Arrival]] = defaultdict(dict)
+def merge(
+    folder: Folder,
+    manifest: Manifest,
+    candidates: Sequence[Candidate],
+    maps: Mapping[str, bytes],
+    *,
+    only: set[str] | None = None,
+) -> Counter[Outcome]:
+    """Store the games that are new, or fuller than their stored replay. The caller holds the lock.
+
+    With `only`, a new game is left out unless its id is among those.
+    """
+    ids, lobbies = _survey(folder, manifest, {each.summary.header.seed for each in candidates})
+    open_part = _open_part(manifest)
+    outcomes: Counter[Outcome] = Counter()
+    changes: dict[str, tuple[str, Candidate]] = {}
     stamps: defaultdict[str, list[str]] = defaultdict(list)
-    with folder.locked(create=True):
-        kept, open_part = _survey(folder, set(lobbies))
-        for lobby, arrival in zip(lobbies, arrivals, strict=True):
-            new, rivals = Recording(arrival.replay), kept[lobby]
-            old = next((each for each in rivals.values() if each.recording.is_same_game(new)), None)
-            fate: Fate = (
-                "replaced" if old and new.supersedes(old.recording) else "repeated" if old else "added"
-            )
-            game, part = (old.id, old.part) if old else (_free_id(lobby, rivals), open_part)
-            if fate != "repeated":
-                rivals[game], changes[part][game] = _Kept(game, part, new), arrival
-            fates[fate] += 1
-            stamps[part].append(arrival.stamp)
-        for part, more in stamps.items():
-            if part in changes:
-                _write(folder, part, changes[part])
-            write_atomically(folder.seen(part), "\n".join(dict.fromkeys([*folder.stamps(part), *more])))
-    return fates
+    for candidate in candidates:
+        new, is_whole = candidate.summary, candidate.original is not None
+        rivals = lobbies[lobby_key(new.header)]
+        if old := next((each for each in rivals.values() if is_same_game(each.summary, new)), None):
+            game, part = old.id, old.part
+            is_kept = supersedes(new, old.summary, new_is_whole=is_whole, old_is_whole=old.is_whole)
+        else:
+            game, part, is_kept = _free_id(lobby_id(new.header), ids), open_part, True
+            if only is not None and game not in only:
+                continue
+        if is_kept:
+            ids.add(game)
+            rivals[game], changes[game] = _Stored(game, part, new, is_whole), (part, candidate)
+        outcomes["added" if not old else "replaced" if is_kept else "repeated"] += 1
+        stamps[part] += [candidate.stamp] if candidate.stamp else []
+
+    store_maps(folder, maps)
+    locations = _archived(folder, {game: candidate for game, (_, candidate) in changes.items()})
+    for part, more in stamps.items():
+        own = {game: candidate for game, (home, candidate) in changes.items() if home == part}
+        games = [(Entry(game, each.summary, locations[game]), each.labelled) for game, each in own.items()]
+        write_part(folder, manifest, part, games, more)
+    # Last, so that the next repair looks for games in the archives of a writer who was killed before this.
+    for archive in {each.archive for each in locations.values() if each}:
+        manifest.archives[archive] = folder.archive(archive).stat().st_size
+    folder.save(manifest)
+    return outcomes
 
 
-def _survey(folder: Folder, lobbies: set[str]) -> tuple[defaultdict[str, dict[str, _Kept]], str]:
-    """The stored games of these lobbies, and the part that takes new games."""
-    kept: defaultdict[str, dict[str, _Kept]] = defaultdict(dict)
-    open_part = 0
-    for part in folder.parts():
-        ids = parquet.read(folder.replays(part), ["id"])["id"].to_pylist()
-        open_part = int(part) + (len(ids) >= SMALL_PART_GAMES)
-        if rows := [row for row, game in enumerate(ids) if game.partition("-")[0] in lobbies]:
-            for game, replay in replay_table.from_table(
-                parquet.read(folder.replays(part)).take(rows)
-            ).items():
-                kept[game.partition("-")[0]][game] = _Kept(game, part, Recording(replay))
-    return kept, f"{open_part:06}"
+def _survey(
+    folder: Folder, manifest: Manifest, seeds: set[int]
+) -> tuple[set[str], defaultdict[object, dict[str, _Stored]]]:
+    """All the ids; and by lobby, the stored games that have one of these seeds."""
+    ids: set[str] = set()
+    lobbies: defaultdict[object, dict[str, _Stored]] = defaultdict(dict)
+    for part in manifest.parts:
+        known = read_table(folder.file("replays", part), ["id", "seed"]).to_pydict()
+        ids.update(known["id"])
+        if rows := [row for row, seed in enumerate(known["seed"]) if seed in seeds]:
+            for game, summary, original in from_table(read_table(folder.file("replays", part)).take(rows)):
+                lobbies[lobby_key(summary.header)][game] = _Stored(game, part, summary, original is not None)
+    return ids, lobbies
 
 
-def _free_id(lobby: str, rivals: dict[str, _Kept]) -> str:
-    game, number = lobby, len(rivals)
-    while game in rivals:
-        number += 1
-        game = f"{lobby}-{number}"
-    return game
+def _open_part(manifest: Manifest) -> str:
+    last = manifest.parts.get(f"{manifest.last_part:06}")
+    return f"{manifest.last_part + (last is None or last.games >= SMALL_PART_GAMES):06}"
 
 
-def _write(folder: Folder, part: str, arrivals: dict[str, Arrival]) -> None:
-    tables = {
-        folder.replays(part): replay_table.to_table({game: each.replay for game, each in arrivals.items()}),
-        folder.players(part): player_table.to_table({game: each.rows for game, each in arrivals.items()}),
-    }
-    if folder.replays(part).exists():
-        for path, new in tables.items():
-            old = parquet.read(path)
-            stays = pa.array([game not in arrivals for game in old["id"].to_pylist()], pa.bool_())
-            tables[path] = pa.concat_tables([old.filter(stays).cast(new.schema), new])
-    # Both are drafted before either lands, for a disk that fills up. The old derived table goes first, so a
-    # crash between the two leaves one that is missing, and is derived again, never one that is out of date.
-    with replacing(folder.players(part)) as players:
-        parquet.write(tables[folder.players(part)], players)
-        with replacing(folder.replays(part)) as replays:
-            parquet.write(tables[folder.replays(part)], replays)
-            folder.players(part).unlink(missing_ok=True)
+def _free_id(lobby: str, taken: set[str]) -> str:
+    return next(game for n in count(1) if (game := f"{lobby}-{n}" if n > 1 else lobby) not in taken)
+
+
+def _archived(folder: Folder, games: Mapping[str, Candidate]) -> dict[str, Location | None]:
+    new = {game: each.original for game, each in games.items() if isinstance(each.original, Original)}
+    known = {game: each.original for game, each in games.items() if not isinstance(each.original, Original)}
+    return known | dict(zip(new, store_originals(folder, list(new.values())), strict=True))

@@ -1,71 +1,90 @@
-"""A worker's share of an ingest: files in, replays and their derived rows out. It never sees the library."""
+"""A worker's share of an ingest: files in, and out comes what a library stores of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from counterplay.broodwar.replay.reader import FILE_LIMIT_BYTES, Replay, parse_replay
 from counterplay.errors import CounterplayError, InputError
 from counterplay.files import InputFile
-from counterplay.library.folder import rules_digest
-from counterplay.library.player_table import Rows, derive
+from counterplay.library.archive import Location, Original, cut
+from counterplay.library.labelling import Labelled, label_replays
+from counterplay.library.replay_table import summarised
+from counterplay.library.revision import rules_revision
 
-PARCEL_FILES, PARCEL_BYTES = 64, 6 << 20
+BATCH_FILES, BATCH_BYTES = 64, 6 << 20
 
 
-class Enclosed(NamedTuple):
+class FileContent(NamedTuple):
     """A file that was read for a worker on another machine."""
 
     name: str
     content: bytes | InputError
 
 
-class Arrival(NamedTuple):
-    stamp: str
-    replay: Replay
-    rows: Rows
+class Candidate(NamedTuple):
+    """A replay that is ready to be stored, unless the library has its game."""
+
+    summary: Replay
+    labelled: Labelled
+    original: Original | Location | None
+    """Its bytes, or where the library already has them."""
+    stamp: str = ""
+    """Of the file that it was read from."""
 
 
-Parcel = dict[str, InputFile | Enclosed]
-"""Files by stamp."""
+class Batch(NamedTuple):
+    candidates: list[Candidate]
+    maps: dict[str, bytes]
+    errors: list[InputError]
 
 
-def parcels(files: Mapping[str, InputFile], *, enclose: bool) -> Iterator[Parcel]:
-    parcel: Parcel = {}
+Files = Mapping[str, InputFile | FileContent]
+"""By stamp."""
+
+
+def batched(files: Mapping[str, InputFile], *, with_content: bool) -> Iterator[Files]:
+    batch: dict[str, InputFile | FileContent] = {}
     size = 0
     for stamp, file in files.items():
-        parcel[stamp] = sent = _enclosed(file) if enclose else file
-        if isinstance(sent, Enclosed) and isinstance(sent.content, bytes):
+        batch[stamp] = sent = _content(file) if with_content else file
+        if isinstance(sent, FileContent) and isinstance(sent.content, bytes):
             size += len(sent.content)
-        if len(parcel) == PARCEL_FILES or size >= PARCEL_BYTES:
-            yield parcel
-            parcel, size = {}, 0
-    if parcel:
-        yield parcel
+        if len(batch) == BATCH_FILES or size >= BATCH_BYTES:
+            yield batch
+            batch, size = {}, 0
+    if batch:
+        yield batch
 
 
-def read_parcel(parcel: Parcel, rules: str) -> tuple[list[Arrival], list[InputError]]:
-    if rules != rules_digest():
+def read_batch(files: Files, revision: str) -> Batch:
+    if revision != rules_revision():
         raise CounterplayError("a worker has another version of counterplay: install the same one everywhere")
-    replays: dict[str, Replay] = {}
-    errors = []
-    for stamp, file in parcel.items():
-        name, content = file if isinstance(file, Enclosed) else _enclosed(file)
+    replays, originals, stamps, maps, errors = [], [], [], {}, []
+    for stamp, file in files.items():
+        name, content = file if isinstance(file, FileContent) else _content(file)
         try:
             if isinstance(content, InputError):
                 raise content
-            replays[stamp] = parse_replay(name, content)
+            replays.append(parse_replay(name, content))
         except InputError as error:
             errors.append(InputError(*error.args))  # Without the traceback, which holds on to the bytes.
-    rows = derive(list(replays.values())) if replays else []
-    arrivals = list(map(Arrival, replays, replays.values(), rows))
-    errors += [InputError(f"{each.replay.file}: has no players") for each in arrivals if not each.rows]
-    return [each for each in arrivals if each.rows], errors
+            continue
+        original, maps[original.map] = cut(name, content)
+        originals.append(original)
+        stamps.append(stamp)
+    found = [each._replace(stamp=s) for each, s in zip(candidates(replays, originals), stamps, strict=True)]
+    errors += [InputError(f"{each.summary.file}: has no players") for each in found if not each.labelled.rows]
+    return Batch([each for each in found if each.labelled.rows], maps, errors)
 
 
-def _enclosed(file: InputFile) -> Enclosed:
+def candidates(replays: Sequence[Replay], originals: Iterable[Original | Location | None]) -> list[Candidate]:
+    return list(map(Candidate, map(summarised, replays), label_replays(replays), originals))
+
+
+def _content(file: InputFile) -> FileContent:
     # A name from another code page is no valid text, and a table holds nothing else.
     name = str(file).encode(errors="replace").decode()
     try:
-        return Enclosed(name, file.read(FILE_LIMIT_BYTES))
+        return FileContent(name, file.read(FILE_LIMIT_BYTES))
     except InputError as error:
-        return Enclosed(name, error)
+        return FileContent(name, error)

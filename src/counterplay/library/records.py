@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import json
-import math
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from counterplay.strategy.arrays import Frames
-    from counterplay.strategy.timeline import Timeline
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +58,10 @@ class Regular:
     first: datetime | None
     last: datetime | None
 
+    def to_dict(self) -> dict[str, object]:
+        days = {"first": self.first, "last": self.last}
+        return asdict(self) | {name: moment and f"{moment:%Y-%m-%d}" for name, moment in days.items()}
+
 
 @dataclass(frozen=True, slots=True)
 class Appearance:
@@ -77,30 +79,15 @@ class Appearance:
     strategy: str | None
     won: bool | None
     frames: int
-    uncovered: str = field(repr=False)
-    """The items that the replay could not show, with spaces between them."""
+    part: str = field(repr=False)
+    slot: int = field(repr=False)
     orders: Frames = field(repr=False, compare=False)
     """The first order of each item of his race, in the catalog's order. Infinity is none."""
 
-    @property
-    def timeline(self) -> Timeline:
-        """Made on request: of a player with thousands of games, a dossier needs only the latest."""
-        from counterplay.broodwar import bundled
-        from counterplay.strategy.timeline import Timeline
 
-        matchup = bundled.rulebook().catalog.matchup(self.matchup)
-        orders = zip(matchup.faction.row, self.orders.tolist(), strict=True)
-        return Timeline(
-            matchup.faction.name,
-            {key: int(frame) for key, frame in orders if frame < math.inf},
-            opponent=matchup.opponent.name if matchup.opponent else None,
-            end=self.frames,
-            uncovered=frozenset(self.uncovered.split()),
-            era=self.era,
-            player=self.name,
-            game=self.map,
-            file=self.file,
-        )
+def file_name(path: str) -> str:
+    """Without its folders, whichever system wrote the path."""
+    return path.replace("\\", "/").rpartition("/")[2]
 
 
 def in_utc(moment: datetime | None) -> datetime | None:

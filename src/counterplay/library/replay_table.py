@@ -1,9 +1,9 @@
-"""The `replays` table: what each replay says, and nothing that a rule makes of it."""
+"""The `replays` table: a summary of each replay, and where its original is. No rule has a part in it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from counterplay.broodwar.replay.header import Header, Slot
 from counterplay.broodwar.replay.reader import Replay
 from counterplay.broodwar.replay.terrain import Terrain
-from counterplay.library import parquet
-
-_GAMES_AT_A_TIME = 256
+from counterplay.library.archive import Location
+from counterplay.library.parquet import row_groups
 
 _SLOT = {
     "number": pa.uint16(),
@@ -38,6 +37,8 @@ _PLAIN = {
     "game_type": pa.string(),
     "slots": pa.list_(pa.struct(_SLOT)),
     "starts": pa.list_(pa.struct({"slot": pa.uint8(), "x": pa.uint16(), "y": pa.uint16()})),
+    "archive": pa.string(),
+    "member": pa.int32(),
 }
 _ORDER = np.dtype(
     {
@@ -46,31 +47,60 @@ _ORDER = np.dtype(
     }
 )
 """The format's own: it must stay as it is, whatever becomes of the parser's."""
+_IS_KEPT = np.isin(np.arange(256), (12, 31, 35, 42, 48, 50, 53, 71, 87, 90))
+"""The kinds of order that the format holds."""
 _RESOURCE = np.dtype([("x", "<u2"), ("y", "<u2"), ("minerals", "<u4")])
 
 
-def to_table(replays: Mapping[str, Replay]) -> pa.Table:
-    """A row for each replay, under its game's id."""
-    table = pa.Table.from_pylist([_row(*each) for each in replays.items()], pa.schema(_PLAIN))
-    fields = [each.terrain.fields if each.terrain else np.empty((3, 0), int) for each in replays.values()]
-    orders = np.frombuffer(b"".join(each.orders.tobytes() for each in replays.values()), _ORDER)
+class Entry(NamedTuple):
+    """A row of the table."""
+
+    id: str
+    summary: Replay
+    original: Location | None
+    """None for a game that format 1 stored, until its file is found again."""
+
+
+def summarised(replay: Replay) -> Replay:
+    """Only what the table holds: the header, the production orders, the start locations and the resources."""
+    orders = replay.orders[_IS_KEPT[replay.orders["kind"]]][list(_ORDER.names or ())].astype(_ORDER)
+    terrain = replay.terrain and Terrain(replay.terrain.starts, replay.terrain.fields)
+    return Replay(replay.file, replay.header, orders, terrain)
+
+
+def to_table(entries: Sequence[Entry]) -> pa.Table:
+    table = pa.Table.from_pylist([_row(*each) for each in entries], pa.schema(_PLAIN))
+    replays = [each.summary for each in entries]
+    fields = [each.terrain.fields if each.terrain else np.empty((3, 0), int) for each in replays]
+    orders = np.frombuffer(b"".join(each.orders.tobytes() for each in replays), _ORDER)
     resources = np.rec.fromarrays(np.concatenate(fields, axis=1), dtype=_RESOURCE)
     table = table.append_column("resources", _lists(resources, [each.shape[1] for each in fields]))
-    return table.append_column("orders", _lists(orders, [len(each.orders) for each in replays.values()]))
+    return table.append_column("orders", _lists(orders, [len(each.orders) for each in replays]))
 
 
-def stored(path: Path) -> Iterator[dict[str, Replay]]:
-    """A part's replays by id, some at a time, as a whole part takes a gigabyte."""
-    return map(from_table, parquet.batches(path, _GAMES_AT_A_TIME))
+def read_entries(path: Path) -> Iterator[list[Entry]]:
+    """A part's rows, some at a time, as a whole part takes a gigabyte."""
+    return map(from_table, row_groups(path))
 
 
-def from_table(table: pa.Table) -> dict[str, Replay]:
-    rows = table.select(list(_PLAIN)).to_pylist()
+def from_table(table: pa.Table) -> list[Entry]:
+    rows = with_locations(table).select(list(_PLAIN)).to_pylist()
     orders, resources = _records(table["orders"], _ORDER), _records(table["resources"], _RESOURCE)
-    return {row["id"]: _replay(row, *more) for row, *more in zip(rows, orders, resources, strict=True)}
+    return [
+        Entry(row["id"], _replay(row, *more), row["archive"] and Location(row["archive"], row["member"]))
+        for row, *more in zip(rows, orders, resources, strict=True)
+    ]
 
 
-def _row(game: str, replay: Replay) -> dict[str, object]:
+def with_locations(table: pa.Table) -> pa.Table:
+    """A table of format 1 gains the columns that say where the originals are."""
+    for place, (name, kind) in enumerate(_PLAIN.items()):
+        if name in ("archive", "member") and name not in table.column_names:
+            table = table.add_column(min(place, table.num_columns), name, pa.nulls(len(table), kind))
+    return table
+
+
+def _row(game: str, replay: Replay, original: Location | None) -> dict[str, object]:
     header = replay.header
     return {
         "id": game,
@@ -86,6 +116,8 @@ def _row(game: str, replay: Replay) -> dict[str, object]:
         "game_type": header.game_type,
         "slots": [{name: getattr(slot, name) for name in _SLOT} for slot in header.slots],
         "starts": [(slot, *at) for slot, at in replay.terrain.starts.items()] if replay.terrain else [],
+        "archive": original and original.archive,
+        "member": original and original.member,
     }
 
 

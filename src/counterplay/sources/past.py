@@ -20,7 +20,9 @@ class Past:
         self._names, self._rulebook = names, rulebook
         with library.index() as index:
             self._nicknames, games = index.nicknames, index.appearances(index.where({"player": names}))
-        self._games = [(each.date, each.timeline) for each in games]
+            self._games = [
+                (side.date, each.timeline) for side, each in zip(games, index.courses(games), strict=True)
+            ]
         self._files = {str(file): file for file in find_files(paths, [".rep"], lambda error: None)}
         if any(each.faction not in rulebook.catalog.factions for _, each in self._games):
             raise InputError(f"{library.path}: is Brood War, but the model is of {rulebook.catalog.name}")
