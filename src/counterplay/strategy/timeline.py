@@ -2,9 +2,22 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import NamedTuple
 
 from counterplay.strategy.game.catalog import Catalog, Faction
 from counterplay.strategy.game.item import Place
+from counterplay.strategy.starts import Starts, up_to
+
+
+class Reading(NamedTuple):
+    """A timeline as one catalog times it."""
+
+    first: Mapping[str, int]
+    """The frame of each item. Keys that the catalog lacks may be among them."""
+    uncovered: frozenset[str]
+    places: Mapping[str, Place]
+    rival: Mapping[str, int] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +46,13 @@ class Timeline:
     file: str = ""
     rival: Mapping[str, int] | None = field(default=None, repr=False)
     """His opponent's first orders, if the source shows both sides."""
+    date: datetime | None = None
+    """When the game started."""
+    length: int | None = None
+    """The game's length as people are shown it. A replay runs on after `end`, until its saver leaves."""
+    starts: Starts | None = field(default=None, repr=False, compare=False)
+    """When his items really began, if the source can tell."""
+    rival_starts: Starts | None = field(default=None, repr=False, compare=False)
     packed: dict[Faction, bytes] = field(default_factory=dict, init=False, repr=False, compare=False)
     """Its column of `Sides`, once that has been made."""
 
@@ -41,13 +61,40 @@ class Timeline:
         """Its end, or for want of one its last order."""
         return max(self.first.values(), default=0) if self.end is None else self.end
 
+    def read_by(self, catalog: Catalog, at: int | None = None) -> Reading:
+        """The frames of his items as `catalog` times them, as known at frame `at`, or at the end.
+
+        A catalog that is timed by starts gets `starts`, where there are any; every other gets `first`.
+        """
+        faction = catalog.faction(self.faction)
+        starts, rival_starts = (
+            (self.starts, self.rival_starts) if catalog.is_timed_by_starts else (None, None)
+        )
+        first = _frames(self.first, starts, at)
+        if self.uncovered:
+            first = {key: frame for key, frame in first.items() if key not in self.uncovered}
+        uncovered = self.uncovered
+        if starts is None and faction.played:
+            uncovered |= faction.played - self.first.keys()
+        rival = None if self.rival is None else _frames(self.rival, rival_starts, at)
+        places = self.places if starts is None else starts.places
+        return Reading(_with_own_threats(first, faction), uncovered, places, rival)
+
+    def as_ordered(self) -> "Timeline":
+        """With its first orders alone, whatever became of them."""
+        return replace(self, starts=None, rival_starts=None)
+
     def until(self, frame: int) -> "Timeline":
         """What was known at a frame. Nothing that came later is left in it."""
         if self.end is not None and frame >= self.end:
             return self
-        first, rival = _until(self.first, frame), self.rival and _until(self.rival, frame)
+        first, rival = up_to(self.first, frame), self.rival and up_to(self.rival, frame)
         places = {key: place for key, place in self.places.items() if key in first}
-        return replace(self, first=first, end=frame, cut=True, places=places, labels={}, rival=rival)
+        cut = replace(
+            self, first=first, end=frame, cut=True, places=places, labels={}, rival=rival, length=None
+        )
+        starts, rival_starts = (each and each.until(frame) for each in (self.starts, self.rival_starts))
+        return replace(cut, starts=starts, rival_starts=rival_starts)
 
     def fingerprint(self, faction: Faction) -> int:
         """64 bits that are the same for every record of one player's game, in whatever source."""
@@ -61,16 +108,35 @@ class Timeline:
         return int.from_bytes(digest, "little")
 
 
-def _until(first: Mapping[str, int], frame: int) -> dict[str, int]:
-    return {key: ordered for key, ordered in first.items() if ordered <= frame}
+def _frames(ordered: Mapping[str, int], starts: Starts | None, at: int | None) -> Mapping[str, int]:
+    if starts is None:
+        return ordered if at is None else up_to(ordered, at)
+    first = starts.first if at is None else starts.known_at(at)
+    if ordered == starts.ordered:
+        return first
+    # Somebody has edited the orders, and his word stands.
+    edits = {key: frame for key, frame in ordered.items() if starts.ordered.get(key) != frame}
+    stale = edits.keys() | (starts.ordered.keys() - ordered.keys())
+    return {key: frame for key, frame in first.items() if key not in stale} | dict(_frames(edits, None, at))
+
+
+def _with_own_threats(first: Mapping[str, int], faction: Faction) -> dict[str, int]:
+    """A threat that shares its frame with an item came from it, maybe by another catalog's members."""
+    frames = dict(first)
+    given = [frames.pop(threat.key, None) for threat in faction.threats]
+    for threat, frame in zip(faction.threats, given, strict=True):
+        if members := [first[member] for member in threat.members if member in first]:
+            frames[threat.key] = min(members)
+        elif frame is not None and frame not in frames.values():
+            frames[threat.key] = frame
+    return frames
 
 
 def facing(sides: Sequence[Timeline]) -> Sequence[Timeline]:
     """All the sides of one game. In a duel, each is given the other's orders."""
     if len(sides) != 2:
         return sides
-    one, other = sides
-    return replace(one, rival=other.first), replace(other, rival=one.first)
+    return [replace(own, rival=rival.first, rival_starts=rival.starts) for own, rival in (sides, sides[::-1])]
 
 
 def with_threats(first: Mapping[str, int], faction: Faction) -> dict[str, int]:

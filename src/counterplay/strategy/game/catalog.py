@@ -60,6 +60,11 @@ class Faction:
         return tuple(item for item in self.items if item.kind == "threat")
 
     @cached_property
+    def played(self) -> frozenset[str]:
+        """The items that first orders cannot show."""
+        return frozenset(item.key for item in self.items if item.played)
+
+    @cached_property
     def prerequisites(self) -> Prerequisites:
         return Prerequisites(self.items)
 
@@ -142,6 +147,10 @@ class Catalog:
         self.factions = {name: Faction(name, table) for name, table in data["factions"].items()}
         self.watched: tuple[str, ...] = tuple(data.get("watched", ()))
         """The items, of any faction, that a player reacts to when his opponent orders them."""
+        self.is_timed_by_starts = data.get("timed_by") == "starts"
+        """Whether an item's frame is when it really began, where a source can tell, or its first order."""
+        self.labelled_by_orders: tuple[str, ...] = tuple(data.get("labelled_by_orders", ()))
+        """The labellings that go by first orders all the same."""
         self._faction_numbers: dict[str | None, int] = {name: n for n, name in enumerate(self.factions)}
         self._era_numbers: dict[str | None, int] = {name: n for n, name in enumerate(self.eras)}
 

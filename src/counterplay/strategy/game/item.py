@@ -1,14 +1,16 @@
 """An item: anything whose first order can be timed. And how a catalog's entries unfold into items."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from counterplay.errors import InputError, did_you_mean
 
-ItemKind = Literal["building", "unit", "upgrade", "threat"]
+ItemKind = Literal["building", "unit", "upgrade", "threat", "supply"]
 Place = Literal["main", "natural", "proxy"]
 PLACES: tuple[Place, ...] = ("main", "natural", "proxy")
+
+SUPPLY = "supply"
 
 _SECTIONS: dict[str, ItemKind] = {"buildings": "building", "units": "unit", "upgrades": "upgrade"}
 _MOST_COPIES = 20
@@ -47,6 +49,8 @@ class Item:
     """Players make many of this building, although only the first is timed."""
     minor: bool = False
     """Too ordinary to tell a player about."""
+    played: bool = False
+    """First orders cannot show it, as with a count of units. A source must say what really began."""
     game: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """What only the game's own reader understands, such as ids."""
 
@@ -70,6 +74,8 @@ def unfold(faction: Mapping[str, Any]) -> dict[str, Item]:
     for section, kind in _SECTIONS.items():
         for key, entry in faction.get(section, {}).items():
             items |= {item.key: item for item in _copies(key, kind, entry)}
+    supply = Item(SUPPLY, SUPPLY, "supply", SUPPLY, minor=True)
+    items |= {item.key: item for item in _counts(supply, faction.get("supply", ()), follows=())}
     for key, entry in faction.get("places", {}).items():
         items |= {item.key: item for item in _placed(key, entry, items)}
     for key, entry in faction.get("threats", {}).items():
@@ -110,11 +116,25 @@ def _copies(key: str, kind: ItemKind, entry: Mapping[str, Any]) -> Iterator[Item
     yield replace(first, name=f"+1 {first.name}") if level_needs else first
     for level, needs in enumerate(level_needs, 2):
         needs = (copy_key(key, level - 1), *needs)
-        yield replace(first, key=copy_key(key, level), name=f"+{level} {first.name}", copy=level, needs=needs)
+        frames = first.build_frames + (level - 1) * int(entry.get("level_frames", 0))
+        name = f"+{level} {first.name}"
+        yield replace(
+            first, key=copy_key(key, level), name=name, copy=level, needs=needs, build_frames=frames
+        )
     for copy in range(2, min(entry.get("copies", 1), _MOST_COPIES) + 1):
         follows = (copy_key(key, copy - 1),) if copy - 1 > first.starts_with else ()
         name = f"{ordinal(copy)} {first.name}"
         yield replace(first, key=copy_key(key, copy), name=name, copy=copy, follows=follows)
+    yield from _counts(first, entry.get("counts", ()), follows=(key,))
+
+
+def _counts(first: Item, counts: Iterable[int], follows: tuple[str, ...]) -> Iterator[Item]:
+    """The few counts that rules ask about: the 4th Goliath, or a supply of 12."""
+    for count in sorted(counts):
+        key = copy_key(first.key, count)
+        name = f"{count} supply" if first.kind == "supply" else f"{ordinal(count)} {first.name}"
+        yield replace(first, key=key, name=name, copy=count, follows=follows, minor=True, played=True)
+        follows = (key,)
 
 
 def _placed(key: str, entry: Mapping[str, Any], items: Mapping[str, Item]) -> Iterator[Item]:
@@ -123,6 +143,7 @@ def _placed(key: str, entry: Mapping[str, Any], items: Mapping[str, Item]) -> It
         raise InputError(f"{key!r} is in {entry['where']!r}, but the places are {PLACES}")
     names = entry.get("names") or [key.replace("_", " ").title()]
     for copy, name in enumerate(names, 1):
+        own = [copy_key(of.key, of.starts_with + copy)] if entry.get("own", True) else []
         yield Item(
             f"{key}#{copy}" if len(names) > 1 else key,
             name,
@@ -130,8 +151,9 @@ def _placed(key: str, entry: Mapping[str, Any], items: Mapping[str, Item]) -> It
             key,
             copy,
             of.build_frames,
-            follows=(copy_key(of.key, of.starts_with + copy), *([f"{key}#{copy - 1}"] if copy > 1 else [])),
+            follows=(*own, *([f"{key}#{copy - 1}"] if copy > 1 else [])),
             aliases=tuple(entry.get("aliases", ())),
             of=of.key,
             place=entry["where"],
+            played=entry.get("played", False),
         )
