@@ -148,7 +148,7 @@ def declaring_commands(size):
         (flipped(duel(generation="legacy"), 750), "checksum of its commands"),
         (flipped(duel(), 40), "damaged"),
         (declaring_commands(2**31), "2,048 MiB of commands, past the limit of 32 MiB"),
-        (duel(frames=2**31), "past the limit"),
+        (replay_bytes([Seat("one", "Zerg", [(2**31, b"\x57\x01")])], 2**31), "past the limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

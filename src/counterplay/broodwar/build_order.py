@@ -64,10 +64,17 @@ def _products() -> tuple[dict[int, Product], NDArray[np.uint16]]:
             if item.game and item.copy == 1:
                 family = _TECH if "tech" in item.game else _UPGRADE if item.kind == "upgrade" else 0
                 code = family + item.game.get("tech", item.game.get("id"))
-                copies = tuple(each for each in faction.items if each.type == item.type)
+                copies = tuple(each for each in faction.items if each.type == item.type and not each.played)
                 products[code] = Product(faction, copies, item.game.get("tiles"), item.is_given)
                 counts[code] = MOST_REPEATS if len(copies) > 1 else 1
     return products, counts
+
+
+@cache
+def _earliest(faction: Faction) -> dict[str, float]:
+    """A hall that is floated to the natural, or a building far from home, says nothing by its time."""
+    frames = faction.prerequisites.earliest.ravel().tolist()
+    return {item.key: 0 if item.place else frames[row] for row, item in enumerate(faction.items)}
 
 
 def steps(orders: Orders, player: int) -> list[Step]:
@@ -122,12 +129,22 @@ class BuildOrder:
         elif step.kind == Kind.BUILD:
             self._build(step)
 
+    @property
+    def skips_the_start(self) -> bool:
+        """Whether he ordered something sooner than any game from the start allows."""
+        earliest = _earliest(self.faction)
+        return any(frame < earliest[key] for key, frame in self.first.items())
+
     def _order_next(self, levels: tuple[Item, ...], frame: int) -> None:
-        """A first order counts as it is. A later level counts once all that it needs can be finished."""
+        """A first order counts as it is. A later level counts once all that it needs can be finished.
+
+        Every level is given the time of the first here. The playback knows when one really began.
+        """
         level = next(each for each in levels if each.key not in self.first)
+        needs = [self.faction.by_key[key] for key in level.needs]
         if level.copy == 1 or all(
-            self.first.get(key, math.inf) + self.faction.by_key[key].build_frames <= frame
-            for key in level.needs
+            self.first.get(needed.key, math.inf) + min(needed.build_frames, levels[0].build_frames) <= frame
+            for needed in needs
         ):
             self.first[level.key] = frame
 
@@ -165,7 +182,7 @@ class BuildOrder:
                 self.first[expansion.key] = step.frame
         if copy:
             place = self.places[copy.key] = self._place(centre, math.dist(centre, self.start), step.frame)
-            if place == "proxy" and (proxy := self.faction.placed(copy, place)):
+            if place == "proxy" and (proxy := self.faction.placed(copy, place)) and not proxy.played:
                 self.first.setdefault(proxy.key, step.frame)
 
     def _next_expansion(self, hall: Item) -> Item | None:

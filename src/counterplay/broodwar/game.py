@@ -1,17 +1,22 @@
 """A replay as a game: who really played, what each of them built, and whether it can be forecast."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
+from operator import attrgetter
 
 from counterplay.broodwar import bundled
 from counterplay.broodwar.build_order import BuildOrder, Step, steps
+from counterplay.broodwar.outcome import Leave, leaves, winning_slots
 from counterplay.broodwar.replay.commands import Kind
 from counterplay.broodwar.replay.header import Header, Slot
 from counterplay.broodwar.replay.reader import Replay, ReplaySource, read_replay
-from counterplay.strategy.game.catalog import Faction, Matchup
+from counterplay.broodwar.replay.terrain import TILE_PIXELS, Point
+from counterplay.broodwar.seating import Crew, crews
+from counterplay.strategy.game.catalog import Matchup
 from counterplay.strategy.rulebook import Labels
-from counterplay.strategy.timeline import Timeline, facing, with_threats
+from counterplay.strategy.timeline import Timeline, with_threats
 
 FIRST_CLASSIC_YEAR = 2006
 
@@ -23,15 +28,19 @@ class Player:
     name: str
     race: str
     matchup: str | None
-    """`ZvT` for a Zerg who faces a Terran. None unless the game has two sides."""
+    """`ZvT` for a Zerg who faces a Terran. None unless the game has two players."""
     timeline: Timeline = field(repr=False)
     slot: Slot = field(repr=False)
     no_forecast: str | None = field(default=None, repr=False)
     """Why the model does not hold for this player, if it does not."""
+    crew: Crew = field(default=(), repr=False)
+    """All who played his base, he among them. They have one build."""
 
     @cached_property
     def labels(self) -> Labels:
-        return bundled.rulebook().label([self.timeline])[0]
+        timeline = self.timeline
+        shown = {key: frame for key, frame in timeline.first.items() if key not in timeline.uncovered}
+        return bundled.rulebook().label([replace(timeline, first=shown)])[0]
 
     @property
     def strategy(self) -> str | None:
@@ -43,12 +52,13 @@ class Player:
         return self.labels["opening"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Game:
     """A replay as a game: its players and their build orders."""
 
     file: str
     frames: int
+    """Its length, as the game's own viewer shows it. A timeline ends sooner, when somebody leaves."""
     map: str
     players: tuple[Player, ...]
     """Those who played, computers included, in the lobby's order."""
@@ -59,6 +69,17 @@ class Game:
     """Why the model does not hold for this game, if it does not."""
     replay: Replay = field(repr=False, compare=False)
 
+    @cached_property
+    def winners(self) -> tuple[Player, ...]:
+        """The player or the team that won. Nobody, if the replay leaves doubt."""
+        won = winning_slots(self.replay, [player.slot for player in self.players])
+        return tuple(player for player in self.players if player.slot in won)
+
+    @property
+    def winner(self) -> str | None:
+        """The winner's name, or a team's names joined by commas."""
+        return ", ".join(player.name for player in self.winners) or None
+
 
 def read_game(source: ReplaySource) -> Game:
     """Read a `.rep` file, given as a path or as an open binary file."""
@@ -66,48 +87,90 @@ def read_game(source: ReplaySource) -> Game:
 
 
 def interpret(replay: Replay) -> Game:
+    """What a stored replay means."""
     header = replay.header
-    made = {slot: steps(replay.orders, slot.id) for slot in header.slots}
-    seats = _contestants(header, made)
-    races = bundled.rulebook().catalog.factions
-    # With shared control, the race in the lobby need not be the one that a player builds.
-    factions = [made[s][0].product.faction if made[s] else races[s.race or "Terran"] for s in seats]
-    opponents: list[Faction | None] = [None] * len(seats)
-    leaves = replay.orders[replay.orders["kind"] == Kind.LEAVE.value].tolist()
-    left = {player: frame for frame, player, *_ in leaves}
-    ends = [min(left.get(slot.id, header.frames), header.frames) for slot in seats]
-    if len(seats) == 2:  # Observers can keep a replay running after a duel is over.
-        opponents, ends = [factions[1], factions[0]], [min(ends)] * 2
+    own = {slot: steps(replay.orders, slot.id) for slot in header.slots}
+    made = {
+        crew: sorted((step for slot in crew for step in own[slot]), key=attrgetter("frame"))
+        for crew in crews(header, own)
+    }
+    left = leaves(replay.orders)
+    ends = {crew: max(_end(header, left.get(slot.id)) for slot in crew) for crew in made}
+    if len(made) == 2:  # The winner or an observer can keep a replay running after the game is over.
+        ends = dict.fromkeys(made, min(ends.values()))
 
-    era, obstacle = _era(header), _obstacle(replay, seats)
-    matchups = [*map(Matchup, factions, opponents)]
-    timelines = [
-        _timeline(replay, slot, made[slot], matchup, end, era)
-        for slot, matchup, end in zip(seats, matchups, ends, strict=True)
-    ]
-    players = [
-        Player(slot.name, own.faction, str(matchup) if matchup.opponent else None, own, slot, obstacle)
-        for slot, matchup, own in zip(seats, matchups, facing(timelines), strict=True)
-    ]
-    watching = tuple(slot.name for slot in header.slots if slot not in seats and not slot.computer)
+    bases = {crew: _build_order(replay, crew, made[crew], ends[crew]) for crew in made}
+    is_resumed = any(base.skips_the_start for base in bases.values())
+    era, obstacle = _era(header), _obstacle(replay, bases, is_resumed)
+    is_duel = [*map(len, bases)] == [1, 1]
+    players = []
+    for crew, base in bases.items():
+        rival = next(other for other in bases.values() if other is not base) if is_duel else None
+        matchup = str(Matchup(base.faction, rival.faction)) if rival else None
+        timeline = Timeline(
+            base.faction.name,
+            with_threats(base.first, base.faction),
+            opponent=rival.faction.name if rival else None,
+            end=ends[crew],
+            uncovered=_uncovered(base, is_blind=is_resumed or all(slot.computer for slot in crew)),
+            era=era,
+            places=base.places,
+            game=header.map,
+            file=replay.file,
+            rival=with_threats(rival.first, rival.faction) if rival else None,
+            date=header.date,
+            length=header.frames,
+        )
+        players += [
+            Player(
+                slot.name,
+                base.faction.name,
+                matchup,
+                replace(timeline, player=slot.name),
+                slot,
+                obstacle,
+                crew,
+            )
+            for slot in crew
+        ]
+    players.sort(key=lambda player: header.slots.index(player.slot))
+    seated = {player.slot for player in players}
+    watching = tuple(slot.name for slot in header.slots if slot not in seated and not slot.computer)
     return Game(
         replay.file, header.frames, header.map, tuple(players), watching, header.date, era, obstacle, replay
     )
 
 
-def _contestants(header: Header, made: dict[Slot, list[Step]]) -> list[Slot]:
-    """Observers sit in ordinary slots, and some even train a worker. Players both build and train."""
-    kinds = {slot: {step.kind for step in made[slot]} for slot in header.slots if not slot.computer}
-    builds = {slot for slot in kinds if Kind.BUILD in kinds[slot]}
-    trains = {slot for slot in kinds if kinds[slot] & {Kind.TRAIN, Kind.MORPH}}
-    computers = {slot for slot in header.slots if slot.computer}
-    humans = builds & trains
-    if len(humans) >= 2 and header.game_type == "use map settings":
-        computers = set()  # Observer maps seat one to run their triggers.
-    for wider in (builds | trains, set(kinds)):  # The game may have ended before they got that far.
-        if not humans or len(humans | computers) < 2:
-            humans = wider
-    return [slot for slot in header.slots if slot in humans or slot in computers]
+def _end(header: Header, leave: Leave | None) -> int:
+    return int(min(leave.frame, header.frames)) if leave else header.frames
+
+
+def _build_order(replay: Replay, crew: Crew, made: list[Step], end: int) -> BuildOrder:
+    # With shared control, the race in the lobby need not be the one that a player builds.
+    races = bundled.rulebook().catalog.factions
+    faction = made[0].product.faction if made else races[crew[0].race or "Terran"]
+    build = BuildOrder(faction, replay.terrain, _start(replay, crew, made))
+    for step in made:
+        if step.frame <= end:
+            build.take(step)
+    return build
+
+
+def _start(replay: Replay, crew: Crew, made: list[Step]) -> Point | None:
+    """A team that shares control has one of its start locations: the one where it builds."""
+    starts = replay.terrain.starts if replay.terrain else {}
+    site = next(
+        ((step.x * TILE_PIXELS, step.y * TILE_PIXELS) for step in made if step.kind == Kind.BUILD), (0, 0)
+    )
+    own = [starts[slot.number] for slot in crew if slot.number in starts]
+    return min(own, key=lambda start: math.dist(start, site), default=None)
+
+
+def _uncovered(base: BuildOrder, *, is_blind: bool) -> frozenset[str]:
+    """A computer leaves no commands, and a resumed game lacks its start. Places need the map."""
+    if is_blind:
+        return frozenset(base.faction.row)
+    return frozenset(item.key for item in base.faction.items if item.place and base.start is None)
 
 
 def _era(header: Header) -> str:
@@ -117,41 +180,16 @@ def _era(header: Header) -> str:
     return "early" if date and date.year < FIRST_CLASSIC_YEAR else "classic"
 
 
-def _obstacle(replay: Replay, seats: list[Slot]) -> str | None:
+def _obstacle(replay: Replay, bases: dict[Crew, BuildOrder], is_resumed: bool) -> str | None:
+    seats = [slot for crew in bases for slot in crew]
     if any(slot.computer for slot in seats):
         return "it is a game against the computer, and the model knows only duels between people"
-    if len(seats) != 2:
-        kind = "a team game or a free-for-all" if len(seats) > 2 else "a game without an opponent"
+    if len(seats) != 2 or len(bases) != 2:
+        kind = "a team game or a free-for-all" if len(bases) > 1 else "a game without an opponent"
         return f"it is {kind}, and the model knows only duels"
+    if is_resumed:
+        return "its start is missing: it was loaded from a saved game, or its map gives a head start"
     terrain = replay.terrain
-    if terrain and any(
-        terrain.is_rich_at(terrain.starts[s.number]) for s in seats if s.number in terrain.starts
-    ):
+    if terrain and any(base.start and terrain.is_rich_at(base.start) for base in bases.values()):
         return "it is on a money map, where builds and timings are nothing like those that the model knows"
     return None
-
-
-def _timeline(replay: Replay, slot: Slot, made: list[Step], matchup: Matchup, end: int, era: str) -> Timeline:
-    faction = matchup.faction
-    start = replay.terrain.starts.get(slot.number) if replay.terrain else None
-    build = BuildOrder(faction, replay.terrain, start)
-    for step in made:
-        if step.frame <= end:
-            build.take(step)
-    uncovered: frozenset[str] = frozenset()
-    if slot.computer:  # It leaves no commands.
-        uncovered = frozenset(faction.row)
-    elif start is None:
-        uncovered = frozenset(item.key for item in faction.items if item.place)
-    return Timeline(
-        faction.name,
-        with_threats(build.first, faction),
-        opponent=matchup.opponent.name if matchup.opponent else None,
-        end=end,
-        uncovered=uncovered,
-        era=era,
-        places=build.places,
-        player=slot.name,
-        game=replay.header.map,
-        file=replay.file,
-    )

@@ -1,4 +1,4 @@
-"""The command stream of a replay, reduced to the orders that make something, and to who left."""
+"""The command stream of a replay as records: the orders that make something, and who left."""
 
 from enum import IntEnum
 
@@ -31,8 +31,11 @@ ORDER = np.dtype(
     }
 )
 """`id` is the game's unit, tech or upgrade id, or a reason to leave. `x` and `y` are a building's top-left
-tile. `actor` is the tag of the unit that was told, if it was selected alone, and otherwise 0."""
+tile. `actor` is the tag of the unit that was told, if it was selected alone, and otherwise 0.
+Of an `ALLIANCE`, `x` has two bits for each slot, which are 0 for an enemy."""
 Orders = NDArray[np.void]
+
+VISION, ALLIANCE, CHAT = 0x0D, 0x0E, 0x5C
 
 _TYPES_BY_PAYLOAD_BYTES = {
     0: "05 08 10 11 18 19 1B 1C 1D 27 2A 2E 31 33 34 36 38 39 3C 54 5A 5B",
@@ -61,17 +64,20 @@ def _by_type(types_by_value: dict[int, str], otherwise: int) -> NDArray[np.uint1
 
 
 # An unknown type has no length. It counts as longer than any group, which skips the rest of its group.
-_PAYLOAD_BYTES = _by_type(_TYPES_BY_PAYLOAD_BYTES, otherwise=256)
-_UNIT_BYTES = _by_type(_TYPES_BY_UNIT_BYTES, otherwise=0)
+PAYLOAD_BYTES = _by_type(_TYPES_BY_PAYLOAD_BYTES, otherwise=256)
+UNIT_BYTES = _by_type(_TYPES_BY_UNIT_BYTES, otherwise=0)
 _SELECT, _SELECT_1_21, _HOTKEY = 0x09, 0x63, 0x13
 _HOTKEY_ASSIGN, _HOTKEY_RECALL = 0, 1
-_IS_KEPT = np.isin(np.arange(256), list(Kind))
+_IS_ORDER = np.isin(np.arange(256), list(Kind))
 
 
-def scan_commands(stream: bytes) -> Orders:
-    """The orders in a command stream, as `ORDER` records in the order of the game."""
+def scan_commands(stream: bytes, *, everything: bool = False) -> Orders:
+    """The orders in a command stream, as `ORDER` records in the order of the game.
+
+    With `everything`, all other commands but selections get a record too.
+    """
     orders = np.empty(len(stream) // 2, ORDER)  # No command is shorter; pages never touched cost nothing.
-    count = _scan(np.frombuffer(stream + b"\0", np.uint8), orders)
+    count = _scan(np.frombuffer(stream + b"\0", np.uint8), _IS_ORDER | everything, orders)
     return orders[:count].copy()
 
 
@@ -81,7 +87,7 @@ def _u16(stream: NDArray[np.uint8], at: int) -> int:
 
 
 @kernel
-def _scan(stream: NDArray[np.uint8], orders: Orders) -> int:
+def _scan(stream: NDArray[np.uint8], is_kept: NDArray[np.bool_], orders: Orders) -> int:
     """`stream` has one spare byte, so that the byte after a type can be read before it is known to exist."""
     selected = np.zeros(256, np.uint16)
     hotkeys = np.zeros((256, 16), np.uint16)
@@ -92,7 +98,7 @@ def _scan(stream: NDArray[np.uint8], orders: Orders) -> int:
         end = min(at + stream[group + 4], size)
         while at + 2 <= end:
             player, kind, payload, first = stream[at], stream[at + 1], at + 2, stream[at + 2]
-            at = payload + _PAYLOAD_BYTES[kind] + np.int64(_UNIT_BYTES[kind]) * first
+            at = payload + PAYLOAD_BYTES[kind] + np.int64(UNIT_BYTES[kind]) * first
             if at > end:
                 break
             if kind == _HOTKEY:
@@ -101,10 +107,10 @@ def _scan(stream: NDArray[np.uint8], orders: Orders) -> int:
                     selected[player] = hotkeys[player, key]
                 else:
                     hotkeys[player, key] = selected[player] if first == _HOTKEY_ASSIGN else 0
-            elif _UNIT_BYTES[kind]:
+            elif UNIT_BYTES[kind]:
                 alone = first == 1 and kind in (_SELECT, _SELECT_1_21)
                 selected[player] = _u16(stream, payload + 1) if alone else 0
-            elif _IS_KEPT[kind]:
+            elif is_kept[kind]:
                 order = orders[count]
                 count += 1
                 order["frame"] = _u16(stream, group) | _u16(stream, group + 2) << 16
@@ -115,5 +121,7 @@ def _scan(stream: NDArray[np.uint8], orders: Orders) -> int:
                     order["x"], order["y"] = _u16(stream, payload + 1), _u16(stream, payload + 3)
                     if first == Kind.LAND.value:
                         order["kind"] = first
+                elif kind == ALLIANCE:
+                    order["x"] = _u16(stream, payload)
         group = end
     return count

@@ -82,7 +82,8 @@ class Container:
     def __init__(self, data: bytes) -> None:
         self.generation = generation_of(data)
         self._data = data
-        self._offset = 20 if self.generation == "1.21" else 16
+        self.offset = 20 if self.generation == "1.21" else 16
+        """Where the next block begins."""
 
     def block(self, what: str, size: int) -> Block:
         """The next block, whose plain size the format fixes."""
@@ -91,12 +92,12 @@ class Container:
         expected, count = struct.unpack_from("<II", self._data, self._advance(8, what))
         if count != -(-size // CHUNK_BYTES):
             raise InputError(f"is damaged: its {what} should take {size:,} bytes, not {count:,} chunks")
-        chunks, data, at = [], self._data, self._offset
+        chunks, data, at = [], self._data, self.offset
         for _ in range(count):
             start = at + 4
             at = start + int.from_bytes(data[at:start], "little")
             chunks.append(data[start:at])
-        self._advance(at - self._offset, what)
+        self._advance(at - self.offset, what)
         return Block(what, size, expected, chunks, self.generation)
 
     def section(self, what: str) -> Block:
@@ -108,8 +109,8 @@ class Container:
         return self.block(what, size)
 
     def _advance(self, count: int, what: str) -> int:
-        start, self._offset = self._offset, self._offset + count
-        if self._offset > len(self._data):
+        start, self.offset = self.offset, self.offset + count
+        if self.offset > len(self._data):
             raise InputError(f"is cut short: it ends in its {what}, after {len(self._data):,} bytes")
         return start
 

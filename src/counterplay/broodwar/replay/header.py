@@ -3,6 +3,7 @@
 import math
 import re
 import struct
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -25,6 +26,8 @@ _GAME_TYPES = {
     13: "team capture the flag", 15: "top vs bottom",
 }  # fmt: skip
 _COLOUR_CODES = re.compile(rb"[\x00-\x1f\x7f]")
+_NOT_ASCII = bytes(range(0x80, 0x100))
+_FULL_FIELD_BYTES = 23  # The title's, which is the narrowest.
 _FIRST_REPLAYS = datetime(2001, 5, 1, tzinfo=UTC)  # Patch 1.08 brought them.
 
 
@@ -55,6 +58,11 @@ class Header:
     slots: tuple[Slot, ...]
 
     @property
+    def shares_control(self) -> bool:
+        """Whether each team plays one base together, as in Team Melee."""
+        return self.game_type.startswith("team ")
+
+    @property
     def date(self) -> datetime | None:
         """When the game started, by the host's clock; None if that cannot be right."""
         start = datetime.fromtimestamp(self.seed, UTC)
@@ -66,10 +74,10 @@ def parse_header(plain: bytes, generation: Generation, long_names: bytes = b"") 
     frames, seed, title, width, height, game_type, host, map_name = FIELDS.unpack_from(plain)
     seats = list(SLOT.iter_unpack(plain[FIELDS.size :][: SLOT_COUNT * SLOT.size]))
     names = [
-        _cleaned(long_names[place * LONG_NAME_BYTES :][:LONG_NAME_BYTES]) or _cleaned(seat[-1])
+        long_names[place * LONG_NAME_BYTES :][:LONG_NAME_BYTES].partition(b"\0")[0] or seat[-1]
         for place, seat in enumerate(seats)
     ]
-    title, host, map_name, *texts = _decode([*map(_cleaned, (title, host, map_name)), *names], generation)
+    title, host, map_name, *texts = _decode([title, host, map_name, *names], generation)
     slots = tuple(
         Slot(number, player, name, RACES[race] if race < len(RACES) else None, team, kind == COMPUTER)
         for (number, player, kind, race, team, stored), name in zip(seats, texts, strict=True)
@@ -79,20 +87,29 @@ def parse_header(plain: bytes, generation: Generation, long_names: bytes = b"") 
     return Header(generation, frames, seed, title, host, map_name.strip(), (width, height), kind, slots)
 
 
-def _cleaned(field: bytes) -> bytes:
-    return _COLOUR_CODES.sub(b"", field.partition(b"\0")[0])
-
-
-def _decode(strings: list[bytes], generation: Generation) -> list[str]:
-    """Old replays are in their saver's code page. One name is too short to tell it by, so all go together.
-
-    ASCII strings stay out of the sample: they say nothing, and would drown a Korean word.
-    """
-    sample = b" ".join(string for string in strings if not string.isascii())
+def _decode(fields: list[bytes], generation: Generation) -> list[str]:
+    """Old replays are in their saver's code page. One name is too short to tell it by, so all go together."""
+    strings = [field.partition(b"\0")[0] for field in fields]
     encoding = "utf-8"
-    if sample and generation == "legacy":
-        from charset_normalizer import from_bytes
+    if generation == "legacy" and (sample := _sample(map(_whole_characters, strings)) or _sample(strings)):
+        from charset_normalizer import from_bytes  # Slow to import, and most replays are plain ASCII.
 
         match = from_bytes(sample, cp_isolation=["utf_8", "cp949", "cp1252"], threshold=math.inf).best()
         encoding = match.encoding if match else "cp949"
-    return [string.decode(encoding, "ignore") for string in strings]  # A title may end inside a character.
+    return [_COLOUR_CODES.sub(b"", string).decode(encoding, "ignore") for string in strings]
+
+
+def _sample(strings: Iterable[bytes]) -> bytes:
+    """ASCII strings say nothing about the code page, and would drown a Korean word."""
+    return _COLOUR_CODES.sub(b"", b" ".join(string for string in strings if not string.isascii()))
+
+
+def _whole_characters(string: bytes) -> bytes:
+    """A string that fills its field may be cut inside a character, which would rule out its own code page.
+
+    A character takes two bytes or three, so six bytes are whole characters either way.
+    """
+    if len(string) < _FULL_FIELD_BYTES:
+        return string
+    trailing = len(string) - len(string.rstrip(_NOT_ASCII))
+    return string[: len(string) - trailing % 6]

@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 FILE_LIMIT_BYTES = 32 << 20
 FRAME_LIMIT = 24 * 60 * 60 * 24
 """About a day of play."""
+_LONGEST_SILENCE_FRAMES = 60 * 60 * 24
+"""A length that runs an hour past the last command is false. Some leagues' tools overwrote it."""
 ORDER_LIMIT = 1_000_000
 """A long game of eight players has about 10,000."""
 
@@ -36,7 +38,7 @@ class Replay:
 
 
 def read_header(source: ReplaySource) -> Header:
-    """The header alone. Neither the commands nor the map are expanded."""
+    """The header alone. The map is not expanded, and the commands only if its length is in doubt."""
     file, data = _load(source)
     with named(file):
         return _open(data)[0]
@@ -81,6 +83,18 @@ def _open(data: bytes) -> tuple[Header, Block, Block | None]:
         if container.generation != "legacy":
             long_names = container.block("names", SLOT_COUNT * LONG_NAME_BYTES).expand()
     header = parse_header(plain, container.generation, long_names)
+    if not 0 < header.frames <= _LONGEST_SILENCE_FRAMES:
+        last = _last_frame(commands.expand())
+        if not 0 < header.frames <= last + _LONGEST_SILENCE_FRAMES:
+            header = replace(header, frames=last)
     if header.frames > FRAME_LIMIT:
-        raise InputError(f"declares {header.frames:,} frames, past the limit of {FRAME_LIMIT:,} (a day)")
+        raise InputError(f"lasts {header.frames:,} frames, past the limit of {FRAME_LIMIT:,} (a day)")
     return header, commands, scenario
+
+
+def _last_frame(stream: bytes) -> int:
+    """The stream repeats a frame in four bytes, a count in one, and that many bytes of commands."""
+    last = group = 0
+    while group + 5 <= len(stream):
+        last, group = group, group + 5 + stream[group + 4]
+    return int.from_bytes(stream[last : last + 4], "little")

@@ -26,6 +26,7 @@ class Seat:
     race: str
     commands: Sequence[Command] = ()
     computer: bool = False
+    team: int = 0
 
 
 def tile(seat: int, place: str) -> Point:
@@ -80,7 +81,7 @@ def replay_bytes(
     plain = header.FIELDS.pack(frames, start_time, b"", 128, 128, game_type, b"", map_name.encode(encoding))
     for number, (seat, name) in enumerate(zip(seats, names, strict=True)):
         player, kind = (255, header.COMPUTER) if seat.computer else (number, header.HUMAN)
-        plain += header.SLOT.pack(number, player, kind, header.RACES.index(seat.race), 0, name[:24])
+        plain += header.SLOT.pack(number, player, kind, header.RACES.index(seat.race), seat.team, name[:24])
 
     commands = sorted(
         (frame, number, place)

@@ -1,0 +1,76 @@
+"""Who won. A replay does not say: it only shows who left, and never that its own saver did."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from counterplay.broodwar.replay.commands import ALLIANCE, CHAT, VISION, Kind, Orders, scan_commands
+from counterplay.broodwar.replay.header import Header, Slot
+from counterplay.broodwar.replay.reader import Replay
+
+_QUIT, _DEFEAT = 1, 2
+"""The reasons for leaving that concede a game. A dropped connection does not."""
+_RESTART_FRAMES = 1430
+"""Who leaves in the first minute wants another start."""
+_SILENCE_FRAMES, _PRODUCTION_SILENCE_FRAMES = 720, 2860
+"""Who did nothing in the other side's last 30 seconds, or made nothing in its last two minutes, may have
+been wiped out. He stays in the game, and the victor leaves it."""
+_NEEDS_NO_UNIT = [Kind.LEAVE.value, VISION, ALLIANCE, CHAT]
+
+
+class Leave(NamedTuple):
+    frame: float
+    reason: int
+
+
+def leaves(orders: Orders) -> dict[int, Leave]:
+    """By player id."""
+    rows = orders[orders["kind"] == Kind.LEAVE.value].tolist()
+    return {player: Leave(frame, reason) for frame, player, _, reason, *_ in rows}
+
+
+def winning_slots(replay: Replay, seats: Sequence[Slot]) -> set[Slot]:
+    """The side that was still playing when all others had quit. Nobody, if the replay leaves doubt."""
+    commands, silence = replay.orders, _PRODUCTION_SILENCE_FRAMES
+    if replay.stream is not None:
+        commands, silence = scan_commands(replay.stream, everything=True), _SILENCE_FRAMES
+    sides = _sides(replay.header, seats, commands)
+    if len(sides) < 2 or any(slot.computer for slot in seats):
+        return set()
+
+    # Chat is recorded under the id of the saver, whose replay ends when he leaves.
+    savers = commands["player"][commands["kind"] == CHAT].tolist()
+    left = dict.fromkeys(savers[:1], Leave(replay.header.frames + 1, _QUIT)) | leaves(commands)
+    actions = commands[~np.isin(commands["kind"], _NEEDS_NO_UNIT)]
+
+    def gone(side: set[Slot]) -> Leave:
+        return max(left.get(slot.id, Leave(math.inf, 0)) for slot in side)
+
+    def last_action(side: set[Slot]) -> int:
+        return max(int(actions["frame"][actions["player"] == slot.id].max(initial=0)) for slot in side)
+
+    *_, beaten, last = sorted(sides, key=gone)
+    frame, reason = gone(beaten)
+    conceded = reason in (_QUIT, _DEFEAT) and _RESTART_FRAMES < frame < gone(last).frame
+    return last if conceded and last_action(beaten) - last_action(last) < silence else set()
+
+
+def _sides(header: Header, seats: Sequence[Slot], commands: Orders) -> list[set[Slot]]:
+    """The lobby's teams, where the game type has them. Elsewhere, those who allied with one another."""
+    has_teams = header.shares_control or header.game_type == "top vs bottom"
+    alliances = commands[commands["kind"] == ALLIANCE]
+    friends = dict(zip(alliances["player"].tolist(), alliances["x"].tolist(), strict=True))
+
+    def are_allies(one: Slot, other: Slot) -> bool:
+        if has_teams:
+            return one.team == other.team
+        return all(friends.get(a.id, 0) >> 2 * b.number & 3 for a, b in ((one, other), (other, one)))
+
+    sides: list[set[Slot]] = []
+    for slot in seats:
+        # Duellists who ally at the end do it for a joke, or for the record.
+        joined = [side for side in sides if len(seats) > 2 and any(are_allies(slot, each) for each in side)]
+        sides = [side for side in sides if side not in joined] + [{slot}.union(*joined)]
+    return sides
