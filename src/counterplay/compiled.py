@@ -12,6 +12,7 @@ from pickle import UnpicklingError
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime.nrt import rtsys
 from numba.extending import overload
@@ -65,11 +66,21 @@ def _callees(function: Any) -> list[Any]:
     return [each for each in used if inspect.isfunction(each) and each is not function]
 
 
-@cache
-def _announce() -> None:
-    logging.getLogger("counterplay").warning(
-        "counterplay: compiling for this machine, which takes some seconds and happens only once"
-    )
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Says once why a run is slow. Standard error gets it, unless the program has set up logging."""
+
+    has_spoken = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.has_spoken and compiling.data["dispatcher"].py_func.__module__.startswith("counterplay"):
+            self.has_spoken = True
+            logging.getLogger("counterplay").warning("counterplay: compiling, which only a first run needs")
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 class _DiskCache(FunctionCache):
@@ -78,15 +89,12 @@ class _DiskCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first import its whole compiler: a third of a second. Machine code needs only this.
         rtsys.initialize(context)
-        loaded = None
         try:
-            loaded = self._load_overload(signature, context)
+            return self._load_overload(signature, context)
         except (OSError, EOFError, UnpicklingError):
             with suppress(OSError):
                 self.flush()
-        if loaded is None:
-            _announce()
-        return loaded
+            return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
         with suppress(OSError, EOFError, UnpicklingError):
