@@ -11,7 +11,7 @@ import numpy as np
 
 from counterplay.soccer import Mover, Spell
 from counterplay.soccer.geometry import GOAL_X, clamp, heading, polar, wrap
-from counterplay.soccer.physics.forward import IDLE, NOBODY, Conditions, Encounter, action_of, step
+from counterplay.soccer.physics.forward import IDLE, NOBODY, Encounter, StepSettings, action_of, step
 from counterplay.soccer.physics.inverse import dash_for, turn_for
 from counterplay.soccer.predictor.keeper_features import cycles_until_taken
 from counterplay.soccer.rows import from_row, to_row
@@ -81,7 +81,7 @@ class Keeper:
             command = self._command(me, spot, ball, at.player_type, at.server)
             command = command._replace(power=clamp(command.power, -self.power, self.power))
             cases.append(to_row(replace(at, player=me, spell=spell), action_of(command)))
-            rules = Conditions(at.server, at.player_type, at.player_type)
+            rules = StepSettings(at.server, at.player_type, at.player_type)
             me = step(Encounter(Mover(0, 0), me, NOBODY), command, IDLE, rules, rng).player
             spell = spell.after(action_of(command))
         return np.array(cases)

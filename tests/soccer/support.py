@@ -16,6 +16,11 @@ def unzipped(name):
     return gzip.decompress((DATA / name).read_bytes())
 
 
+def ended(name):
+    """An excerpt, with the line that the server writes when it is stopped in good order."""
+    return unzipped(name) + b'(msg 1 1 "(result 202701010000 A_0-vs-B_0)")\n'
+
+
 @cache
 def steps_of(log):
     return list(soccer.read_match(log).steps("l"))

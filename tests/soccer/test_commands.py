@@ -1,5 +1,5 @@
 import pytest
-from soccer.support import DATA, unzipped, written
+from soccer.support import DATA, ended, unzipped, written
 
 from counterplay import soccer
 
@@ -63,13 +63,51 @@ def test_a_case_base_goes_from_one_run_to_the_next(command, tmp_path):
     assert len(soccer.ActionPredictor.load(cases)) == 250
 
 
+def test_saving_keeps_the_cases_that_were_not_loaded_and_repeats_none(command, tmp_path):
+    cases = tmp_path / "team.cases"
+    command("soccer", "predict", TWO_LEGS, "--save", cases)
+    for _ in range(2):
+        added = command("soccer", "predict", SHOOTOUT, "--team", "l", "--save", cases, "--capacity", 1)
+        assert "beside the 199 that it held" in added.err
+        assert len(soccer.ActionPredictor.load(cases)) == 200
+    assert list(tmp_path.iterdir()) == [cases]
+
+
+def test_a_damaged_case_base_is_not_saved_over(command, tmp_path):
+    cases = written(tmp_path, damaged := (DATA / "format1.cases").read_bytes()[:-5], "team.cases")
+    outcome = command("soccer", "predict", TWO_LEGS, "--save", cases)
+    assert (outcome.status, outcome.out, cases.read_bytes()) == (1, "", damaged)
+
+
+def test_predict_carries_what_it_learns_through_a_folder(command, tmp_path):
+    written(tmp_path, ended("v5.rcg.gz"), "1.rcg")
+    written(tmp_path, b"", "2.rcg")
+    written(tmp_path, ended("v6.rcg.gz"), "3.rcg")
+    outcome = command(
+        "soccer", "predict", tmp_path, "--team", "HELIOS_base", "--json", "--save", tmp_path / "c"
+    )
+    last = [record for record in outcome.records if record["file"].endswith("3.rcg")]
+    assert (outcome.status, "2.rcg: is empty" in outcome.err) == (1, True)
+    assert last[0]["precedents"]
+    assert len(soccer.ActionPredictor.load(tmp_path / "c")) == len(outcome.records) > len(last)
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
         ([SHOOTOUT, "--load", DATA / "format1.cases"], 2, "--team"),
         ([TWO_LEGS, "--team", "TwoLeg"], 2, "Did you mean 'TwoLegs'"),
-        ([TWO_LEGS, "--save", TWO_LEGS], 2, "write over"),
-        ([TWO_LEGS, "--html", TWO_LEGS], 2, "write over"),
+        ([TWO_LEGS, "--save", TWO_LEGS], 2, "one of the inputs"),
+        ([TWO_LEGS, "--html", TWO_LEGS], 2, "one of the inputs"),
+        ([TWO_LEGS, "--save", SHOOTOUT], 2, "is not a case base"),
+        ([TWO_LEGS, "--html", DATA / "format1.cases"], 2, "is not a page"),
+        ([TWO_LEGS, "--html", "same", "--save", "same"], 2, "two outputs"),
+        ([TWO_LEGS, SHOOTOUT, "--cycle", 5], 2, "for one log"),
+        (
+            [TWO_LEGS, SHOOTOUT, "--team", "TwoLeg"],
+            2,
+            "They have 'HELIOS_base', 'Idle', 'Team_2027_1', 'TwoLegs'",
+        ),
         ([TWO_LEGS, "--capacity", 0], 2, "from 1 to"),
         ([TWO_LEGS, "--load", SHOOTOUT], 1, "not a case base"),
         ([DATA / "v2.rcg.gz"], 1, "too coarse"),

@@ -17,7 +17,6 @@ from counterplay.soccer.duel.dribblers import imitating, scripted
 from counterplay.soccer.duel.environment import DuelEnv, DuelVectorEnv
 from counterplay.soccer.duel.playing import play
 from counterplay.soccer.physics.forward import IDLE, KICK, TACKLE, Command, Encounter, tackle_chance
-from counterplay.soccer.rows import UNKNOWN
 
 STAND = next(number for number, move in enumerate(MOVES.tolist()) if move == [2, 0, 0])
 TINY = learning.Budget(rounds=3, duels=20)
@@ -25,8 +24,8 @@ TINY = learning.Budget(rounds=3, duels=20)
 
 def face_to_face(gap):
     ball, dribbler = Mover(0.6, 0.0, 0.0, 0.0), Player(0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
-    return game.Duel(
-        Encounter(ball, dribbler, Player(0.6 + gap, 0.0, 0.0, 0.0, 180.0, 0.0)), 0, 0, 0, UNKNOWN
+    return game.duel_from(
+        Encounter(ball, dribbler, Player(0.6 + gap, 0.0, 0.0, 0.0, 180.0, 0.0)), 0, game.RULES.player_type
     )
 
 

@@ -12,9 +12,12 @@ from counterplay.errors import CounterplayWarning, InputError
 from counterplay.soccer.logs import frames as log
 from counterplay.soccer.logs import unpacking
 from counterplay.soccer.logs.numbers import read_number
-from counterplay.soccer.logs.rcg import read_frames
 
 FORMATS = ["v2", "v3", "v4", "v5", "v6", "json"]
+
+
+def read_frames(path):
+    return soccer.read_match(path).frames
 
 
 def assert_same(first, second):

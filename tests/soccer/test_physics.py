@@ -10,9 +10,10 @@ from counterplay.soccer.agreement import agreement, replay
 from counterplay.soccer.physics.forward import (
     IDLE,
     NOBODY,
-    Conditions,
     Encounter,
+    StepSettings,
     command_of,
+    dash_direction,
     outcome,
     run_alone,
     step,
@@ -52,6 +53,29 @@ def test_a_collision_parts_the_pair_and_reverses_it():
     assert (ball.x, player.x, ball.vx) == pytest.approx((0.2925, -0.0925, 0.0752))
 
 
+def test_in_a_shoot_out_a_collision_moves_only_the_player():
+    situation = Situation(Mover(1, 0, -0.8, 0), Player(0, 0), penalty=True)
+    ball, player, _ = outcome(situation, Action("turn"))
+    assert (ball.x, player.x, ball.vx) == pytest.approx((0.2, -0.185, 0.0752))
+    assert soccer.IdlePredictor().predict_one(situation).ball == pytest.approx((0.2, 0))
+
+
+@pytest.mark.parametrize(
+    ("angle", "direction"), [(22.5, 0), (-22.5, 0), (67.5, 90), (-67.5, -90), (200, 180)]
+)
+def test_a_dash_halfway_between_two_directions_takes_the_even_one(angle, direction):
+    assert dash_direction(angle, ServerParameters(dash_angle_step=45)) == direction
+
+
+@pytest.mark.parametrize("make", [soccer.ActionPredictor, soccer.PaperPredictor])
+@pytest.mark.parametrize(("ball_y", "spin"), [(0.3, 34.0), (-0.3, 34.0), (0.3, -34.0), (0.3, 0.0)])
+def test_a_taught_spin_is_predicted(make, ball_y, spin):
+    predictor, situation = make(), Situation(Mover(0.6, ball_y, 0.5, 0), Player(0, 0))
+    for _ in range(3):
+        predictor.learn_one(situation, Action("dash", 50, 0, spin))
+    assert predictor.predict_one(situation).action.spin == spin
+
+
 def test_unequal_legs_rotate_the_body():
     dash = two_legged_dash((70, 180), (70, 0), PlayerType(), ServerParameters())
     assert dash.spin == pytest.approx(-68.2, abs=0.1)
@@ -72,22 +96,25 @@ def test_actions_are_recovered_through_noise_and_collisions_for_any_player_type(
             ball, Player(0, 0, *rng.uniform(-0.2, 0.2, 2), rng.uniform(-180, 180)), player_type=kind
         )
         action = Action(str(rng.choice(["dash", "kick", "turn"])), rng.uniform(50, 80), rng.uniform(10, 160))
-        scene, rules = Encounter(ball, situation.player, NOBODY), Conditions(situation.server, kind, kind)
+        scene, rules = Encounter(ball, situation.player, NOBODY), StepSettings(situation.server, kind, kind)
         after = step(scene, command_of(action), IDLE, rules, rng)
         found = soccer.recover_action(situation, after.ball, after.player)
         assert found.kind == action.kind
         assert found.angle == pytest.approx(action.angle, abs=25)
 
 
-def test_running_alone_ends_where_the_whole_step_does():
+@pytest.mark.parametrize("penalty", [False, True])
+def test_running_alone_ends_where_the_whole_step_does(penalty):
     rng = np.random.default_rng(0)
     for _ in range(300):
-        at = Situation(Mover(*rng.uniform(-0.9, 0.9, 4)), Player(0, 0, *rng.uniform(-0.4, 0.4, 2), 30))
+        at = Situation(
+            Mover(*rng.uniform(-0.9, 0.9, 4)), Player(0, 0, *rng.uniform(-0.4, 0.4, 2), 30), penalty=penalty
+        )
         action = Action(str(rng.choice(["dash", "kick", "turn"])), *rng.uniform(-200, 200, 2))
         places = [complex(thing.x, thing.y) for thing in outcome(at, action)[:2]]
-        assert run_alone(at.ball, at.player, command_of(action), at.player_type, at.server) == pytest.approx(
-            places
-        )
+        assert run_alone(
+            at.ball, at.player, command_of(action), at.player_type, at.server, not penalty
+        ) == pytest.approx(places)
 
 
 @pytest.mark.parametrize(("ball_y", "kind"), [(0.0, "turn"), (1.5, "kick")])

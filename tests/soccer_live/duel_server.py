@@ -14,17 +14,17 @@ from counterplay.soccer import Mover, Player
 from counterplay.soccer.duel import game
 from counterplay.soccer.duel.dribblers import dribble, scripted
 from counterplay.soccer.physics.forward import IDLE, TACKLE, Command, Encounter, step, tackle_chance
-from counterplay.soccer.rows import UNKNOWN
 
 KINDS = ("dash", "kick", "turn", "tackle")
 BENCH = "".join(f' ((p "Left" {unum}) -56 {22 + unum} 0 0 0 0)' for unum in range(1, 11))
 
 
 class DuelServer:
-    def __init__(self, side="r", dribbler_leaves=False):
+    def __init__(self, side="r", dribbler_leaves=False, dribbler_type=game.RULES.player_type):
         self.tackles = []
         """Whether each succeeded."""
         self._side, self._leaves = side, dribbler_leaves
+        self._settings = game.RULES._replace(player_type=dribbler_type)
         self._sockets, self._rng = ExitStack(), np.random.default_rng(0)
         self._scene = Encounter(Mover(0.0, 0.0), Player(-9.0, 0.0), Player(9.0, 0.0))
         self._frozen, self._state = 0, 0x1
@@ -53,6 +53,9 @@ class DuelServer:
 
     def _serve(self):
         trainer = self._welcome(self._trainers_door, "(init ok)")
+        for number, each in enumerate((game.RULES.player_type, self._settings.player_type)):
+            pairs = "".join(f"({name} {value})" for name, value in each._asdict().items())
+            trainer.send(f"(player_type (id {number}){pairs})".encode())
         defender = self._welcome(self._door, f"(init {self._side} 1 before_kick_off)")
         if self._side != "r":
             return
@@ -91,8 +94,8 @@ class DuelServer:
             self.tackles.append(won)
             self._frozen, self._state, defence = 10, 0x1001 if won else 0x3001, IDLE
         scene = Encounter(*(type(thing)(*map(float, thing)) for thing in self._scene))
-        attack = dribble(scripted(), game.Duel(scene, 0, 0, 0, UNKNOWN), self._rng)
-        self._scene = step(scene, attack, defence, game.RULES, self._rng)
+        attack = dribble(scripted(), game.duel_from(scene, 0, self._settings.player_type), self._rng)
+        self._scene = step(scene, attack, defence, self._settings, self._rng)
         for name, numbers in re.findall(r"\(move \((ball|player Left 11|player Defender 1)\) (.*?)\)", moves):
             x, y, body, vx, vy = map(float, numbers.split())
             part = {"ball": "ball", "player Left 11": "player"}.get(name, "rival")

@@ -63,7 +63,7 @@ def test_why_the_trainer_steps_in(views, resets):
 def test_a_monitor_writes_the_servers_own_frames_once_each(tmp_path):
     lines = gzip.decompress((DATA / "focus.rcg.gz").read_bytes()).decode().splitlines()
     shows = [line for line in lines if line.startswith("(show")][:5]
-    sent = [show.replace(" ((b)", " (pm 3) (tm HELIOS_base Observer 0 0) ((b)") for show in shows]
+    sent = [show.replace(" ((b)", " (pm 3) (tm Cyrus_v1.2 Observer 0 0) ((b)") for show in shows]
     with SmallServer([lines[1], *sent[:3], sent[1], sent[3][:500], *sent[3:]]) as server:
         with Monitor("127.0.0.1", server.port) as monitor:
             while monitor.cycle < 5:
@@ -71,6 +71,7 @@ def test_a_monitor_writes_the_servers_own_frames_once_each(tmp_path):
         monitor.save(tmp_path / "game.rcg")
     assert (tmp_path / "game.rcg").read_text().splitlines()[4:] == shows
     assert read_match(tmp_path / "game.rcg").frames.mode == ["play_on"] * 5
+    assert read_match(tmp_path / "game.rcg").team("l") == "Cyrus_v1.2"
 
 
 def test_a_server_without_coach_mode(command, tmp_path):

@@ -6,7 +6,6 @@ from types import SimpleNamespace
 import pytest
 from soccer_live.recordings import FUZZ_INPUTS, TEAMS, mutated, received
 
-from counterplay.cli.soccer.wording import prediction_record
 from counterplay.soccer import ActionPredictor, Mover, Player
 from counterplay.soccer.live.following import follow
 from counterplay.soccer.live.messages import Body, Call, Refusal, Substitution, Think, Welcome, Who, parse
@@ -111,6 +110,6 @@ def test_fuzzed_traffic_raises_nothing_and_gives_finite_forecasts(name):
             if view := perception.take(parse(text)):
                 follow(client, view)
                 if forecast := watcher.take(view):
-                    json.dumps(prediction_record(forecast.prediction), allow_nan=False)
+                    json.dumps(forecast.to_dict(), allow_nan=False)
                     forecasts += 1
     assert forecasts > 0

@@ -51,6 +51,11 @@ def test_it_answers_every_line_as_the_library_does(stream, tmp_path):
     assert stream([LINE], "--load", tmp_path / "a.cases").records[0]["cases"] == len(watcher.predictor)
 
 
+def test_flags_may_be_numbers_and_whole_numbers_may_have_a_point(stream):
+    loose = LINE | {"cycle": 1.0, "players": [HOLDER | {"unum": 10.0, "seen": 1, "kicked": 0, "type": {}}]}
+    assert stream([loose]).records == stream([LINE]).records
+
+
 def test_a_holder_without_a_velocity_is_not_guessed_at(stream):
     assert stream([LINE | {"players": [HOLDER | {"vx": None}]}]).records[0]["action"] is None
 
@@ -62,14 +67,14 @@ def test_a_holder_without_a_velocity_is_not_guessed_at(stream):
         (b"[" * 50_000, "is not JSON"),
         (b"\xff\xfe\xfd", "is not JSON"),
         (b" " * 200_000 + b"{}", "longer than the limit"),
-        ([], "must be a JSON object"),
+        ([], "must be an object"),
         (LINE | {"player": []}, "Did you mean 'players'"),
         (LINE | {"side": None}, "needs a side"),
-        (LINE | {"cycle": 1.5}, "cycle is 1.5"),
-        (LINE | {"ball": LINE["ball"] | {"x": float("nan")}}, "x is nan"),
-        (LINE | {"ball": {"x": 0, "y": 0}}, "ball lacks vx and vy"),
+        (LINE | {"cycle": 1.5}, "cycle must be a whole number, not 1.5"),
+        (LINE | {"ball": LINE["ball"] | {"x": 1e9}}, "ball.x must be a number of at most"),
+        (LINE | {"ball": {"x": 0, "y": 0}}, "ball lacks vx"),
         (LINE | {"players": [HOLDER, HOLDER]}, "the same side and unum"),
-        (LINE | {"players": [HOLDER | {"unum": 12}]}, "unum is 12"),
+        (LINE | {"players": [HOLDER | {"unum": 12}]}, "unum must be a whole number of at most 11"),
         (LINE | {"observer": {"side": "r", "unum": 1}}, "one of the players"),
         (LINE | {"server": {"ball_decay": 0}}, "ball_decay"),
     ],

@@ -10,6 +10,9 @@ from soccer_live.small_server import SmallServer, udp_socket
 
 from counterplay.soccer import ActionPredictor
 from counterplay.soccer.live import connection
+from counterplay.soccer.live.perception import Playback
+from counterplay.soccer.predictor import autosave
+from counterplay.soccer.predictor.casebase import read_case_base
 
 GAME = received("focus")[:400]
 TIME_OVER = "(hear 250 referee time_over)"
@@ -120,12 +123,34 @@ def test_a_lost_greeting_is_repeated_and_a_late_welcome_awaited(command, expecte
 
 
 def test_no_server_leaves_the_old_case_base(command, tmp_path):
-    (tmp_path / "old.cases").write_text("old")
+    ActionPredictor(capacity=7).save("old.cases")
     with udp_socket() as deaf:
         result = command("soccer", "watch", "--port", deaf.getsockname()[1], "--save", "old.cases")
     assert result.status == 1
     assert "no server answered at 127.0.0.1" in result.err
-    assert (tmp_path / "old.cases").read_text() == "old"
+    assert ActionPredictor.load("old.cases").cases.capacity == 7
+
+
+def test_cases_are_on_disk_before_the_run_ends(command, monkeypatch):
+    def look(_):
+        time.sleep(0.3)
+        sizes.append(len(read_case_base("a.cases")[0]))
+
+    sizes = []
+    monkeypatch.setattr(autosave, "PERIOD_SECONDS", 0.02)
+    with SmallServer([*GAME[:300], look, *GAME[300:], TIME_OVER]) as server:
+        command("soccer", "watch", "--port", server.port, "--save", "a.cases", "--capacity", 80)
+    assert 20 < sizes[0] < len(ActionPredictor.load("a.cases")) == 80
+
+
+def test_a_name_with_marks_is_taken_as_the_server_takes_it(command, expected):
+    script = [text.replace("HELIOS_base", "Cyrus_v1.2").replace("Observer", "A+B=[c]") for text in GAME]
+    with SmallServer([*script, TIME_OVER]) as server:
+        live = command(
+            "soccer", "watch", "--port", server.port, "--team", "A+B=[c]", "--json", "--messages", "m"
+        )
+    assert live.records == [line | {"team": "Cyrus_v1.2"} for line in expected[: len(live.records)]] != []
+    assert Playback("m").perception.briefing.team == "A+B=[c]"
 
 
 def test_a_full_team(command):
@@ -164,10 +189,10 @@ def test_a_wrong_call_is_refused_before_it_joins(command, options, status, cause
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_ctrl_c_and_termination_save(stop, tmp_path):
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_ctrl_c_termination_and_a_closed_terminal_save(stop, tmp_path):
     def interrupt(_):
-        watch.send_signal(stop)
+        watch.send_signal(signal.Signals[stop])
         time.sleep(0.1)
 
     with SmallServer([*GAME, interrupt]) as server:

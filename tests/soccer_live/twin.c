@@ -50,7 +50,7 @@ static int run(const char *views, int side, const char *start, const char *save)
         printf("%.9f %d %d %d", cpu_seconds() - started, view.cycle, next.unum, next.action.kind);
         for (int kind = 0; kind < 3; kind++)
             printf(" %.17g %.17g %.17g", next.probabilities[kind], next.actions[kind].power, next.actions[kind].angle);
-        printf(" %.17g %.17g %.17g\n", next.ball.x, next.ball.y, next.ball_radius);
+        printf(" %.17g %.17g %.17g %.17g\n", next.ball.x, next.ball.y, next.ball_radius, next.actions[CPS_DASH].spin);
     }
     if (fault || (fault = cps_save(predictor, save))) fprintf(stderr, "%s\n", fault);
     fclose(file);

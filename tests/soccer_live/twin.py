@@ -76,7 +76,7 @@ def in_c(program, views_file, side, start, save):
     """Each step's CPU seconds, and a row of numbers for each prediction."""
     arguments = [program, views_file, str(SIDES.index(side)), str(start), save]
     lines = subprocess.run(arguments, capture_output=True, text=True, check=True).stdout.splitlines()
-    rows = np.array([line.split() for line in lines], np.float64).reshape(-1, 16)
+    rows = np.array([line.split() for line in lines], np.float64).reshape(-1, 17)
     return rows[:, 0], rows[:, 1:]
 
 
@@ -88,5 +88,5 @@ def in_python(predictor, views, side):
             for kind in KINDS
         ]
         head = situation.cycle, situation.unum, KINDS.index(found.action.kind)
-        rows.append([*head, *np.ravel(kinds), *found.ball, found.ball_radius_m])
+        rows.append([*head, *np.ravel(kinds), *found.ball, found.ball_radius_m, found.actions["dash"].spin])
     return np.array(rows)

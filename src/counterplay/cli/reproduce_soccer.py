@@ -5,7 +5,7 @@ from pathlib import Path
 
 from counterplay.cli.soccer.wording import figure, share
 from counterplay.cli.terminal import print_json, printable, progress, show, table
-from counterplay.files import named, write_atomically
+from counterplay.outputs import PAGE, FileKind, check_output, write_output
 
 
 def soccer(*, out: Path, data: Path | None = None, json: bool = False) -> None:
@@ -24,14 +24,16 @@ def soccer(*, out: Path, data: Path | None = None, json: bool = False) -> None:
     from counterplay.papers import gabel2015
     from counterplay.report.gabel2015 import gabel_page
 
-    with named(out):  # Find out now, not after the run.
-        out.mkdir(parents=True, exist_ok=True)
+    check_output(out / "index.html", PAGE)
     with progress("Drills") as advance:
         reproduction = gabel2015.reproduce(data, advance)
     tables = reproduction.tables()
+    kinds = {name: FileKind.table(f"the table {name}", list(rows[0])) for name, rows in tables.items()}
+    for name, kind in kinds.items():  # Refuse before any is written.
+        check_output(out / f"{name}.csv", kind)
     for name, rows in tables.items():
-        write_atomically(out / f"{name}.csv", gabel2015.as_csv(rows))
-    write_atomically(out / "index.html", gabel_page(reproduction))
+        write_output(out / f"{name}.csv", kinds[name], gabel2015.as_csv(rows))
+    write_output(out / "index.html", PAGE, gabel_page(reproduction))
 
     if json:
         for name, rows in tables.items():

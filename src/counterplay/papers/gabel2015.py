@@ -4,8 +4,6 @@ The paper's recordings are not public. The two drills that ship here have its se
 the public base teams of HELIOS and WrightEagle, modified to keep the ball in range: not the paper's binaries.
 """
 
-import csv
-import io
 import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from counterplay.errors import CounterplayWarning, InputError
-from counterplay.files import StrPath, spreadsheet_text
+from counterplay.files import StrPath
+from counterplay.outputs import csv_text
 from counterplay.soccer import (
     ActionPredictor,
     MajorityPredictor,
@@ -214,11 +213,9 @@ def as_csv(rows: Sequence[dict[str, object]]) -> str:
     def cell(value: object) -> object:
         if isinstance(value, float):
             return "" if math.isnan(value) else round(value, 4)
-        return spreadsheet_text(value) if isinstance(value, str) else value
+        return value
 
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([rows[0], *(map(cell, row.values()) for row in rows)])
-    return text.getvalue()
+    return csv_text([rows[0], *(map(cell, row.values()) for row in rows)])
 
 
 def _dash_or_kick(prediction: Prediction) -> Prediction:

@@ -32,6 +32,9 @@ class Agreement(NamedTuple):
     kick_angle: float
     turn_moment: float
 
+    def to_dict(self) -> dict[str, object]:
+        return {name: None if math.isnan(value) else value for name, value in self._asdict().items()}
+
 
 def agreement(matches: Iterable[tuple[Match, list[SentCommand]]], side: Side | None = None) -> Agreement:
     """Compare the recovered actions with the commands."""

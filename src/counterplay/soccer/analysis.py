@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from counterplay.errors import UsageError, did_you_mean
 from counterplay.files import StrPath
 from counterplay.soccer.geometry import GOAL_HALF_WIDTH
 from counterplay.soccer.match import Match, Step
 from counterplay.soccer.predictor.baselines import IdlePredictor, MajorityPredictor
-from counterplay.soccer.predictor.casebase import DEFAULT_CAPACITY
+from counterplay.soccer.predictor.casebase import DEFAULT_CAPACITY, CaseBase
 from counterplay.soccer.predictor.online import (
     ActionPredictor,
     CaseBasedPredictor,
@@ -19,23 +18,43 @@ from counterplay.soccer.predictor.online import (
 from counterplay.soccer.predictor.paper_method import PaperPredictor
 from counterplay.soccer.predictor.prediction import Prediction
 from counterplay.soccer.predictor.scoring import DRILL_WARM_UP, MATCH_WARM_UP, Score, predict_through
-from counterplay.soccer.situation import SIDES, Side, attacked_goal_x
+from counterplay.soccer.situation import Side, attacked_goal_x
 
 Predicted = list[tuple[Step, Prediction]]
 
 METHODS: dict[str, type[CaseBasedPredictor]] = {"ours": ActionPredictor, "paper": PaperPredictor}
 _BASELINES: dict[str, Callable[[], Predictor]] = {"majority": MajorityPredictor, "idle": IdlePredictor}
+PRECEDENTS_SHOWN = 5
 _SHOT_RANGE_M, _SHOT_SPEED = 30.0, 1.8
+
+
+class TeamPredictors(dict[str, Predictor]):
+    """One team's predictors by method, each made on first use. They carry what they learn from log to log.
+
+    `load` and `capacity` apply to those with a case base of the ball holder.
+    """
+
+    def __init__(self, load: StrPath | None = None, capacity: int | None = None) -> None:
+        self._load, self._capacity = load, capacity
+
+    def __missing__(self, method: str) -> Predictor:
+        make = KeeperPredictor if method == "keeper" else _BASELINES.get(method)
+        self[method] = make() if make else new_predictor(method, self._load, self._capacity)
+        return self[method]
+
+    def cases(self, method: str) -> CaseBase:
+        predictor = self[method]
+        assert isinstance(predictor, CaseBasedPredictor)
+        return predictor.cases
 
 
 @dataclass(frozen=True)
 class TeamAnalysis:
-    """Each part is worked out when it is first asked for. `load` and `capacity` apply to the case bases."""
+    """Each part is worked out when it is first asked for, and `predictors` then learn from this match."""
 
     match: Match
     side: Side
-    load: StrPath | None = None
-    capacity: int | None = None
+    predictors: TeamPredictors = field(default_factory=TeamPredictors)
     _runs: dict[str, Predicted] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -54,9 +73,7 @@ class TeamAnalysis:
     def predicted(self, method: str) -> Predicted:
         """Every case with its prediction by ours, paper, majority or idle."""
         if method not in self._runs:
-            baseline = _BASELINES.get(method)
-            predictor = baseline() if baseline else new_predictor(method, self.load, self.capacity)
-            self._runs[method] = list(predict_through(self.steps, predictor))
+            self._runs[method] = list(predict_through(self.steps, self.predictors[method]))
         return self._runs[method]
 
     @cached_property
@@ -65,12 +82,22 @@ class TeamAnalysis:
         cycles, predicted = self.match.cycles_under_attack(self.side), []
         steps = list(self.match.keeper_steps(self.side, loose_ball=True)) if cycles else []
         if steps:
-            predictor = KeeperPredictor()
+            predictor = self.predictors["keeper"]
             for step in steps:
                 if step.situation.cycle in cycles:
                     predicted.append((step, predictor.predict_one(step.situation)))
                 predictor.learn_one(step.situation, step.action)
         return predicted
+
+    def case_to_dict(self, step: Step, prediction: Prediction) -> dict[str, object]:
+        """One line of `soccer predict --json`."""
+        precedents = [each.to_dict() for each in prediction.precedents(PRECEDENTS_SHOWN)]
+        return (
+            step.situation.to_dict()
+            | {"team": self.team, "file": self.match.file}
+            | prediction.to_dict()
+            | {"real": step.to_dict(), "precedents": precedents}
+        )
 
     def scores(self) -> dict[str, dict[str, Score]]:
         """By the cases' subset ("all" and, where there are any, "shots" and "penalty kicks") and method."""
@@ -104,15 +131,3 @@ def is_shot(step: Step) -> bool:
         return False
     on_target = abs(ball.y + ahead * ball.vy / ball.vx) <= GOAL_HALF_WIDTH + 1
     return on_target and abs(complex(ball.vx, ball.vy)) >= _SHOT_SPEED
-
-
-def find_side(match: Match, team: str) -> Side:
-    """The side that a team's name, or l or r, stands for."""
-    names: dict[str, Side] = {match.team(side): side for side in SIDES} | {side: side for side in SIDES}
-    by_folded = {name.casefold(): side for name, side in names.items()}
-    if side := names.get(team) or by_folded.get(team.casefold()):
-        return side
-    raise UsageError(
-        f"{match.file}: has no team {team!r}, only {match.team('l')!r} (l) and {match.team('r')!r} (r)."
-        + did_you_mean(team, names)
-    )

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.errors import InputError
-from counterplay.files import StrPath
-from counterplay.soccer.geometry import GOAL_X
+from counterplay.files import InputFile, StrPath
+from counterplay.soccer.geometry import GOAL_X, Floats
 from counterplay.soccer.logs import frames as log
-from counterplay.soccer.logs.rcg import read_frames
+from counterplay.soccer.logs.rcg import read_frames, warn_of_faults
 from counterplay.soccer.logs.resets import read_resets
 from counterplay.soccer.parameters import PlayerType
 from counterplay.soccer.physics.forward import kick_range
@@ -49,6 +49,10 @@ class Step(NamedTuple):
     executed: str | None
     """The kind of action by the server's own counters, where they are known. For scoring only."""
 
+    def to_dict(self) -> dict[str, object]:
+        """What really happened: the action, and where the ball and the player were a cycle later."""
+        return self.action.to_dict() | {"ball": self.next_ball[:2], "player": self.next_player[:2]}
+
 
 @dataclass(frozen=True, repr=False)
 class Match:
@@ -58,6 +62,12 @@ class Match:
     frames: log.Frames
     resets: frozenset[int] = frozenset()
     """The cycles in which a trainer moved something."""
+
+    @classmethod
+    def of_log(cls, file: InputFile, frames: log.Frames) -> "Match":
+        """With the resets of a drill, if its `resets.tsv` lies beside the log."""
+        resets = frozenset[int]() if file.member else read_resets(file.path.with_name("resets.tsv"))
+        return cls(str(file), frames, resets)
 
     def __repr__(self) -> str:
         return f"<Match {self.team('l')} against {self.team('r')}, {len(self.frames.cycle):,} frames>"
@@ -79,7 +89,7 @@ class Match:
         `loose_ball` adds all other steps with the ball in their third of the pitch, to learn from.
         A keeper's `spell` is what he has been seen to do since the ball came there.
         """
-        frames, keepers = self.frames, self._free & (self._states & log.GOALIE != 0)
+        frames, keepers = self.frames, self._free & (self.states & log.GOALIE != 0)
         in_his_third = np.sign(frames.players[:, :, log.X]) * frames.ball[:, :1] > GOAL_X / 3
         watched = keepers & (in_his_third | self._threatened[:, np.arange(log.PLAYERS) // TEAM_SIZE])
         cycles = {each: self.cycles_under_attack(each) for each in SIDES}
@@ -106,14 +116,23 @@ class Match:
             for player in np.flatnonzero(self._holding[last]).tolist()
         ]
 
-    @cached_property
-    def _states(self) -> NDArray[np.int64]:
+    def require_velocities(self) -> None:
+        """Refuse a log from which no action can be recovered."""
         if self.frames.version == "2":
             raise InputError(
                 f"{self.file}: is a version 2 log, too coarse for actions: it has no velocities, and "
-                "positions on a 6 cm grid. DuelLog with server::game_log_version=6"
+                "positions on a 6 cm grid. Record with server::game_log_version=6"
             )
+
+    @cached_property
+    def states(self) -> NDArray[np.int64]:
+        """By frame and player: the bits of his state, such as `GOALIE`. 0 if he is absent."""
+        self.require_velocities()
         return self.frames.players[:, :, log.STATE].astype(np.int64)
+
+    @property
+    def _states(self) -> NDArray[np.int64]:
+        return self.states
 
     @cached_property
     def _live(self) -> Flags:
@@ -130,18 +149,24 @@ class Match:
     def _free(self) -> Flags:
         """By frame and player: whether play is on and he can act."""
         barred = log.TACKLING | log.FOULED | log.OFF_THE_PITCH
-        free: Flags = (self._states != 0) & (self._states & barred == 0) & self._live[:, None]
+        free: Flags = (self.states != 0) & (self.states & barred == 0) & self._live[:, None]
         return free
 
     @cached_property
-    def _holding(self) -> Flags:
-        """By frame and player: whether he is free and has the ball in range."""
+    def kick_ranges(self) -> Floats:
+        """By frame and player: how far from his centre he can kick the ball."""
         frames, types = self.frames, self.frames.players[:, :, log.TYPE].copy()
         ranges = np.full(types.shape, kick_range(PlayerType(), frames.server))
         for number, player_type in frames.player_types.items():
             ranges[types == number] = kick_range(player_type, frames.server)
+        return ranges
+
+    @cached_property
+    def _holding(self) -> Flags:
+        """By frame and player: whether he is free and has the ball in range."""
+        frames = self.frames
         x, y = (frames.players[:, :, log.X + axis] - frames.ball[:, axis, None] for axis in range(2))
-        holding: Flags = self._free & (x * x + y * y <= ranges**2)
+        holding: Flags = self._free & (x * x + y * y <= self.kick_ranges**2)
         return holding
 
     @cached_property
@@ -158,7 +183,7 @@ class Match:
         return threatened
 
     def _steps(self, wanted: Flags, side: Side | None) -> Iterator[Step]:
-        frames, next_states = self.frames, self._states[1:]
+        frames, next_states = self.frames, self.states[1:]
         usable = wanted[:-1] & self._goes_on[:, None] & (next_states != 0) & (next_states & log.TACKLING == 0)
         spells: dict[tuple[int, int], Spell] = {}
         for frame, player in np.argwhere(usable).tolist():
@@ -182,7 +207,7 @@ class Match:
             frames.players[frame, :, log.X : log.VY + 1].tolist(),
         )
         teams: tuple[list[Mover], list[Mover]] = [], []
-        for other, state in enumerate(self._states[frame].tolist()):
+        for other, state in enumerate(self.states[frame].tolist()):
             if state and not state & log.OFF_THE_PITCH and other != player:
                 teams[other // TEAM_SIZE].append(Mover._make(motions[other]))
         player_type = frames.player_types.get(int(own[log.TYPE]), PlayerType())
@@ -205,7 +230,7 @@ class Match:
 
     def _lost_to_a_foul(self, frame: int, player: int, situation: Situation, ball: Mover) -> bool:
         """A foul costs a player his command if the server takes it first. The ball's move is then not his."""
-        before, after = self._states[frame : frame + 2]
+        before, after = self.states[frame : frame + 2]
         return bool(after[player] & log.FOULED) and any(
             tackle_explains(
                 situation, ball, Player(*self.frames.players[frame, tackler, log.X : log.NECK + 1])
@@ -223,8 +248,13 @@ class Match:
 
 
 def read_match(path: StrPath) -> Match:
-    """Read an `.rcg` of any version from 2 on, gzipped or not, and a drill's `resets.tsv` beside it."""
-    return Match(str(path), read_frames(path), read_resets(Path(path).with_name("resets.tsv")))
+    """Read an `.rcg` of any version from 2 on, gzipped or not, and a drill's `resets.tsv` beside it.
+
+    A log that is cut off or damaged gives its whole frames, and a warning.
+    """
+    frames = read_frames(path)
+    warn_of_faults(path, frames)
+    return Match.of_log(InputFile(Path(path)), frames)
 
 
 def _shirt(player: int) -> tuple[Side, int]:

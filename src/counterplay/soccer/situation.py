@@ -55,6 +55,11 @@ class Action(NamedTuple):
         spin = f", spinning {self.spin:z.0f}°" if self.spin else ""
         return f"{self.kind} {self.power:z.0f} at {self.angle:z.0f}°{spin}"
 
+    def to_dict(self) -> dict[str, object]:
+        """As JSON has it: `action`, `power`, `angle`, and `spin` unless that is 0."""
+        spin = {"spin": round(self.spin, 2)} if self.spin else {}
+        return {"action": self.kind, "power": round(self.power, 2), "angle": round(self.angle, 2), **spin}
+
 
 class Spell(NamedTuple):
     """What the player has been seen to do since the ball came into his range."""
@@ -89,6 +94,10 @@ class Situation:
     """Whether this is a kick of a shoot-out."""
     player_type: PlayerType = PlayerType()  # noqa: RUF009
     server: ServerParameters = ServerParameters()  # noqa: RUF009
+
+    def to_dict(self) -> dict[str, object]:
+        """Which case this is, as JSON has it: `cycle`, `side` and `unum`."""
+        return {"cycle": self.cycle, "side": self.side, "unum": self.unum}
 
 
 Case = tuple[Situation, Action]

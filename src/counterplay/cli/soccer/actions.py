@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from counterplay.cli.soccer.wording import action_record, case_record, figure, share
+from counterplay.cli.soccer.wording import figure, share
 from counterplay.cli.terminal import complain, print_json, show, table
 from counterplay.errors import InputError
 
@@ -25,7 +25,7 @@ def actions(
     """
     from counterplay import soccer
     from counterplay.soccer.agreement import agreement
-    from counterplay.soccer.analysis import find_side
+    from counterplay.soccer.archive import find_side
 
     match = soccer.read_match(log)
     side = None if team is None else find_side(match, team)
@@ -34,7 +34,7 @@ def actions(
         if not found.cases:
             raise InputError(f"{commands}: covers none of the cases in {log}; is it of the same match?")
         if json:
-            print_json({name: None if value != value else value for name, value in found._asdict().items()})
+            print_json(found.to_dict())
         else:
             headings = (">cases", ">type right", ">dash power", ">kick power", ">kick angle", ">turn moment")
             row = (found.cases, share(found.kind_right), *(figure(error, 1) for error in found[2:]))
@@ -45,7 +45,7 @@ def actions(
         complain(f"{log}: no player has the ball in range while play is on")
     elif json:
         for situation, action in cases:
-            print_json(case_record(situation, match.team(situation.side)) | action_record(action))
+            print_json(situation.to_dict() | {"team": match.team(situation.side)} | action.to_dict())
     else:
         rows = ((at.cycle, match.team(at.side), at.unum, action) for at, action in cases)
         show(table((">cycle", "team", ">player", "action"), rows))

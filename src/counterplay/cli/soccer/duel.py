@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
 
-from counterplay.cli.soccer.running import INTERRUPTED, check_writable
+from counterplay.cli.soccer.running import INTERRUPTED
 from counterplay.cli.terminal import complain, print_json, printable, progress, show, table
 from counterplay.errors import UsageError
-from counterplay.files import write_atomically
+from counterplay.outputs import PAGE, check_output, write_output
 
 if TYPE_CHECKING:
     from counterplay.soccer.duel.dribblers import Dribbler
@@ -81,8 +81,7 @@ def duel(
         raise UsageError(
             "on the server the dribbler is the team that you connect; --dribbler only serves --train"
         )
-    if html is not None:
-        check_writable(html)
+    check_output(html, PAGE, [dribbler, defenders])
     opponent, about = _dribbler(dribbler, team)
     if train:
         from platformdirs import user_data_path
@@ -105,10 +104,10 @@ def duel(
     if html is not None:
         from counterplay.report.soccer_duel import duel_page
 
-        write_atomically(html, duel_page(found, trained, about))
+        write_output(html, PAGE, duel_page(found, trained, about))
     if json:
         for result in found:
-            print_json(_record(result))
+            print_json(result.to_dict())
     else:
         _show(found, about)
     return 0
@@ -137,19 +136,6 @@ def _train(folder: Path, dribbler: Dribbler, seeds: int, rounds: int | None) -> 
         return False
     complain(f"the defenders are saved; use them again with --defenders {folder}")
     return True
-
-
-def _record(result: Result) -> dict[str, object]:
-    from counterplay.soccer.duel.game import FAILURES
-
-    return {
-        "opponent_model": result.model,
-        "duels": result.duels,
-        "won": result.won,
-        "interval": [round(share, 4) for share in result.interval],
-        "won_by_seed": [round(share, 4) for share in result.by_seed],
-        "failures": {name: result.count(ending) for ending, name in FAILURES.items()},
-    }
 
 
 def _show(found: list[Result], about: str) -> None:

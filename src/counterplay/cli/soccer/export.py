@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from counterplay.cli.terminal import printable, show
-from counterplay.files import write_atomically
+from counterplay.outputs import SOCCER_HEADER, write_output
 
 
 def export(*, out: Path) -> None:
@@ -16,5 +16,5 @@ def export(*, out: Path) -> None:
     """
     from counterplay.export.soccer import soccer_header
 
-    write_atomically(out, soccer_header())
+    write_output(out, SOCCER_HEADER, soccer_header())
     show(printable(f"Wrote {out}. Its first lines show how to call it."))

@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from counterplay.cli.soccer.wording import action_record, case_record, figure, prediction_record, share
+from counterplay.cli.soccer.running import SkippedLogs, check_apart, say_saved
+from counterplay.cli.soccer.wording import figure, share
 from counterplay.cli.terminal import complain, print_json, printable, show, table
 from counterplay.errors import UsageError
-from counterplay.files import write_atomically
+from counterplay.files import InputFile, OnError, stop
+from counterplay.outputs import PAGE, check_output, write_output
 
 if TYPE_CHECKING:
     from counterplay.soccer import Match, Prediction, Score, Step
-    from counterplay.soccer.analysis import TeamAnalysis
+    from counterplay.soccer.analysis import TeamAnalysis, TeamPredictors
+    from counterplay.soccer.situation import Side
 
 _PRECEDENTS_SHOWN = 5
 
 
 def predict(
-    log: Path,
+    logs: list[Path],
     /,
     *,
     method: Literal["ours", "paper"] = "ours",
-    team: str | None = None,
+    team: list[str] | None = None,
     cycle: int | None = None,
     load: Path | None = None,
     save: Path | None = None,
@@ -30,23 +35,23 @@ def predict(
     keeper: bool = False,
     html: Path | None = None,
     json: bool = False,
-) -> None:
-    """Predict each ball holder's next action through a log, learning as it goes, and score the predictions.
+) -> int:
+    """Predict each ball holder's next action through logs, learning as it goes, and score the predictions.
 
     Parameters
     ----------
-    log
-        An .rcg file, gzipped or not.
+    logs
+        Game logs (.rcg, gzipped or not), or folders or zips of them. What is learned of a team carries on.
     method
         Whose predictions to print and draw. The scores cover both.
     team
-        Only this team: its name, or l or r.
+        Only this team: its name, or l or r. Give it again for each other name that the team has had.
     cycle
         Show the prediction for this cycle, with the past cases behind it.
     load
         Start from this saved case base of the team.
     save
-        Save the team's case base here at the end.
+        Add the team's cases to this case base at the end.
     capacity
         Keep at most this many cases; each new one then replaces the oldest. The default is 10,000.
     keeper
@@ -56,78 +61,100 @@ def predict(
     json
         One line of JSON for each case, in place of the scores.
     """
-    from counterplay import soccer
-    from counterplay.soccer.analysis import TeamAnalysis, find_side, new_predictor
-    from counterplay.soccer.situation import SIDES
+    from counterplay.soccer.analysis import TeamAnalysis, TeamPredictors
+    from counterplay.soccer.archive import find_logs
+    from counterplay.soccer.predictor.casebase import check_case_base_output
 
     if keeper and method == "paper":
         raise UsageError("the paper's method predicts ball holders only, so --keeper needs --method ours")
-    if log.resolve() in (out.resolve() for out in (save, html) if out):
-        raise UsageError(f"that would write over the log {log}")
-    match = soccer.read_match(log)
-    sides = SIDES if team is None else (find_side(match, team),)
-    teams = [TeamAnalysis(match, side, load, capacity) for side in sides]
-    playing = [each for each in teams if each.steps]
-    if (load or save) and len(playing) > 1:
-        names = " or ".join(repr(each.team) for each in playing)
-        raise UsageError(f"a case base holds one team's cases: add --team with {names}")
-    kept = new_predictor(method, load, capacity)
-    if not playing:
-        complain(f"{log}: no player has the ball in range while play is on")
-    teams = [each for each in teams if each.steps or each.keeper]
+    check_output(html, PAGE, [*logs, load])
+    check_case_base_output(save, logs)
+    check_apart(html, save)
+    skipped = SkippedLogs()
+    files = find_logs(logs, skipped)
+    if len(files) > 1 and (html or cycle is not None):
+        raise UsageError("--html and --cycle are for one log; `soccer scout` makes a page of many")
+    if len(files) > 1 and (load or save) and not team:
+        raise UsageError("a case base holds one team's cases: add --team")
 
-    shown = [pair for each in teams for pair in (each.keeper if keeper else each.predicted(method))]
-    shown.sort(key=lambda pair: pair[0].situation.cycle)
-    if cycle is not None:
-        shown = _in_cycle(shown, cycle)
-    if html is not None:
-        from counterplay.report.soccer_predictions import predictions_page
+    by_team: defaultdict[str, TeamPredictors] = defaultdict(lambda: TeamPredictors(load, capacity))
+    learner = None
+    for match, sides in _matches(files, team, skipped if len(files) > 1 else stop):
+        names = {side: team[0] if team else match.team(side) for side in sides}
+        if len(set(names.values())) < len(sides):  # One name on both sides: neither may learn from the other.
+            names = {side: side for side in sides}
+        teams = [TeamAnalysis(match, side, by_team[names[side]]) for side in sides]
+        playing = [each for each in teams if each.steps]
+        if (load or save) and len(playing) > 1:
+            choices = " or ".join(repr(each.team) for each in playing)
+            raise UsageError(f"a case base holds one team's cases: add --team with {choices}")
+        if not playing:
+            complain(f"{match.file}: no player has the ball in range while play is on")
+        teams = [each for each in teams if each.steps or each.keeper]
+        if save is not None and playing:
+            playing[0].predicted(method)
+            learner = playing[0].predictors
+        if html is not None:
+            from counterplay.report.soccer_predictions import predictions_page
 
-        write_atomically(html, predictions_page(match, teams, method))
-    scores = [] if json or cycle is not None else [each.scores() for each in teams]
-    if save is not None and playing:  # Only now: the runs above may have started from the same file.
-        for step in playing[0].steps:
-            kept.learn_one(step.situation, step.action)
-        kept.save(save)
-        complain(f"saved {len(kept):,} cases to {save}")
-    if json:
-        for step, prediction in shown:
-            print_json(_record(match, step, prediction))
-    elif cycle is not None:
-        for step, prediction in shown:
-            _explain(match, step, prediction)
-    else:
-        for each, found in zip(teams, scores, strict=True):
-            _show_scores(each, found)
+            write_output(html, PAGE, predictions_page(match, teams, method))
+        if len(files) == 1:  # Before printing, which a reader such as `head` may break off.
+            _save(learner, method, save)
+        if json or cycle is not None:
+            _show_cases(teams, method, keeper, cycle, json)
+        else:
+            _show_match(teams, match.file if len(files) > 1 else None)
+        del match, teams, playing  # One match at a time in memory.
+    if len(files) > 1:
+        _save(learner, method, save)
+    return skipped.status
 
 
-def _in_cycle(predicted: list[tuple[Step, Prediction]], cycle: int) -> list[tuple[Step, Prediction]]:
-    cycles = {step.situation.cycle for step, _ in predicted}
-    if cycles and cycle not in cycles:
+def _matches(
+    files: list[InputFile], team: list[str] | None, on_error: OnError
+) -> Iterator[tuple[Match, tuple[Side, ...]]]:
+    from counterplay.soccer.archive import read_matches, team_matches
+    from counterplay.soccer.situation import SIDES
+
+    if team:
+        return map(lambda found: (found[0], found[1:]), team_matches(files, team, on_error))  # noqa: C417
+    return map(lambda match: (match, SIDES), read_matches(files, on_error))  # noqa: C417
+
+
+def _save(predictors: TeamPredictors | None, method: str, file: Path | None) -> None:
+    if predictors is not None and file is not None:
+        cases = predictors.cases(method)
+        say_saved(len(cases), cases.add_to(file), file)
+
+
+def _show_cases(teams: list[TeamAnalysis], method: str, keeper: bool, cycle: int | None, json: bool) -> None:
+    cases = [(team, *pair) for team in teams for pair in (team.keeper if keeper else team.predicted(method))]
+    cycles = {step.situation.cycle for _, step, _ in cases}
+    if cycle is not None and cycles and cycle not in cycles:
         nearest = min(cycles, key=lambda other: abs(other - cycle))
         raise UsageError(f"cycle {cycle} has no case; the nearest that has one is {nearest}")
-    return [pair for pair in predicted if pair[0].situation.cycle == cycle]
+    for team, step, prediction in sorted(cases, key=lambda case: case[1].situation.cycle):
+        if cycle not in (None, step.situation.cycle):
+            continue
+        if json:
+            print_json(team.case_to_dict(step, prediction))
+        else:
+            _explain(team.team, step, prediction)
 
 
-def _record(match: Match, step: Step, prediction: Prediction) -> dict[str, object]:
-    precedents = [
-        {"cycle": past.cycle, "unum": past.unum, **action_record(action), "weight": round(weight, 3)}
-        for past, action, weight in prediction.precedents(_PRECEDENTS_SHOWN)
-    ]
-    real = action_record(step.action) | {"ball": step.next_ball[:2], "player": step.next_player[:2]}
-    return (
-        case_record(step.situation, match.team(step.situation.side))
-        | prediction_record(prediction)
-        | {"real": real, "precedents": precedents}
-    )
+def _show_match(teams: list[TeamAnalysis], heading: str | None) -> None:
+    if heading is not None:
+        show(printable(heading))
+    for team in teams:
+        _show_scores(team, team.scores())
 
 
-def _explain(match: Match, step: Step, prediction: Prediction) -> None:
+def _explain(team: str, step: Step, prediction: Prediction) -> None:
     at, radius = step.situation, prediction.ball_radius_m
     likeliest = sorted(prediction.actions.values(), key=lambda action: -prediction.probabilities[action.kind])
     precedents = prediction.precedents(_PRECEDENTS_SHOWN)
     show(
-        printable(f"Cycle {at.cycle}, {match.team(at.side)} {at.unum}"),
+        printable(f"Cycle {at.cycle}, {team} {at.unum}"),
         table(
             (">chance", "action"),
             ((f"{prediction.probabilities[each.kind]:.0%}", each) for each in likeliest),

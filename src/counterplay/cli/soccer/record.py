@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from counterplay.cli.soccer.running import check_writable, until_stopped
+from counterplay.cli.soccer.running import until_stopped
 from counterplay.cli.terminal import complain, printable, progress, show
 from counterplay.errors import UsageError
 
@@ -46,7 +46,6 @@ def record(
         from counterplay.soccer.live.drill import FILES, record_drill
 
         game = out / FILES[0]
-        check_writable(game)
         earlier = game.exists()
         try:
             with progress("Recording") as advance:

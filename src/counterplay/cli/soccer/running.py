@@ -1,19 +1,17 @@
-"""What the soccer commands that run until they are stopped share: Ctrl-C, and saving what was learned."""
+"""What the soccer commands that learn, or run until they are stopped, share: Ctrl-C, and saving."""
 
 from __future__ import annotations
 
 import gc
 import signal
-import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from counterplay.cli.terminal import complain
-from counterplay.errors import InputError
-from counterplay.files import named
+from counterplay.cli.terminal import Failures, complain
+from counterplay.errors import CounterplayError, UsageError
 
 if TYPE_CHECKING:
     from counterplay.soccer.predictor.online import CaseBasedPredictor
@@ -23,41 +21,65 @@ INTERRUPTED = 130
 
 
 def until_stopped(work: Callable[[], int | None]) -> int | None:
-    """Run `work`, and let Ctrl-C or a termination unwind it, so that it saves what it has.
+    """Run `work`, and let Ctrl-C, a termination or a closed terminal unwind it, so that it saves what it has.
 
     That holds in the background of a script too, where the shell has switched SIGINT off.
     """
-    stops = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    handlers = {stop: signal.signal(stop, signal.default_int_handler) for stop in stops}
+    stops = [signal.SIGINT, signal.SIGTERM] if threading.current_thread() is threading.main_thread() else []
+    hang_up = getattr(signal, "SIGHUP", None) or getattr(signal, "SIGBREAK")  # noqa: B009
+    if stops and signal.getsignal(hang_up) != signal.SIG_IGN:  # As `nohup` sets it.
+        stops.append(hang_up)
+
+    def interrupt(*_: object) -> None:
+        for stop in stops:  # A terminal that closes sends two, and the second must not break off the saving.
+            signal.signal(stop, lambda *_: None)
+        raise KeyboardInterrupt
+
+    handlers = {stop: signal.signal(stop, interrupt) for stop in stops}
     try:
         return work()
     except KeyboardInterrupt:
-        complain("stopped on request")
+        with suppress(OSError):  # The terminal may have gone.
+            complain("stopped on request")
         return INTERRUPTED
     finally:
         for stop, handler in handlers.items():
             signal.signal(stop, handler)
 
 
-def check_writable(file: Path) -> None:
-    """Find out now, and not after a whole match."""
-    with named(file):
-        if file.is_dir():
-            raise InputError("is a folder, and not a file to write")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=file.parent).close()
-
-
 @contextmanager
 def learning(predictor: CaseBasedPredictor, save: Path | None) -> Iterator[None]:
-    """Keep the steps free of long pauses, and save the cases however the block ends."""
-    if save is not None:
-        check_writable(save)
-    gc.freeze()  # One full collection over the compiler's objects would take most of a cycle.
+    """Keep the steps free of long pauses, and save the cases as they come and however the block ends."""
+    from counterplay.soccer.predictor.autosave import autosaving
+
+    gc.freeze()  # One full collection over Numba's objects takes most of a 100 ms cycle.
     try:
-        yield
+        if save is None:
+            yield
+        else:
+            with autosaving(predictor.cases, save, lambda total: say_saved(len(predictor), total, save)):
+                yield
     finally:
         gc.unfreeze()
-        if save is not None and len(predictor):
-            predictor.save(save)
-            complain(f"saved {len(predictor):,} cases to {save}")
+
+
+def check_apart(*outputs: Path | None) -> None:
+    files = [output.resolve() for output in outputs if output is not None]
+    if twice := [file for file in files if files.count(file) > 1 and not file.is_char_device()]:
+        raise UsageError(f"{twice[0]}: is named for two outputs")
+
+
+def say_saved(own: int, total: int, file: Path) -> None:
+    beside = f", beside the {total - own:,} that it held" if total > own else ""
+    if own:
+        complain(f"saved {own:,} cases to {file}{beside}")
+
+
+class SkippedLogs(Failures):
+    """Names each log that is left out. Those of other teams are no fault in a tournament's folder."""
+
+    def __call__(self, error: CounterplayError) -> None:
+        from counterplay.soccer.archive import OtherTeamsError
+
+        complain(f"skipped {error}")
+        self.status |= not isinstance(error, OtherTeamsError)

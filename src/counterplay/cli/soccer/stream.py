@@ -5,9 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from counterplay.cli.soccer.running import learning, until_stopped
-from counterplay.cli.soccer.wording import prediction_record
 from counterplay.cli.terminal import Failures, print_json
-from counterplay.errors import InputError
 
 
 def stream(
@@ -30,37 +28,21 @@ def stream(
     load
         Start from this saved case base.
     save
-        Save the case base here, however the run ends.
+        Add the cases to this case base, as they come and however the run ends.
     capacity
         Keep at most this many cases; each new one then replaces the oldest. The default is 10,000.
     """
 
     def work() -> int:
         from counterplay.soccer.analysis import new_predictor
-        from counterplay.soccer.live.json_lines import numbered_lines, read_line
-        from counterplay.soccer.live.watcher import Watcher
+        from counterplay.soccer.live.json_lines import answer_lines
+        from counterplay.soccer.predictor.casebase import check_case_base_output
 
+        check_case_base_output(save)
         predictor, failures = new_predictor(method, load, capacity), Failures()
-        watcher = Watcher(predictor, "l")
         with learning(predictor, save):
-            for number, line in numbered_lines(sys.stdin.buffer):
-                try:
-                    view, side = read_line(line)
-                    watcher = watcher if side == watcher.side else Watcher(predictor, side)
-                    forecast = watcher.take(view)
-                except InputError as error:
-                    failures(InputError(f"line {number}: {error}"))
-                    print_json({"error": f"line {number}: {error}"})
-                else:
-                    answer = {"cycle": view.cycle, "cases": len(predictor), "side": side}
-                    if forecast is None:
-                        print_json(answer | {"unum": None, "action": None})
-                    else:
-                        print_json(
-                            answer
-                            | {"unum": forecast.situation.unum}
-                            | prediction_record(forecast.prediction)
-                        )
+            for answer in answer_lines(sys.stdin.buffer, predictor, failures):
+                print_json(answer)
                 sys.stdout.flush()
         return failures.status
 

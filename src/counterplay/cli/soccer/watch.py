@@ -9,10 +9,11 @@ from pathlib import Path
 from statistics import quantiles
 from typing import TYPE_CHECKING, Literal
 
-from counterplay.cli.soccer.running import check_writable, learning, until_stopped
-from counterplay.cli.soccer.wording import case_record, figure, prediction_record, share
+from counterplay.cli.soccer.running import check_apart, learning, until_stopped
+from counterplay.cli.soccer.wording import figure, share
 from counterplay.cli.terminal import complain, print_json, printable
 from counterplay.errors import UsageError
+from counterplay.outputs import check_output
 
 if TYPE_CHECKING:
     from counterplay.soccer import Score
@@ -59,7 +60,8 @@ def watch(
     load
         Start from this saved case base.
     save
-        Save the case base here, however the run ends. On a server the default is watch-DATE-TIME.cases.
+        Add the cases to this case base, as they come and however the run ends. On a server the default is
+        watch-DATE-TIME.cases.
     capacity
         Keep at most this many cases; each new one then replaces the oldest. The default is 10,000.
     messages
@@ -67,8 +69,8 @@ def watch(
     json
         One line of JSON for each prediction as it is made. The score then goes to standard error.
     """
-    if playback is not None and (messages is not None or (save and save.resolve() == playback.resolve())):
-        raise UsageError("--playback only reads: it takes no --messages, and --save must name another file")
+    if playback is not None and messages is not None:
+        raise UsageError("--playback only reads, so it takes no --messages")
     if playback is None and save is None:
         save = Path(time.strftime("watch-%Y%m%d-%H%M%S.cases"))
 
@@ -77,12 +79,14 @@ def watch(
         from counterplay.soccer.live.client import CoachClient, PlayerClient
         from counterplay.soccer.live.perception import Playback
         from counterplay.soccer.live.session import Session
-        from counterplay.soccer.live.traffic import Traffic
+        from counterplay.soccer.live.traffic import TRAFFIC, Traffic
+        from counterplay.soccer.predictor.casebase import check_case_base_output
 
+        check_case_base_output(save, [playback])
+        check_output(messages, TRAFFIC, [load])
+        check_apart(save, messages)
         predictor = new_predictor(method, load, capacity)
         traffic = None if messages is None else Traffic()
-        if messages is not None:
-            check_writable(messages)
         with learning(predictor, save), ExitStack() as stack:
             source: Client | Playback
             if playback is not None:
@@ -105,13 +109,13 @@ def _run(session: Session, json: bool) -> None:
 
     score, said_at = session.watcher.score, 0
     try:
-        for situation, prediction in session.forecasts():
+        for found in session.forecasts():
             if json:
-                print_json(case_record(situation, session.team or "") | prediction_record(prediction))
+                print_json(found.to_dict() | {"team": session.team or ""})
                 sys.stdout.flush()
             if len(score) >= said_at + _SCORE_EVERY_CASES:
                 said_at = len(score)
-                say(f"cycle {situation.cycle:>5}: {_score_text(score)}")
+                say(f"cycle {found.situation.cycle:>5}: {_score_text(score)}")
     finally:
         say(f"{session.team or 'No opponent seen'}: {_score_text(score)}")
         say(f"{len(session.cycles):,} cycles seen, {session.missed_cycles:,} missed{_pace_text(session)}")

@@ -8,6 +8,7 @@ from counterplay.compiled import kernel
 from counterplay.soccer.duel.dribblers import chase
 from counterplay.soccer.duel.game import GOING, RULES, WON, Duel, as_row, standing, write
 from counterplay.soccer.geometry import Floats, compilable, heading, length, polar, wrap
+from counterplay.soccer.parameters import PlayerType
 from counterplay.soccer.physics.forward import (
     DASH,
     IDLE,
@@ -15,6 +16,7 @@ from counterplay.soccer.physics.forward import (
     TURN,
     Command,
     Encounter,
+    StepSettings,
     step,
     tackle_chance,
 )
@@ -85,13 +87,14 @@ def decide(duel: Duel, value: Value, opponent: OpponentModel, true_dribble: Comm
         )
     dribbles, shares = _expected(duel, opponent, true_dribble)
     inputs, hidden = np.empty(OBSERVED), np.empty((2, value.first.shape[1]))
+    settings = StepSettings(RULES.server, duel.dribbler_type, RULES.rival_type, RULES.play_on)
     best, most = TACKLE_MOVE, chance
     for number in range(TACKLE_MOVE):
         expected, defence = 0.0, move(scene, number)
         for n in range(len(shares)):
             if shares[n] > 0:
-                after = step(scene, dribbles[n], defence, RULES, None)
-                expected += shares[n] * worth(after, value, inputs, hidden)
+                after = step(scene, dribbles[n], defence, settings, None)
+                expected += shares[n] * worth(after, duel.dribbler_type, value, inputs, hidden)
         if DISCOUNT * expected >= most:
             best, most = number, DISCOUNT * expected
     return move(scene, best)
@@ -198,9 +201,9 @@ def _unless_negligible(chance: float) -> float:
 
 
 @kernel
-def worth(scene: Encounter, value: Value, inputs: Floats, hidden: Floats) -> float:
+def worth(scene: Encounter, dribbler_type: PlayerType, value: Value, inputs: Floats, hidden: Floats) -> float:
     """The defender's discounted chance to win from here. `inputs` and `hidden` are room to work in."""
-    ending = standing(scene, 0)
+    ending = standing(scene, 0, dribbler_type)
     if ending != GOING:
         return 1.0 if ending == WON else 0.0
     observe(scene, inputs)

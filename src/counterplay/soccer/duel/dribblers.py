@@ -13,7 +13,7 @@ from counterplay.compiled import kernel
 from counterplay.errors import InputError
 from counterplay.files import StrPath, named
 from counterplay.soccer import rows
-from counterplay.soccer.analysis import find_side
+from counterplay.soccer.archive import find_side
 from counterplay.soccer.duel.game import RULES, Duel, as_row, dribbler_has_ball
 from counterplay.soccer.geometry import Floats, clamp, compilable, heading, length, polar, unit, wrap
 from counterplay.soccer.match import read_match
@@ -50,10 +50,11 @@ class Dribbler(NamedTuple):
 
     keys: Floats
     actions: Floats
+    spins: Floats
 
 
 def scripted() -> Dribbler:
-    return Dribbler(np.zeros((_KEY_WIDTH, 0)), np.zeros((0, 3)))
+    return Dribbler(np.zeros((_KEY_WIDTH, 0)), np.zeros((0, 3)), np.zeros(0))
 
 
 def imitating(path: StrPath = BUNDLED_RECORDING, team: str | None = None) -> Dribbler:
@@ -68,17 +69,17 @@ def imitating(path: StrPath = BUNDLED_RECORDING, team: str | None = None) -> Dri
         cases = max((np.array([rows.to_row(*case) for case in match.cases(side)]) for side in sides), key=len)
     if len(cases) < FEWEST_CASES:
         raise InputError(f"{path}: has {len(cases)} cases of the team, and imitating it takes {FEWEST_CASES}")
-    keys, actions = _index(cases)
+    keys, actions, spins = _index(cases)
     # Where hardly any case has an opponent ahead, as in the paper's drill, he would only ever play those few.
     if np.mean((keys[_THREAT] * keys[_PLAY]).sum(axis=0) > 0) < _FEWEST_FACING:
         keys[_THREAT] = keys[_THREATS_PACE] = 0.0
-    return Dribbler(keys, actions)
+    return Dribbler(keys, actions, spins)
 
 
 @kernel
 def dribble(dribbler: Dribbler, duel: Duel, rng: Generator) -> Command:
     scene = duel.scene
-    if not dribbler_has_ball(scene):
+    if not dribbler_has_ball(scene, duel.dribbler_type):
         return chase(scene.player, scene.ball, RULES.player_type)
     if len(dribbler.actions) == 0:
         return _close_dribble(scene, rng)
@@ -86,8 +87,10 @@ def dribble(dribbler: Dribbler, duel: Duel, rng: Generator) -> Command:
     row = as_row(duel, IDLE)
     view = perspective_of(row)
     slots, _ = nearest(dribbler.keys, len(dribbler.actions), 0, _key(row, view), _CHOICES)
-    kind, x, y = dribbler.actions[slots[int(rng.random() * _CHOICES)]]
-    return command_for(row, int(kind), complex(x, y), view)
+    slot = slots[int(rng.random() * _CHOICES)]
+    kind, x, y = dribbler.actions[slot]
+    command = command_for(row, int(kind), complex(x, y), view)
+    return Command(command.kind, command.power, command.angle, view.mirror * dribbler.spins[slot])
 
 
 @kernel
@@ -144,15 +147,16 @@ def _close_dribble(scene: Encounter, rng: Generator) -> Command:
 
 
 @kernel
-def _index(cases: Floats) -> tuple[Floats, Floats]:
-    keys, actions = np.empty((_KEY_WIDTH, len(cases))), np.empty((len(cases), 3))
+def _index(cases: Floats) -> tuple[Floats, Floats, Floats]:
+    keys, actions, spins = np.empty((_KEY_WIDTH, len(cases))), np.empty((len(cases), 3)), np.empty(len(cases))
     for n, row in enumerate(cases):
         view = perspective_of(row)
         for part, value in enumerate(_key(row, view)):
             keys[part, n] = value
         effect = effect_of(row, view)
         actions[n, 0], actions[n, 1], actions[n, 2] = row[rows.ACTION], effect.real, effect.imag
-    return keys, actions
+        spins[n] = view.mirror * rows.command_at(row, rows.ACTION).spin
+    return keys, actions, spins
 
 
 @kernel

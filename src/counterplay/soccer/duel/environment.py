@@ -13,7 +13,6 @@ from counterplay.soccer.duel.defenders import MOVES, OBSERVED, move, observe
 from counterplay.soccer.duel.dribblers import Dribbler, dribble, scripted
 from counterplay.soccer.geometry import Floats
 from counterplay.soccer.physics.forward import Encounter
-from counterplay.soccer.rows import UNKNOWN
 
 with needs_extra("duel"):
     import gymnasium
@@ -122,7 +121,7 @@ def _step_all(
             duel = game.read_duel(states[n])
             attack, defence = dribble(dribbler, duel, rng), move(duel.scene, moves[n])
             after, endings[n] = game.advance(duel, attack, defence, rng)
-            duel = game.Duel(after, duel.clock + 1, 0, 0, UNKNOWN)  # Only a predictor needs his spell.
+            duel = game.duel_from(after, duel.clock + 1, duel.dribbler_type)
         else:
             duel, endings[n] = game.new_duel(rng), game.GOING
         game.write_duel(states[n], duel)

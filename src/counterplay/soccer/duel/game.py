@@ -14,15 +14,15 @@ from counterplay.soccer.physics.forward import (
     KICK,
     TACKLE,
     Command,
-    Conditions,
     Encounter,
+    StepSettings,
     can_kick,
     step,
     tackle_chance,
 )
 from counterplay.soccer.situation import Mover, Player, Situation
 
-RULES = Conditions(ServerParameters(), PlayerType(), PlayerType())
+RULES = StepSettings(ServerParameters(), PlayerType(), PlayerType(), play_on=True)
 GOING, WON, PASSED, MISSED, TIMED_OUT = range(5)
 ENDINGS = ("going on", "ball won", "dribbler got past", "tackle missed", "out of time")
 FAILURES = {ending: ENDINGS[ending] for ending in (PASSED, MISSED, TIMED_OUT)}
@@ -40,6 +40,14 @@ class Duel(NamedTuple):
     """This and the next two are the dribbler's `Spell`."""
     since_kick: int
     last: Command
+    dribbler_type: PlayerType
+    """Type 0 in a simulated duel. On the server, his coach may have chosen another."""
+
+
+@compilable
+def duel_from(scene: Encounter, clock: int, dribbler_type: PlayerType) -> Duel:
+    """A duel in which nothing is known of the dribbler's spell at the ball."""
+    return Duel(scene, clock, 0, 0, rows.UNKNOWN, dribbler_type)
 
 
 @kernel
@@ -56,7 +64,7 @@ def new_duel(rng: Generator) -> Duel:
         Player(dribbler.real, dribbler.imag, 0.0, 0.0, body, 0.0),
         Player(defender.real, defender.imag, 0.0, 0.0, facing, 0.0),
     )
-    return Duel(scene, 0, 0, 0, rows.UNKNOWN)
+    return duel_from(scene, 0, RULES.player_type)
 
 
 @kernel
@@ -68,23 +76,24 @@ def advance(duel: Duel, dribble: Command, defence: Command, rng: Generator) -> t
         won = rng.random() < tackle_chance(scene.rival, scene.ball, RULES.server)
         defence, ending = defence if won else IDLE, WON if won else MISSED
     after = step(scene, dribble, defence, RULES, rng)
-    return after, standing(after, duel.clock + 1) if ending == GOING else ending
+    return after, standing(after, duel.clock + 1, duel.dribbler_type) if ending == GOING else ending
 
 
 @compilable
 def follow(duel: Duel, after: Encounter, dribble: Command) -> Duel:
     """The duel one cycle on."""
-    if not (dribbler_has_ball(duel.scene) and dribbler_has_ball(after)):
-        return Duel(after, duel.clock + 1, 0, 0, rows.UNKNOWN)
-    return Duel(
-        after, duel.clock + 1, duel.held + 1, 0 if dribble.kind == KICK else duel.since_kick + 1, dribble
-    )
+    dribbler_type = duel.dribbler_type
+    if not (dribbler_has_ball(duel.scene, dribbler_type) and dribbler_has_ball(after, dribbler_type)):
+        return duel_from(after, duel.clock + 1, dribbler_type)
+    since_kick = 0 if dribble.kind == KICK else duel.since_kick + 1
+    return Duel(after, duel.clock + 1, duel.held + 1, since_kick, dribble, dribbler_type)
 
 
 @compilable
-def standing(scene: Encounter, clock: int) -> int:
+def standing(scene: Encounter, clock: int, dribbler_type: PlayerType) -> int:
     """The defender has won the ball once he alone can kick it."""
-    if can_kick(scene.rival, scene.ball, RULES.rival_type, RULES.server) and not dribbler_has_ball(scene):
+    in_reach = can_kick(scene.rival, scene.ball, RULES.rival_type, RULES.server)
+    if in_reach and not dribbler_has_ball(scene, dribbler_type):
         return WON
     if scene.ball.x > scene.rival.x + PASSED_M:
         return PASSED
@@ -92,8 +101,8 @@ def standing(scene: Encounter, clock: int) -> int:
 
 
 @compilable
-def dribbler_has_ball(scene: Encounter) -> bool:
-    return can_kick(scene.player, scene.ball, RULES.player_type, RULES.server)
+def dribbler_has_ball(scene: Encounter, dribbler_type: PlayerType) -> bool:
+    return can_kick(scene.player, scene.ball, dribbler_type, RULES.server)
 
 
 @kernel
@@ -104,6 +113,7 @@ def as_row(duel: Duel, dribble: Command) -> Floats:
     write(row, write(row, rows.BALL, scene.ball), scene.player)
     row[rows.SPELL], row[rows.SINCE_KICK] = duel.held, duel.since_kick
     write_command(row, rows.LAST_ACTION, duel.last)
+    write(row, rows.PLAYER_TYPE, duel.dribbler_type)
     write(row, rows.OTHERS, scene.rival[:4])
     return row
 
@@ -123,7 +133,9 @@ def read_duel(state: Floats) -> Duel:
     player = Player(state[4], state[5], state[6], state[7], state[8], state[9])
     rival = Player(state[10], state[11], state[12], state[13], state[14], state[15])
     scene = Encounter(rows.mover_at(state, 0), player, rival)
-    return Duel(scene, int(state[16]), int(state[17]), int(state[18]), rows.command_at(state, 19))
+    return Duel(
+        scene, int(state[16]), int(state[17]), int(state[18]), rows.command_at(state, 19), RULES.player_type
+    )
 
 
 @kernel

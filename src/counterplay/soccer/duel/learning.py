@@ -16,6 +16,7 @@ from joblib import Parallel, delayed
 from counterplay.compiled import kernel
 from counterplay.errors import needs_extra
 from counterplay.files import StrPath, named
+from counterplay.outputs import DEFENDER, check_output
 from counterplay.soccer.duel import game
 from counterplay.soccer.duel.defenders import (
     DISCOUNT,
@@ -69,6 +70,10 @@ def train_all(
     folder, stop, done = Path(folder), Event(), []
     jobs = [(model, seed) for seed in range(seeds) for model in MODELS[1:]]
     checkpoints = {job: file_of(folder, *job).with_suffix(".checkpoint") for job in jobs}
+
+    for job, checkpoint in checkpoints.items():
+        check_output(file_of(folder, *job), DEFENDER)
+        check_output(checkpoint, DEFENDER)
 
     def run(model: Model, seed: int) -> None:
         for defender in train(model, seed, dribbler, budget, checkpoints[model, seed]):
@@ -134,7 +139,7 @@ def _initial_value(rng: np.random.Generator) -> Value:
 def _targets(record: DuelLog, value: Value, trace: float) -> tuple[Floats, Floats]:
     """Each visited state's observation and its lambda-return. A tackle counts by its chance, not its luck."""
     inputs, targets = np.empty((record.cycles.sum(), OBSERVED)), np.empty(record.cycles.sum())
-    hidden, n = np.empty((2, _HIDDEN)), 0
+    hidden, type_0, n = np.empty((2, _HIDDEN)), game.RULES.player_type, 0
     for number, cycles in enumerate(record.cycles):
         ending, ahead = record.endings[number], 0.0
         last = game.read_duel(record.states[number, cycles]).scene
@@ -145,8 +150,10 @@ def _targets(record: DuelLog, value: Value, trace: float) -> tuple[Floats, Float
             elif record.tackled[number]:
                 target = tackle_chance(scene.rival, scene.ball, game.RULES.server)
             else:
-                target = DISCOUNT * (1.0 if ending == game.WON else worth(last, value, inputs[n], hidden))
-            ahead = trace * target + (1.0 - trace) * worth(scene, value, inputs[n], hidden)
+                target = DISCOUNT * (
+                    1.0 if ending == game.WON else worth(last, type_0, value, inputs[n], hidden)
+                )
+            ahead = trace * target + (1.0 - trace) * worth(scene, type_0, value, inputs[n], hidden)
             observe(scene, inputs[n])
             targets[n] = target
             n += 1

@@ -21,7 +21,6 @@ from counterplay.soccer.live.view import PitchView, Shirt
 from counterplay.soccer.logs.frames import TACKLE_FAILED, TACKLING
 from counterplay.soccer.physics.forward import IDLE, TACKLE, TURN, Command, Encounter, action_of
 from counterplay.soccer.physics.inverse import Blur, recover_command
-from counterplay.soccer.rows import UNKNOWN
 from counterplay.soccer.situation import Mover, Player
 
 TEAM = "Defender"
@@ -64,15 +63,15 @@ class _Agent:
         at_the_ball = Player(ball.state.x - 0.5, ball.state.y)
         scene = _scene(ball.state, dribbler.state if dribbler else at_the_ball, view.players[self._own].state)
         clear = dribbler is not None and ball.seen and dribbler.seen
-        duel = Duel(scene, 0, 0, 0, UNKNOWN)
+        duel = game.duel_from(scene, 0, dribbler.player_type if dribbler else RULES.player_type)
         if self._duel and dribbler and clear and view.cycle == self._cycle_seen + 1:
             blur = None if view.observer is None else _BLUR
             seen = recover_command(
-                self._duel.scene, scene, RULES.player_type, RULES.server, dribbler.kicked, blur
+                self._duel.scene, scene, dribbler.player_type, RULES.server, dribbler.kicked, blur
             )
             if not (ball.disturbed or dribbler.disturbed):
                 watch(self._opponent, self._duel, seen)
-            duel = game.follow(self._duel, scene, seen)
+            duel = game.follow(self._duel._replace(dribbler_type=dribbler.player_type), scene, seen)
         self._duel, self._cycle_seen = duel, view.cycle if clear else self._cycle_seen
         return decide(duel, self._value, self._opponent, IDLE)
 
@@ -103,11 +102,13 @@ class _Pitch:
             if clock < 0:
                 continue
             if client is self._trainer:
-                scene = self._exact_scene(view)
+                scene, dribbler_type = self._exact_scene(view), view.players[self.dribbler].player_type
                 since_tackle = 0 if tackled_at is None else clock - tackled_at
                 if since_tackle <= 1:
-                    game.write_duel(states[min(clock, game.MOST_CYCLES)], Duel(scene, clock, 0, 0, UNKNOWN))
-                if since_tackle <= 0 and (ending := game.standing(scene, clock)):
+                    game.write_duel(
+                        states[min(clock, game.MOST_CYCLES)], game.duel_from(scene, clock, dribbler_type)
+                    )
+                if since_tackle <= 0 and (ending := game.standing(scene, clock, dribbler_type)):
                     return min(clock, game.MOST_CYCLES), ending
                 judged = self._monitor.tackle_won is not None or since_tackle > RULES.server.tackle_cycles
                 if since_tackle > 1 and judged:

@@ -65,6 +65,16 @@ class Result:
         """The share won by each seed's defender."""
         return [float(share) for share in (self.endings == game.WON).mean(axis=1)]
 
+    def to_dict(self) -> dict[str, object]:
+        return {
+            "opponent_model": self.model,
+            "duels": self.duels,
+            "won": self.won,
+            "interval": [round(share, 4) for share in self.interval],
+            "won_by_seed": [round(share, 4) for share in self.by_seed],
+            "failures": {name: self.count(ending) for ending, name in game.FAILURES.items()},
+        }
+
 
 def scoring_starts(seed: int, duels: int) -> Floats:
     return game.new_duels(duels, np.random.default_rng([STARTS_STREAM, seed]))

@@ -8,7 +8,8 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from counterplay.errors import InputError
-from counterplay.files import InputFile, StrPath, named, write_atomically
+from counterplay.files import InputFile, StrPath, named
+from counterplay.outputs import DEFENDER, write_output
 from counterplay.soccer.duel.defenders import MODELS, OBSERVED, Model, Value
 
 BUNDLED = Path(__file__).with_name("trained")
@@ -34,7 +35,7 @@ class Defender:
             "curve": np.array(self.curve),
             "training": np.array(self.training),
         }
-        write_atomically(path, safetensors.numpy.save(tensors))
+        write_output(path, DEFENDER, safetensors.numpy.save(tensors))
 
     @classmethod
     def load(cls, path: StrPath) -> "Defender":

@@ -49,7 +49,8 @@ class Briefing:
 
     def possible_types(self, shirt: Shirt) -> tuple[PlayerType, ...]:
         """One type if it is known, and all of them if it is secret."""
-        type_id = self._type_ids.get(shirt, 0)
+        # The trainer is not told of the substitutions that were made before he joined.
+        type_id = self._type_ids.get(shirt, None if self.side is None else 0)
         if type_id is None and self._types:
             return tuple(self._types.values())
         return (self._types.get(type_id or 0, PlayerType()),)

@@ -8,7 +8,7 @@ from collections import deque
 from contextlib import suppress
 
 from counterplay.errors import InputError, UsageError
-from counterplay.soccer.live.messages import Parameters, Refusal, Welcome, parse
+from counterplay.soccer.live.messages import TEAM_NAME, Parameters, Refusal, Welcome, parse
 from counterplay.soccer.live.traffic import Traffic
 
 LOCAL_HOST = "127.0.0.1"
@@ -37,8 +37,10 @@ class ServerError(InputError):
 
 def check_team_name(name: str) -> str:
     """`name`, if the server would take it. Anything else could also smuggle a command into a message."""
-    if not re.fullmatch("[-_A-Za-z0-9]{1,15}", name):
-        raise UsageError(f"a team's name is 1 to 15 letters, digits, '-' or '_', and not {name!r}")
+    if not re.fullmatch(TEAM_NAME, name):
+        raise UsageError(
+            f"a team's name is 1 to 15 letters, digits or marks of +,-./:;<=>?@[\\]^_ and not {name!r}"
+        )
     return name
 
 

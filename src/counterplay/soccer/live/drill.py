@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from counterplay.errors import InputError
 from counterplay.files import StrPath, write_atomically
+from counterplay.outputs import check_output
 from counterplay.soccer.geometry import TOUCH_LINE_Y, heading, length, polar
 from counterplay.soccer.live.client import Listener, PlayerClient, Trainer, listen
 from counterplay.soccer.live.connection import LOCAL_HOST, PLAYER_PORT
 from counterplay.soccer.live.following import DISTANCE_M, follow
-from counterplay.soccer.live.monitor import Monitor
+from counterplay.soccer.live.monitor import GAME_LOG, Monitor
 from counterplay.soccer.live.traffic import Traffic
 from counterplay.soccer.live.view import PitchView, Shirt
 from counterplay.soccer.physics.forward import can_kick
@@ -25,6 +26,8 @@ FILES = ("game.rcg.gz", "observer.log.gz", "resets.tsv")
 
 _SETTLE_SECONDS = 6.0
 """A team of fewer than eleven is taken to be complete when nobody has joined for this long."""
+_MONITOR_PATIENCE_CYCLES = 100
+"""A server that shows the monitor nothing for this long never will, and the drill would be for nothing."""
 _EPISODE_CYCLES = 250
 _STAMINA_CYCLES = 50
 _LOOSE_CYCLES, _LOOSE_M = 30, 8.0
@@ -129,6 +132,7 @@ def record_drill(
     folder, traffic = Path(folder), Traffic()
     if taken := [name for name in FILES if (folder / name).exists()]:
         raise InputError(f"{folder}: already holds a drill's {taken[0]}; name a new folder")
+    check_output(folder / FILES[0], GAME_LOG)
     with ExitStack() as stack:
         trainer = stack.enter_context(Trainer(host=host, port=port))
         observer = stack.enter_context(PlayerClient(OBSERVERS, host=host, port=port, traffic=traffic))
@@ -151,7 +155,7 @@ def record_drill(
             for view in views:
                 drill.run(view)
                 on_cycle(done := view.cycle - drill.resets[0].cycle)
-                if done > cycles:
+                if done > cycles or (done > _MONITOR_PATIENCE_CYCLES and not monitor.cycle):
                     break
         finally:
             if monitor.cycle:

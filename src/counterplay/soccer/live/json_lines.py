@@ -1,137 +1,122 @@
-"""The lines of `soccer stream`: one cycle's situation as a JSON object."""
+"""`soccer stream`: one cycle's situation as a JSON object in, and one prediction out."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, BinaryIO, TypeVar
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
-from counterplay.errors import InputError, did_you_mean
-from counterplay.soccer.live.view import KnownBall, KnownPlayer, PitchView, Shirt, other_side
-from counterplay.soccer.parameters import PlayerType, ServerParameters
-from counterplay.soccer.situation import SIDES, TEAM_SIZE, Mover, Player, Side
+from msgspec import Meta, Struct, defstruct
+from msgspec.structs import astuple
+
+from counterplay.errors import InputError
+from counterplay.files import OnError
+from counterplay.json_lines import numbered_lines, parse_line
+from counterplay.soccer.live.view import KnownBall, KnownPlayer, PitchView, other_side
+from counterplay.soccer.live.watcher import Watcher
+from counterplay.soccer.parameters import PlayerType, ServerParameters, limits
+from counterplay.soccer.predictor.online import CaseBasedPredictor
+from counterplay.soccer.situation import TEAM_SIZE, Mover, Player, Side
+from counterplay.validation import checked
 
 LINE_LIMIT_BYTES = 1 << 16
 
-_LARGEST = 1e6
+_Number = Annotated[float, Meta(ge=-1e6, le=1e6)]
+_Flag = bool | Annotated[int, Meta(ge=0, le=1)]
 _TYPE_0 = PlayerType()
-_NUMBERS = (float, int)
-_MOTION = frozenset(("vx", "vy", "body"))
-State = TypeVar("State", Mover, Player)
 
 
-class _Keys:
-    """Those of one kind of object."""
-
-    def __init__(self, needed: Sequence[str], *optional: str) -> None:
-        self.needed, self.known = needed, frozenset((*needed, *optional))
-
-
-_LINE = _Keys(("cycle", "ball", "players"), "side", "observer", "play_mode", "server")
-_BALL = _Keys(Mover._fields, "seen")
-_PLAYER = _Keys(("side", "unum", "x", "y"), *_MOTION, "neck", "seen", "kicked", "frozen", "type")
-_OBSERVER = _Keys(("side", "unum"))
-_SERVER, _TYPE = _Keys((), *ServerParameters._fields), _Keys((), *PlayerType._fields)
+def _settings_struct(defaults: PlayerType | ServerParameters) -> type[Struct]:
+    """An object with any of these settings, each within its limits."""
+    fields = [
+        (name, Annotated[float, Meta(ge=limits(name)[0], le=limits(name)[1])], default)
+        for name, default in defaults._asdict().items()
+    ]
+    return defstruct(type(defaults).__name__, fields, forbid_unknown_fields=True)
 
 
-def numbered_lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
-    """The lines that are not blank. Of one past the limit, only enough is kept to refuse it."""
-    for number, line in enumerate(iter(lambda: file.readline(LINE_LIMIT_BYTES + 1), b""), 1):
-        rest = line
-        while len(rest) > LINE_LIMIT_BYTES and not rest.endswith(b"\n"):
-            rest = file.readline(LINE_LIMIT_BYTES + 1)
-        if line.strip() or len(line) > LINE_LIMIT_BYTES:
-            yield number, line
+if TYPE_CHECKING:
+    _TypeSettings = _ServerSettings = Struct
+else:
+    _TypeSettings, _ServerSettings = _settings_struct(_TYPE_0), _settings_struct(ServerParameters())
 
 
-def read_line(line: bytes) -> tuple[PitchView, Side]:
+class _Ball(Struct, forbid_unknown_fields=True):
+    x: _Number
+    y: _Number
+    vx: _Number
+    vy: _Number
+    seen: _Flag = True
+
+
+class _Shirt(Struct, forbid_unknown_fields=True):
+    side: Side
+    unum: Annotated[int, Meta(ge=1, le=TEAM_SIZE)]
+
+
+class _Player(_Shirt):
+    x: _Number
+    y: _Number
+    vx: _Number | None = None
+    vy: _Number | None = None
+    body: _Number | None = None
+    neck: _Number = 0.0
+    seen: _Flag = True
+    kicked: _Flag | None = None
+    frozen: _Flag = False
+    type: _TypeSettings | None = None
+
+    def known(self) -> KnownPlayer:
+        return KnownPlayer(
+            Player(self.x, self.y, self.vx or 0.0, self.vy or 0.0, self.body or 0.0, self.neck),
+            # Without these three he only stands in the way: a zero in their place would make a wrong case.
+            seen=bool(self.seen) and None not in (self.vx, self.vy, self.body),
+            kicked=None if self.kicked is None else bool(self.kicked),
+            frozen=bool(self.frozen),
+            player_type=_TYPE_0 if self.type is None else PlayerType(*astuple(self.type)),
+        )
+
+
+class _Line(Struct, forbid_unknown_fields=True):
+    cycle: Annotated[int, Meta(ge=0, le=1_000_000)]
+    ball: _Ball
+    players: list[_Player]
+    side: Side | None = None
+    observer: _Shirt | None = None
+    play_mode: str = "play_on"
+    server: _ServerSettings | None = None
+
+
+def answer_lines(
+    file: BinaryIO, predictor: CaseBasedPredictor, on_error: OnError
+) -> Iterator[dict[str, object]]:
+    """One answer for each line of `file`, after learning what the line before led to.
+
+    A line that cannot be used goes to `on_error`, and is answered with its `error`.
+    """
+    watcher = Watcher(predictor, "l")
+    for number, line in numbered_lines(file, LINE_LIMIT_BYTES):
+        try:
+            view, side = read_line(line)
+            watcher = watcher if side == watcher.side else Watcher(predictor, side)
+            found = watcher.take(view)
+        except InputError as error:
+            on_error(InputError(message := f"line {number}: {error}"))
+            yield {"error": message}
+        else:
+            answer = {"cycle": view.cycle, "cases": len(predictor), "side": side}
+            yield answer | ({"unum": None, "action": None} if found is None else found.to_dict())
+
+
+def read_line(text: bytes) -> tuple[PitchView, Side]:
     """The view in a line, and the side whose ball holder it asks about."""
-    if len(line) > LINE_LIMIT_BYTES:
-        raise InputError(f"is longer than the limit of {LINE_LIMIT_BYTES >> 10} KiB")
-    try:
-        parsed = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"is not JSON ({error})") from error
-    fields = _object(parsed, "the line", _LINE)
-    if not isinstance(fields["players"], list):
-        raise InputError("players must be a list")
-    players = dict(map(_player, fields["players"]))
-    if len(players) < len(fields["players"]):
+    line = checked(parse_line(text, LINE_LIMIT_BYTES, "the line"), _Line, "the line", lenient=True)
+    players = {(player.side, player.unum): player.known() for player in line.players}
+    if len(players) < len(line.players):
         raise InputError("two players have the same side and unum")
-    observer = _shirt(_object(fields["observer"], "observer", _OBSERVER)) if "observer" in fields else None
+    observer = None if line.observer is None else (line.observer.side, line.observer.unum)
     if observer is not None and observer not in players:
         raise InputError("the observer must be one of the players")
-    if observer is None and "side" not in fields:
+    side = line.side or (other_side(observer[0]) if observer else None)
+    if side is None:
         raise InputError("needs a side, whose ball holder to predict, or an observer, whose opponent he is")
-    side = other_side(observer[0]) if observer and "side" not in fields else _side(fields["side"])
-    ball = _object(fields["ball"], "ball", _BALL)
-    server = _object(fields.get("server", {}), "server", _SERVER)
-    if not isinstance(play_mode := fields.get("play_mode", "play_on"), str):
-        raise InputError("play_mode must be text, such as play_on")
-    view = PitchView(
-        _whole(fields, "cycle", 0, int(_LARGEST)),
-        KnownBall(_state(Mover, ball), seen=_flag(ball, "seen") is not False),
-        players,
-        observer,
-        play_mode,
-        ServerParameters.from_settings(server),
-    )
-    return view, side
-
-
-def _player(value: object) -> tuple[Shirt, KnownPlayer]:
-    fields = _object(value, "a player", _PLAYER)
-    settings = _object(fields["type"], "type", _TYPE) if "type" in fields else None
-    return _shirt(fields), KnownPlayer(
-        _state(Player, fields),
-        # Without these three he only stands in the way: a zero in their place would make a wrong case.
-        seen=_flag(fields, "seen") is not False and fields.keys() >= _MOTION,
-        kicked=_flag(fields, "kicked"),
-        frozen=bool(_flag(fields, "frozen")),
-        player_type=PlayerType.from_settings(settings) if settings else _TYPE_0,
-    )
-
-
-def _object(value: object, what: str, keys: _Keys) -> dict[str, Any]:
-    """A null counts as a key that is left out."""
-    if not isinstance(value, dict):
-        raise InputError(f"{what} must be a JSON object")
-    if not keys.known.issuperset(value):
-        key = next(key for key in value if key not in keys.known)
-        raise InputError(f"{what} has the unknown key {key!r:.40}.{did_you_mean(key[:40], keys.known)}")
-    if None in value.values():
-        value = {key: field for key, field in value.items() if field is not None}
-    if missing := [key for key in keys.needed if key not in value]:
-        raise InputError(f"{what} lacks {' and '.join(missing)}")
-    return value
-
-
-def _state(kind: type[State], fields: Mapping[str, Any]) -> State:
-    numbers = []
-    for name in kind._fields:
-        number = fields.get(name, 0.0)
-        if type(number) not in _NUMBERS or not -_LARGEST <= number <= _LARGEST:
-            raise InputError(f"{name} is {number!r:.40}, not a number from {-_LARGEST:g} to {_LARGEST:g}")
-        numbers.append(float(number))
-    return kind(*numbers)
-
-
-def _whole(fields: Mapping[str, Any], name: str, low: int, high: int) -> int:
-    number = fields[name]
-    if type(number) not in _NUMBERS or not low <= number <= high or number % 1:
-        raise InputError(f"{name} is {number!r:.40}, not a whole number from {low} to {high}")
-    return int(number)
-
-
-def _flag(fields: Mapping[str, Any], name: str) -> bool | None:
-    if (flag := fields.get(name)) is not None and flag not in (True, False):
-        raise InputError(f"{name} is {flag!r:.40}, not true or false")
-    return None if flag is None else bool(flag)
-
-
-def _side(value: object) -> Side:
-    if value not in SIDES:
-        raise InputError(f"side is {value!r:.40}, not 'l' or 'r'")
-    return "l" if value == "l" else "r"
-
-
-def _shirt(fields: Mapping[str, Any]) -> Shirt:
-    return _side(fields["side"]), _whole(fields, "unum", 1, TEAM_SIZE)
+    ball = KnownBall(Mover(line.ball.x, line.ball.y, line.ball.vx, line.ball.vy), seen=bool(line.ball.seen))
+    server = ServerParameters() if line.server is None else ServerParameters(*astuple(line.server))
+    return PitchView(line.cycle, ball, players, observer, line.play_mode, server), side

@@ -10,6 +10,8 @@ from counterplay.soccer.logs.text import read_settings
 from counterplay.soccer.situation import Mover, Player, Side
 
 PROTOCOL = 19
+TEAM_NAME = r"[+-_a-z]{1,15}"
+"""The server's own pattern. Its `+-_` is a range, which holds digits, capitals and marks such as `.`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -216,7 +218,7 @@ _GRAMMAR: dict[str, tuple[str, Callable[..., Message | None]]] = {
     "server_param": (rf"(server_param){_SETTINGS}", _parameters),
     "player_type": (rf"(player_type){_SETTINGS}", _parameters),
     "change_player_type": (
-        rf"change_player_type (?:([-\w]+) (?=\d+ \d))?{_UNUM}(?: ([0-9]{{1,3}}))?",
+        rf"change_player_type (?:({TEAM_NAME}) (?=\d+ \d))?{_UNUM}(?: ([0-9]{{1,3}}))?",
         lambda team, unum, type_id: Substitution(team, int(unum), _optional(type_id)),
     ),
 }

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from typing import Self
 
 from counterplay.files import StrPath
+from counterplay.outputs import FileKind
 from counterplay.soccer.live.connection import Connection
 from counterplay.soccer.live.traffic import write_log
 from counterplay.soccer.live.view import PitchView
 from counterplay.soccer.logs.binary import PLAY_MODES
 
+GAME_LOG = FileKind.starting("a game log", b"ULG")
 _SHOW = re.compile(
-    r"\(show (\d{1,7}) \(pm (\d{1,2})\) \(tm ([-\w ]+)\) (\(\(b\) [-+\w. ()]+\)\)\))", re.ASCII
+    r"\(show (\d{1,7}) \(pm (\d{1,2})\) \(tm ([^()\n]+)\) (\(\(b\) [-+\w. ()]+\)\)\))", re.ASCII
 )
 _PARAMETERS = re.compile(r"\((server_param|player_param|player_type) .*\)")
 
@@ -52,4 +54,4 @@ class Monitor:
         return iter(())
 
     def save(self, path: StrPath) -> None:
-        write_log(path, "\n".join(["ULG6", *self._parameters, *self._lines, ""]))
+        write_log(path, GAME_LOG, "\n".join(["ULG6", *self._parameters, *self._lines, ""]))

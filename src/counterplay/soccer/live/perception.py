@@ -8,6 +8,7 @@ from counterplay.files import StrPath
 from counterplay.soccer.live.briefing import Briefing
 from counterplay.soccer.live.coach import CoachEye
 from counterplay.soccer.live.messages import (
+    TEAM_NAME,
     Body,
     Call,
     Message,
@@ -111,7 +112,9 @@ class Playback:
 
     def __init__(self, path: StrPath, team: str | None = None) -> None:
         traffic = read_traffic(path)
-        greetings = (re.match(r"\(init ([-\w]+)", text) for direction, text in traffic if direction == "send")
+        greetings = (
+            re.match(rf"\(init ({TEAM_NAME})", text) for direction, text in traffic if direction == "send"
+        )
         self._received = [text for direction, text in traffic if direction == "recv"]
         self.perception = Perception(next((found[1] for found in greetings if found), team))
         answers = (parse(text) for text in self._received if text.startswith("(init "))

@@ -8,12 +8,14 @@ from itertools import islice
 from pathlib import Path
 
 from counterplay.errors import CounterplayWarning, InputError
-from counterplay.files import StrPath, write_atomically
+from counterplay.files import StrPath
+from counterplay.outputs import FileKind, write_output
 from counterplay.soccer.logs.unpacking import unpack
 
 LIMIT_MESSAGES = 2_000_000
 """A match has about 30,000."""
 
+TRAFFIC = FileKind.starting("recorded traffic", rb"\d+\t(send|recv)\t")
 _LINE = re.compile(rb"(?<![^\r\n])[ \t]*+(?:[0-9.]++[ \t]++(recv|send)[ \t]++)?(\([^\r\n]{0,65535})")
 
 
@@ -27,12 +29,12 @@ class Traffic:
         self._lines.append(f"{milliseconds:.0f}\t{direction}\t{' '.join(message.splitlines())}\n")
 
     def save(self, path: StrPath) -> None:
-        write_log(path, "".join(self._lines))
+        write_log(path, TRAFFIC, "".join(self._lines))
 
 
-def write_log(path: StrPath, text: str) -> None:
+def write_log(path: StrPath, kind: FileKind, text: str) -> None:
     """Gzipped, if the name ends in `.gz`."""
-    write_atomically(path, gzip.compress(text.encode(), 6) if Path(path).suffix == ".gz" else text)
+    write_output(path, kind, gzip.compress(text.encode(), 6) if Path(path).suffix == ".gz" else text)
 
 
 def read_traffic(path: StrPath) -> list[tuple[str, str]]:

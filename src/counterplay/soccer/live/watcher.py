@@ -14,6 +14,9 @@ class LivePrediction(NamedTuple):
     situation: Situation
     prediction: Prediction
 
+    def to_dict(self) -> dict[str, object]:
+        return self.situation.to_dict() | self.prediction.to_dict()
+
 
 class Watcher:
     def __init__(self, predictor: Predictor, side: Side) -> None:

@@ -46,6 +46,9 @@ class Frames:
     server: ServerParameters = field(default_factory=ServerParameters)
     player_types: dict[int, PlayerType] = field(default_factory=dict)
     cut_off: bool = False
+    """Whether the file breaks off inside a record, or inside its gzip stream."""
+    ends_in_order: bool = False
+    """Whether the match is over, or the server was stopped in good order and wrote the result."""
     damaged: int = 0
     """How many frames could not be read, and were left out."""
 

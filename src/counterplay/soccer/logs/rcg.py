@@ -4,7 +4,7 @@ import re
 import warnings
 
 from counterplay.errors import CounterplayWarning, InputError
-from counterplay.files import StrPath, named
+from counterplay.files import InputFile, StrPath, named
 from counterplay.soccer.logs.binary import read_binary
 from counterplay.soccer.logs.frames import Frames
 from counterplay.soccer.logs.json_layouts import read_json
@@ -14,26 +14,37 @@ from counterplay.soccer.logs.unpacking import Log, quoted_start, unpack
 
 _JSON = re.compile(rb"(ULG6|JSON)?\s*\[")
 _HEADER = re.compile(rb"\s*ULG(\d)")
+_HEAD_BYTES, _TAIL_BYTES = 1 << 18, 1 << 10
 
 
-def read_frames(path: StrPath) -> Frames:
-    """Read a game log. One that is cut off or damaged gives its whole frames, and a warning."""
+def read_frames(path: StrPath | InputFile) -> Frames:
+    """Read a game log. One that is cut off or damaged gives its whole frames."""
     data, broken = unpack(path)
     with named(path):
         frames = _read(data)
+        frames.cut_off |= broken
         if not frames.mode:
-            early = broken or frames.cut_off or frames.damaged
+            early = frames.cut_off or frames.damaged
             cause = (
                 "it is cut off before the first whole one" if early else "the server stopped before kick-off"
             )
             raise InputError(f"holds no frames: {cause}")
-    if broken or frames.cut_off:
+    frames.ends_in_order = frames.mode[-1] == "time_over" or b"(result " in data[-_TAIL_BYTES:]
+    return frames
+
+
+def read_team_names(path: StrPath | InputFile) -> tuple[str, str]:
+    """The left and the right team, from the start of a game log alone. A name that is not there is empty."""
+    return _read(unpack(path, _HEAD_BYTES)[0][:_HEAD_BYTES]).teams
+
+
+def warn_of_faults(path: object, frames: Frames) -> None:
+    if frames.cut_off:
         _warn(
             f"{path}: is cut off; using its {len(frames.mode):,} whole frames, up to cycle {frames.cycle[-1]}"
         )
     if frames.damaged:
         _warn(f"{path}: {frames.damaged:,} damaged frames are left out")
-    return frames
 
 
 def _read(data: Log) -> Frames:
@@ -55,4 +66,4 @@ def _read(data: Log) -> Frames:
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, CounterplayWarning, stacklevel=3)
+    warnings.warn(message, CounterplayWarning, stacklevel=4)

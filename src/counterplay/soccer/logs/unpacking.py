@@ -16,11 +16,11 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _CHUNK_BYTES = 1 << 16
 
 
-def unpack(path: StrPath) -> tuple[Log, bool]:
-    """The log, and whether its gzip stream broke off early."""
-    stored = InputFile(Path(path)).read(LIMIT_BYTES)
+def unpack(path: StrPath | InputFile, enough_bytes: int | None = None) -> tuple[Log, bool]:
+    """The log, or at least `enough_bytes` of its start, and whether its gzip stream ended early."""
+    stored = (path if isinstance(path, InputFile) else InputFile(Path(path))).read(LIMIT_BYTES)
     with named(path):
-        data, broken = _gunzip(stored) if stored.startswith(_GZIP_MAGIC) else (stored, False)
+        data, broken = _gunzip(stored, enough_bytes) if stored.startswith(_GZIP_MAGIC) else (stored, False)
         if data.startswith(codecs.BOM_UTF8):
             data = data.removeprefix(codecs.BOM_UTF8)
         if not data or data.isspace():
@@ -34,10 +34,12 @@ def quoted_start(data: Log) -> str:
     return f": it starts with {start!r}" if start.isascii() and start.isprintable() else ""
 
 
-def _gunzip(packed: bytes) -> tuple[bytearray, bool]:
+def _gunzip(packed: bytes, enough_bytes: int | None) -> tuple[bytearray, bool]:
     data, stream = bytearray(), zlib.decompressobj(wbits=31)
     # In chunks, so that a bomb is stopped at the limit, and a killed server's log keeps what it has.
     for start in range(0, len(packed), _CHUNK_BYTES):
+        if enough_bytes is not None and len(data) >= enough_bytes:
+            break
         chunk = packed[start : start + _CHUNK_BYTES]
         while chunk := chunk.lstrip(b"\0") if stream.eof else chunk:
             if stream.eof:

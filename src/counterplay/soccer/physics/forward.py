@@ -37,10 +37,12 @@ class Encounter(NamedTuple):
     rival: Player
 
 
-class Conditions(NamedTuple):
+class StepSettings(NamedTuple):
     server: ServerParameters
     player_type: PlayerType
     rival_type: PlayerType
+    play_on: bool = True
+    """In any other play mode, such as a shoot-out's, a collision with the ball moves only the player."""
 
 
 IDLE = Command(TURN, 0.0, 0.0, 0.0)
@@ -58,20 +60,19 @@ def action_of(command: Command) -> Action:
 
 def outcome(situation: Situation, action: Action) -> Encounter:
     """The next cycle, without noise, if the player does this and nobody else interferes."""
-    conditions = Conditions(situation.server, situation.player_type, situation.player_type)
-    return step(
-        Encounter(situation.ball, situation.player, NOBODY), command_of(action), IDLE, conditions, None
-    )
+    player_type = situation.player_type
+    settings = StepSettings(situation.server, player_type, player_type, play_on=not situation.penalty)
+    return step(Encounter(situation.ball, situation.player, NOBODY), command_of(action), IDLE, settings, None)
 
 
 @compilable
 def step(
-    scene: Encounter, command: Command, rival_command: Command, conditions: Conditions, rng: Generator | None
+    scene: Encounter, command: Command, rival_command: Command, settings: StepSettings, rng: Generator | None
 ) -> Encounter:
     """Play one cycle. Without `rng` there is no noise, and a tackle succeeds if it has any chance."""
-    server = conditions.server
-    player, touch = _play(scene.player, command, scene.ball, conditions.player_type, server, rng)
-    rival, rival_touch = _play(scene.rival, rival_command, scene.ball, conditions.rival_type, server, rng)
+    server = settings.server
+    player, touch = _play(scene.player, command, scene.ball, settings.player_type, server, rng)
+    rival, rival_touch = _play(scene.rival, rival_command, scene.ball, settings.rival_type, server, rng)
     move = _move(
         velocity(scene.ball),
         touch + rival_touch,
@@ -81,12 +82,17 @@ def step(
         rng,
     )
     at, left = place(scene.ball) + move, move * server.ball_decay
-    return _collide(Encounter(Mover(at.real, at.imag, left.real, left.imag), player, rival), conditions)
+    return _collide(Encounter(Mover(at.real, at.imag, left.real, left.imag), player, rival), settings)
 
 
 @compilable
 def run_alone(
-    ball: Mover, player: Player, command: Command, player_type: PlayerType, server: ServerParameters
+    ball: Mover,
+    player: Player,
+    command: Command,
+    player_type: PlayerType,
+    server: ServerParameters,
+    play_on: bool,
 ) -> tuple[complex, complex]:
     """Where `step` leaves the ball and the player, with no rival and no noise, at a fraction of its cost."""
     push = _stride(player, command, player_type, server) if command.kind == DASH else 0j
@@ -96,7 +102,7 @@ def run_alone(
     )
     rolled = place(ball) + _pushed(velocity(ball), touch, server.ball_accel_max, server.ball_speed_max)
     parting, _ = _parting(rolled, at, server.ball_size + player_type.player_size)
-    return rolled + parting, at - parting
+    return (rolled + parting, at - parting) if play_on else (rolled, at - 2.0 * parting)
 
 
 @compilable
@@ -141,9 +147,9 @@ def full_dash(player_type: PlayerType, server: ServerParameters) -> float:
 
 @compilable
 def dash_direction(angle: float, server: ServerParameters) -> float:
-    """The nearest direction in which the server lets a player dash."""
-    notch = server.dash_angle_step
-    return clamp(notch * math.floor(angle / notch + 0.5) if notch > 1e-9 else angle, -180.0, 180.0)
+    """The nearest direction in which the server lets a player dash. Halfway, it takes the even notch."""
+    notch, angle = server.dash_angle_step, clamp(angle, -180.0, 180.0)
+    return notch * round(angle / notch) if notch > 1e-9 else angle
 
 
 @compilable
@@ -321,13 +327,14 @@ def _rebounded(player: Player, at: complex, hits: int) -> Player:
 
 
 @compilable
-def _collide(scene: Encounter, conditions: Conditions) -> Encounter:
+def _collide(scene: Encounter, settings: StepSettings) -> Encounter:
     ball, player, rival = place(scene.ball), place(scene.player), place(scene.rival)
     ball_size, size, rival_size = (
-        conditions.server.ball_size,
-        conditions.player_type.player_size,
-        conditions.rival_type.player_size,
+        settings.server.ball_size,
+        settings.player_type.player_size,
+        settings.rival_type.player_size,
     )
+    balls_part, players_part = (1.0, 1.0) if settings.play_on else (0.0, 2.0)
     ball_hits = player_hits = rival_hits = 0
     for _ in range(_COLLISION_ROUNDS):
         off_player, on_player = _parting(ball, player, ball_size + size)
@@ -336,9 +343,9 @@ def _collide(scene: Encounter, conditions: Conditions) -> Encounter:
         if on_player + on_rival + on_each_other == 0:
             break
         # An object in two collisions goes to the mean of the two places that they ask for.
-        ball += (off_player + off_rival) / max(on_player + on_rival, 1)
-        player += (apart - off_player) / max(on_player + on_each_other, 1)
-        rival -= (apart + off_rival) / max(on_rival + on_each_other, 1)
+        ball += balls_part * (off_player + off_rival) / max(on_player + on_rival, 1)
+        player += (apart - players_part * off_player) / max(on_player + on_each_other, 1)
+        rival -= (apart + players_part * off_rival) / max(on_rival + on_each_other, 1)
         ball_hits += on_player + on_rival
         player_hits += on_player + on_each_other
         rival_hits += on_rival + on_each_other

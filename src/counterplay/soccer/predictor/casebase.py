@@ -1,13 +1,16 @@
 """The past cases, and their file: a header, then a row of little-endian doubles a case, oldest first."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
+from filelock import FileLock
 
 from counterplay.errors import InputError, UsageError
-from counterplay.files import InputFile, StrPath, named, write_atomically
+from counterplay.files import InputFile, StrPath, named, writing
+from counterplay.outputs import CASE_BASE, check_output, write_output
 from counterplay.soccer.geometry import Floats
 from counterplay.soccer.rows import ACTION, UNKNOWN, WIDTH, check_row, from_row
 from counterplay.soccer.situation import Case
@@ -31,6 +34,7 @@ class CaseBase:
         self.oldest = 0
         """The oldest case's slot."""
         self._rows: list[Floats] = []
+        self._stored: set[int] = set()
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -53,11 +57,69 @@ class CaseBase:
 
     def rows(self) -> list[Floats]:
         """Oldest first."""
-        return self._rows[self.oldest :] + self._rows[: self.oldest]
+        rows, oldest = self._rows.copy(), self.oldest  # Another thread may be adding to them.
+        return rows[oldest:] + rows[:oldest]
+
+    def note_stored(self, rows: Iterable[Floats]) -> None:
+        """Remember the rows last loaded or saved. If they are replaced here, `add_to` drops them too."""
+        self._stored = set(map(_fingerprint, rows))
 
     def save(self, path: StrPath) -> None:
-        header = HEADER.pack(MAGIC, FORMAT_VERSION, WIDTH, len(self), self.capacity or 0)
-        write_atomically(path, header + np.array(self.rows(), "<f8").tobytes())
+        """Make `path` a case base of these cases alone."""
+        _write(path, self.rows(), self.capacity)
+
+    def add_to(self, path: StrPath) -> int:
+        """Save, and keep whatever other cases the file holds. Gives its new size; 0 if nothing was saved.
+
+        The file's capacity grows to hold them all. Several processes may add to one file at once.
+        """
+        rows, capacity, file = self.rows(), self.capacity, Path(path)
+        if not rows:
+            return 0
+        if file.exists() and not file.is_file():  # Such as /dev/null.
+            self.save(path)
+            return len(rows)
+        with writing(path), _locked(file.resolve()):
+            held, held_capacity = read_case_base(path) if _has_content(file) else ((), None)
+            known = self._stored | set(map(_fingerprint, rows))
+            others = [row for row in held if _fingerprint(row) not in known]
+            merged = (others + rows)[-MOST_CASES:]
+            if others:
+                capacity = capacity and held_capacity and max(capacity, held_capacity, len(merged))
+            _write(path, merged, capacity)
+        self.note_stored(rows)
+        return len(merged)
+
+
+def check_case_base_output(path: StrPath | None, inputs: Iterable[StrPath | None] = ()) -> None:
+    """Refuse, before the work starts, a file that `CaseBase.add_to` could not add to."""
+    check_output(path, CASE_BASE, inputs)
+    if path is not None and _has_content(Path(path)):
+        read_case_base(path)
+
+
+@contextmanager
+def _locked(file: Path) -> Iterator[None]:
+    lock = file.with_name(f".{file.name}.lock")
+    with FileLock(lock):
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Whoever waits on it notices, and makes a new one.
+                lock.unlink()
+
+
+def _has_content(file: Path) -> bool:
+    return file.is_file() and file.stat().st_size > 0
+
+
+def _fingerprint(row: Floats) -> int:
+    return hash(row.tobytes())
+
+
+def _write(path: StrPath, rows: Sequence[Floats], capacity: int | None) -> None:
+    header = HEADER.pack(MAGIC, FORMAT_VERSION, WIDTH, len(rows), capacity or 0)
+    write_output(path, CASE_BASE, header + np.array(rows, "<f8").tobytes())
 
 
 def read_case_base(path: StrPath) -> tuple[Floats, int | None]:

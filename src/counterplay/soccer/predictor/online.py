@@ -56,10 +56,14 @@ class CaseBasedPredictor(ABC):
         """What the player does in this cycle. Asking changes nothing, and works before any learning."""
 
     def learn_one(self, situation: Situation, action: Action) -> None:
+        """Add the case that the player did `action` in `situation`."""
         self._learn_row(to_row(situation, action))
 
     def save(self, path: StrPath) -> None:
-        """Write the cases. A crash leaves the old file as it was."""
+        """Write the cases to `path`, in place of those there. `cases.add_to(path)` keeps those as well.
+
+        A crash leaves the old file as it was, and a file that is no case base is never replaced.
+        """
         self.cases.save(path)
 
     @classmethod
@@ -69,6 +73,7 @@ class CaseBasedPredictor(ABC):
         predictor = cls(capacity=saved_capacity if capacity is None else capacity)
         for row in rows:
             predictor._learn_row(row)
+        predictor.cases.note_stored(rows)
         return predictor
 
     def _learn_row(self, row: Floats) -> None:
@@ -98,10 +103,11 @@ class ActionPredictor(CaseBasedPredictor):
     def predict_one(self, situation: Situation) -> Prediction:
         row = to_row(situation)
         forecast, slots, weights = recall.recall(row, *self._describe(row), self.network, self.index)
-        dash, kick, turn, *parameters, ball_x, ball_y, radius, player_x, player_y = forecast.tolist()
+        dash, kick, turn, *parameters, ball_x, ball_y, radius, player_x, player_y, spin = forecast.tolist()
         probabilities = dict(zip(KINDS, (dash, kick, turn), strict=True))
         actions = {
-            kind: Action(kind, parameters[2 * n], parameters[2 * n + 1]) for n, kind in enumerate(KINDS)
+            kind: Action(kind, parameters[2 * n], parameters[2 * n + 1], spin if kind == "dash" else 0.0)
+            for n, kind in enumerate(KINDS)
         }
         return Prediction(
             actions[max(KINDS, key=probabilities.__getitem__)],

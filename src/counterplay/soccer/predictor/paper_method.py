@@ -27,7 +27,7 @@ _POSITION_SCALE, _VELOCITY_SCALE = math.sqrt(2) / 8.65, 1 / 6.48
 class PaperPredictor(CaseBasedPredictor):
     """The three nearest cases by four features vote. With no case yet, it expects no action."""
 
-    _KEY_WIDTH, _FACTS_WIDTH = KEY, 3
+    _KEY_WIDTH, _FACTS_WIDTH = KEY, len(Command._fields)
 
     def predict_one(self, situation: Situation) -> Prediction:
         command, slots = vote(rows.to_row(situation), self.index)
@@ -45,7 +45,7 @@ class PaperPredictor(CaseBasedPredictor):
 def remember(row: Floats, index: CaseIndex, slot: int) -> None:
     for part, value in enumerate(_features(row)):
         index.keys[part, slot] = value
-    for part in range(3):
+    for part in range(4):
         index.facts[slot, part] = row[rows.ACTION + part]
 
 
@@ -58,11 +58,12 @@ def vote(row: Floats, index: CaseIndex) -> tuple[Command, Slots]:
     facts = index.facts
     outvoted = len(slots) == NEIGHBOURS and facts[slots[1], 0] == facts[slots[2], 0]
     kind = facts[slots[1 if outvoted else 0], 0]
-    power = angle = voters = 0.0
+    power = angle = spin = voters = 0.0
     for slot in slots:
         if facts[slot, 0] == kind:
-            power, angle, voters = power + facts[slot, 1], angle + facts[slot, 2], voters + 1
-    return Command(int(kind), power / voters, angle / voters, 0.0), slots
+            power, angle, spin = power + facts[slot, 1], angle + facts[slot, 2], spin + facts[slot, 3]
+            voters += 1
+    return Command(int(kind), power / voters, angle / voters, spin / voters), slots
 
 
 @compilable

@@ -16,6 +16,16 @@ class Precedent(NamedTuple):
     action: Action
     weight: float
 
+    def to_dict(self) -> dict[str, object]:
+        """As JSON has it: `cycle`, `unum`, the action's keys, and `weight`."""
+        past = self.situation
+        return {
+            "cycle": past.cycle,
+            "unum": past.unum,
+            **self.action.to_dict(),
+            "weight": round(self.weight, 3),
+        }
+
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
@@ -40,6 +50,15 @@ class Prediction:
         weightiest = sorted(self.cases, key=lambda case: -case[1])[:most]
         return [Precedent(*from_row(row), weight) for row, weight in weightiest if weight > 0]
 
+    def to_dict(self) -> dict[str, object]:
+        """As `soccer predict`, `watch` and `stream` print it."""
+        return self.action.to_dict() | {
+            "probabilities": {kind: round(chance, 4) for kind, chance in self.probabilities.items()},
+            "ball": [round(metres, 4) for metres in self.ball],
+            "ball_radius": None if self.ball_radius_m is None else round(self.ball_radius_m, 4),
+            "player": [round(metres, 4) for metres in self.player],
+        }
+
     @classmethod
     def of_action(
         cls,
@@ -50,7 +69,12 @@ class Prediction:
     ) -> "Prediction":
         """The prediction that this one action comes, and what the physics makes of it."""
         ball, player = run_alone(
-            situation.ball, situation.player, command_of(action), situation.player_type, situation.server
+            situation.ball,
+            situation.player,
+            command_of(action),
+            situation.player_type,
+            situation.server,
+            not situation.penalty,
         )
         probabilities = probabilities or {kind: float(kind == action.kind) for kind in KINDS}
         places = (ball.real, ball.imag), None, (player.real, player.imag)

@@ -44,12 +44,12 @@ STRIDE_CAUTION = 0.85
 """Scales the chance of a dash where the player's own place is forecast, so that he stays put in a toss-up."""
 
 # Kept of a case beside its key: its kind; its effect from the body, for a kick less the one that the prior
-# expected; its effect from the direction of play; and its traits.
-KIND, EFFECT, EFFECT_IN_PLAY, TRAITS, FACTS = 0, 1, 3, 5, 5 + trend.TRAITS
+# expected; its effect from the direction of play; a dash's spin; and its inputs to the trend.
+KIND, EFFECT, EFFECT_IN_PLAY, SPIN, TRAITS, FACTS = 0, 1, 3, 5, 6, 6 + trend.TRAITS
 
 # A forecast as numbers: the kinds' probabilities; each kind's power and angle; the ball's place and
-# its expected error; the player's place.
-PROBABILITIES, PARAMETERS, BALL, BALL_RADIUS, PLAYER, FORECAST = 0, 3, 9, 11, 12, 14
+# its expected error; the player's place; the dash's spin.
+PROBABILITIES, PARAMETERS, BALL, BALL_RADIUS, PLAYER, DASH_SPIN, FORECAST = 0, 3, 9, 11, 12, 14, 15
 
 _MOST_POINTS = GUESSES + TARGETS + 2 * NEIGHBOURS + 2
 
@@ -83,6 +83,7 @@ def remember(
     points, shares = np.empty(_MOST_POINTS, np.complex128), np.empty(_MOST_POINTS)
     _store(facts, EFFECT, effect - _guess(kind, reading, points, shares)[1])
     _store(facts, EFFECT_IN_PLAY, effect * direction_of_play(row, view).conjugate())
+    facts[SPIN] = view.mirror * rows.command_at(row, rows.ACTION).spin
     trend.write_traits(features, reading.prior, facts[TRAITS:])
     trend.refit(index.trend, facts[TRAITS:], kind, 1.0)
 
@@ -118,6 +119,8 @@ def recall(
         command = command_for(row, kind, median(points[kind, :count], shares[kind]), view)
         _store(forecast, PARAMETERS + 2 * kind, complex(command.power, command.angle))
 
+    forecast[DASH_SPIN] = view.mirror * _median_spin(index.facts, slots, weights, prior_weight)
+
     # Kicks in many directions have a weak median, so the power is a median of its own.
     powers = np.empty(kicks, np.complex128)
     for n in range(kicks):
@@ -125,8 +128,11 @@ def recall(
     forecast[PARAMETERS + 2 * KICK] = min(median(powers, shares[KICK]).real / rate, server.maxpower)
 
     # The ball goes to the median of all the kicks and of where it rolls otherwise, each by its chance.
-    after_dash, _ = run_alone(ball, player, forecast_command(forecast, DASH), player_type, server)
-    after_turn, coasted = run_alone(ball, player, forecast_command(forecast, TURN), player_type, server)
+    play_on = row[rows.PENALTY] == 0
+    after_dash, _ = run_alone(ball, player, forecast_command(forecast, DASH), player_type, server, play_on)
+    after_turn, coasted = run_alone(
+        ball, player, forecast_command(forecast, TURN), player_type, server, play_on
+    )
     for n in range(kicks):
         points[KICK, n] = place(ball) + on_field(view, points[KICK, n])
         shares[KICK, n] *= chances[KICK]
@@ -150,7 +156,25 @@ def recall(
 
 @compilable
 def forecast_command(forecast: Floats, kind: int) -> Command:
-    return Command(kind, forecast[PARAMETERS + 2 * kind], forecast[PARAMETERS + 2 * kind + 1], 0.0)
+    spin = forecast[DASH_SPIN] if kind == DASH else 0.0
+    return Command(kind, forecast[PARAMETERS + 2 * kind], forecast[PARAMETERS + 2 * kind + 1], spin)
+
+
+@compilable
+def _median_spin(facts: Floats, slots: Slots, weights: Floats, prior_weight: float) -> float:
+    """The weighted median of the neighbouring dashes' spins. The prior knows no spin, and votes for 0."""
+    best, least = 0.0, math.inf
+    for candidate in range(-1, len(slots)):
+        spin = facts[slots[candidate], SPIN] if candidate >= 0 else 0.0
+        if candidate >= 0 and spin == 0.0:
+            continue
+        cost = prior_weight * abs(spin)
+        for n in range(len(slots)):
+            if facts[slots[n], KIND] == DASH and weights[n] > 0:
+                cost += weights[n] * abs(spin - facts[slots[n], SPIN])
+        if cost < least:
+            best, least = spin, cost
+    return best
 
 
 @compilable
