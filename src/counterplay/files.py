@@ -3,9 +3,10 @@
 import glob
 import math
 import os
+import time
 import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
@@ -111,7 +112,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
             yield draft
             with draft.open("rb+") as written:
                 os.fsync(written.fileno())
-            draft.replace(target)
+            _replace(draft, target)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -124,6 +125,16 @@ def write_atomically(path: StrPath, content: str | bytes) -> None:
     with replacing(path) as draft:
         # A file name from another code page is no valid text.
         draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while a reader or a virus scanner has the target open, which is seldom for long."""
+    for _ in range(20):
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(0.1)
+    draft.replace(target)
 
 
 def _cause(error: OSError) -> str:

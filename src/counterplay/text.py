@@ -1,11 +1,36 @@
-"""Other people's text, such as a player's name, made safe to show."""
+"""Other people's text: read from bytes, and made safe to show."""
 
 import re
+import warnings
+
+from counterplay.errors import CounterplayWarning, InputError
+
+# What Windows saves in Western Europe and the Americas, Russia, Korea, China, Japan and Taiwan.
+_ENCODINGS = ["utf_16", "cp1252", "cp1251", "cp949", "gb18030", "cp932", "big5"]
 
 # Control codes and line breaks; the marks that set or reverse the direction of text; a stray byte order mark.
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u061c\u200e\u200f\u202a-\u202e\u2066-\u206f\ufeff]"
 )
+
+
+def decoded(data: bytes, file: object) -> str:
+    """The text of a file, with every line ending in `\\n`. A doubtful encoding gets a warning."""
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:  # Asked first, the detector takes some valid UTF-8 for a code page.
+        from charset_normalizer import from_bytes  # Slow to import, and few files need it.
+
+        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
+        line = data.count(b"\n", 0, error.start) + 1
+        if (best := matches.best()) is None:
+            raise InputError(f"line {line}: is in no known encoding: save the file as UTF-8") from None
+        text = str(best)
+        if len(matches) > 1:
+            sample = "".join(text.split("\n", line)[line - 1 : line]).strip()
+            guess = f"{file}: read as {best.encoding}, so line {line} is {sample!r:.80}"
+            warnings.warn(f"{guess}. If that is wrong, save it as UTF-8", CounterplayWarning, stacklevel=2)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def printable(text: object) -> str:

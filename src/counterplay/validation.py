@@ -17,23 +17,25 @@ _TYPE_NAMES = {
     "float": "a number",
     "bool": "true or false",
     "array": "a list",
-    "object": "an object",
 }
 _BOUNDS = {">=": "at least", "<=": "at most", ">": "above", "<": "below"}
 
 
-def checked(data: object, shape: type[T], what: str, *, lenient: bool = False) -> T:
+def checked(
+    data: object, shape: type[T], what: str, *, lenient: bool = False, mapping: str = "an object"
+) -> T:
     """`data` as a `shape`, or an `InputError` that says where it is wrong. `what` names the whole of it.
 
     With `lenient`, a null counts as a key that is left out, and 3.0 as 3: many languages cannot help either.
+    `mapping` is what the format calls a set of keys.
     """
     try:
         return msgspec.convert(data, shape)
     except msgspec.ValidationError as error:
         if not lenient:
-            raise InputError(_reworded(str(error), data, shape, what)) from error
+            raise InputError(_reworded(str(error), data, shape, what, mapping)) from error
     try:
-        return checked(_tidied(data), shape, what)
+        return checked(_tidied(data), shape, what, mapping=mapping)
     except RecursionError as error:
         raise InputError(f"{what} is nested too deeply") from error
 
@@ -46,7 +48,7 @@ def _tidied(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _reworded(message: str, data: object, shape: object, what: str) -> str:
+def _reworded(message: str, data: object, shape: object, what: str, mapping: str) -> str:
     fault, path = message, ""
     is_a_key = (
         isinstance(data, dict) and message.removeprefix(_UNKNOWN)[1:-1] in data
@@ -67,7 +69,8 @@ def _reworded(message: str, data: object, shape: object, what: str) -> str:
         return f"{where} must be {' or '.join(choices)}, not {value!r:.40}.{advice}"
     if expected := re.match(r"Expected `([^`]*)`( of length)?(?: ([<>]=?) (\S+))?(, got|$)", fault):
         types, length, sign, bound, _ = expected.groups()
-        wanted = " or ".join(_TYPE_NAMES.get(name, name) for name in types.split(" | ") if name != "null")
+        names = _TYPE_NAMES | {"object": mapping}
+        wanted = " or ".join(names.get(name, name) for name in types.split(" | ") if name != "null")
         if sign:
             unit = "" if not length else " characters" if types == "str" else " entries"
             wanted += f"{',' if sign in '<>' else ' of'} {_BOUNDS[sign]} {float(bound):,.10g}{unit}"

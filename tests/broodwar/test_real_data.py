@@ -7,10 +7,11 @@ import json
 import pytest
 
 import counterplay as cp
-from counterplay.broodwar import bundled, vectors2009
+from counterplay.broodwar import bundled
 from counterplay.broodwar.build_order import steps
 from counterplay.broodwar.replay.commands import Kind
-from counterplay.sources.arff_format import parse_arff
+from counterplay.papers import vectors2009
+from counterplay.papers.arff_format import parse_arff
 
 NAMED = {kind: kind.name.lower() for kind in Kind if kind not in (Kind.LEAVE, Kind.ARCHON, Kind.DARK_ARCHON)}
 

@@ -4,7 +4,8 @@ import hashlib
 
 import numpy as np
 
-from counterplay.broodwar import bundled, features2009
+from counterplay.broodwar import bundled
+from counterplay.papers import features2009
 from counterplay.papers.weber import data
 
 ROWS = 32

@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import check_estimator
 
 from counterplay import UsageError
-from counterplay.broodwar import features2009
+from counterplay.papers import features2009
 from counterplay.papers.learners import (
     AdditiveRegressor,
     AkaikeRegressor,

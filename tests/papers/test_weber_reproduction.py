@@ -14,7 +14,7 @@ import counterplay
 from counterplay.papers import learners, weber
 from counterplay.papers.weber import crossvalidation, data, own_model, reproduction
 from counterplay.papers.weber.published import printed
-from counterplay.papers.weber.questions import Recognition, Timing
+from counterplay.papers.weber.questions import StrategyQuestion, TimingQuestion
 
 QUICK_LEARNERS = {"NNge", "J48", "kNN", "LogitBoost", "Lattice", "RuleSet"}
 
@@ -53,14 +53,14 @@ def rows_of(path):
 
 def test_a_question_shows_nothing_from_after_its_moment(folder):
     games = weber.read_vectors(folder)["ZvT"]
-    clear = Recognition("ZvT", 5000).shown(games)
+    clear = StrategyQuestion("ZvT", 5000).shown(games)
     assert np.array_equal(clear > 0, (games.frames > 0) & (games.frames <= 5000))
-    noise = Recognition("ZvT", 5000, noise_frames=300).shown(games) - clear
+    noise = StrategyQuestion("ZvT", 5000, noise_frames=300).shown(games) - clear
     assert -300 <= noise.min() < -200 < 200 < noise.max() <= 300
     assert not noise[clear == 0].any()
-    assert 0.3 < Recognition("ZvT", 5000, missing=0.5).shown(games)[clear > 0].astype(bool).mean() < 0.7
+    assert 0.3 < StrategyQuestion("ZvT", 5000, missing=0.5).shown(games)[clear > 0].astype(bool).mean() < 0.7
 
-    lair = Timing("ZvT", "lair")
+    lair = TimingQuestion("ZvT", "lair")
     asked = lair.asked(games)
     inputs = lair.inputs(asked, "clean")
     assert inputs.shape == (ROWS - 1, len(games.columns))
@@ -99,7 +99,7 @@ def test_an_interrupted_write_leaves_the_old_table(tmp_path, monkeypatch):
 def test_refuses_an_unusable_out_before_the_run(reproduce, tmp_path):
     (tmp_path / "out").write_text("a file")
     outcome = reproduce()
-    assert (outcome.status, outcome.err) == (1, f"counterplay: {tmp_path / 'out'}: file exists\n")
+    assert outcome.status == 1 and "table1.csv: cannot be written (not a directory)" in outcome.err
 
 
 def test_the_whole_run_gives_every_table_and_a_page(reproduce, tmp_path, monkeypatch, browse):
@@ -130,7 +130,7 @@ def test_our_model_is_trained_on_none_of_its_test_rows(folder, monkeypatch):
 
     monkeypatch.setattr(own_model, "train", train_briefly)
     zerg = [games.cleaned() for games in weber.read_vectors(folder).values() if games.race == "Zerg"]
-    question = Recognition("ZvT", 100_000)
+    question = StrategyQuestion("ZvT", 100_000)
     scores = own_model.score_fold("clean", zerg, 1, [question])
     assert scores["clean", "counterplay", question].tolist() == [1] * 15
     for games in zerg:
@@ -144,7 +144,7 @@ def test_the_rules_give_every_label_of_the_data_set(real):
 
 
 def test_classifiers_agree_with_weka_and_the_lattice_with_the_paper(real, weka):
-    question = Recognition("PvT", 10_000)
+    question = StrategyQuestion("PvT", 10_000)
     scores = crossvalidation.recognise("paper", real["PvT"], [*QUICK_LEARNERS], [question])
     for name in "NNge", "J48", "kNN", "LogitBoost":
         expected = weka["paper", "10000", name, "PvT"]
@@ -154,14 +154,17 @@ def test_classifiers_agree_with_weka_and_the_lattice_with_the_paper(real, weka):
 
 
 def test_regressors_agree_with_weka(real, weka):
-    question = Timing("ZvT", "consume")
+    question = TimingQuestion("ZvT", "consume")
     for (_, name, _), errors in crossvalidation.time_item("paper", real["ZvT"], question).items():
         expected = weka["paper", "ZergConsume", name, "ZvT"]
         assert errors.mean() == pytest.approx(expected, abs=0.5 if name == "ZeroR" else 0.15 * expected)
 
 
 def test_nearest_neighbour_bears_noise_best_and_the_lattice_collapses(real):
-    noisy, missing = Recognition("PvT", 7500, noise_frames=3000), Recognition("PvT", 7500, missing=0.3)
+    noisy, missing = (
+        StrategyQuestion("PvT", 7500, noise_frames=3000),
+        StrategyQuestion("PvT", 7500, missing=0.3),
+    )
     names = ["kNN", "NNge", "LogitBoost", "Lattice"]
     scores = crossvalidation.recognise("paper", real["PvT"], names, [noisy, missing])
     assert sorted(names, key=lambda name: -scores["paper", name, noisy].mean()) == names

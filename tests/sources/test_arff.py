@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import counterplay as cp
-from counterplay.sources import arff_format
-from counterplay.sources.arff_format import parse_arff
+from counterplay.papers import arff_format
+from counterplay.papers.arff_format import parse_arff
 
 HEADER = """% Made up.
 @RELATION 'High Elves'

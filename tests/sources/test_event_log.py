@@ -10,6 +10,7 @@ from sources.support_skirmish import FOLDER, log
 
 import counterplay as cp
 from counterplay.sources import tables
+from counterplay.strategy.game.catalog import Faction
 
 HEADER = "game,player,faction,item,time"
 
@@ -195,3 +196,91 @@ def test_any_arff_file_is_one_faction_once_its_unit_is_given(read):
         ("Elves", {"hall": 10}, "a"),
         ("Elves", {"hall": 20, "bow": 36}, "b"),
     ]
+
+
+SECONDS = f"{HEADER}_seconds"
+SEMICOLONS = SECONDS.replace(",", ";")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f'{SECONDS},note\n1,a,F,farm,10,"fast\n1,a,F,mill,20,\n2,b,F,farm,30,', "line 2: has a quote"),
+        (f'{SECONDS},note\n\n1,a,F,farm,10,"fast\n1,a,F,mill,20,\n2,b,F,farm,30,5"', "line 3: has a quote"),
+        (f'{SECONDS},note\n1,a,F,farm,10,"fast\n1,a,F,mill,20,"slow\n', "line 2: has a quote"),
+        (f'Title\n{SECONDS},note\n1,a,F,farm,10,"two\nlines"\n\n1,a,F,mill,,', "line 6: has no time"),
+        (f"{SECONDS}\n1,a,F,farm,10\n1,a,F,mill,1,200", "line 3: has more cells"),
+        (f"{SECONDS}\n1,a,F,farm,10\n1,a,F,mill,20{',x' * 20}", "line 3: has more cells"),
+        (f"{SECONDS},,\n1,a,F,farm,10,,\n1,a,F,mill,1,5,", "line 3: has more cells"),
+        (f"{SECONDS},note\n1,a,F,farm,10,\n1,a,F,mill,1,200,", "line 3: has more cells"),
+        (f"{SEMICOLONS}\n1;a;F;farm;85\n1;a;F;mill;1.250", "line 3: the time '1.250' has a mark"),
+        (f"{SEMICOLONS}\n1;a;F;farm;1.100\n1;a;F;mill;1.250", "line 2: the time '1.100' has a mark"),
+        (f"{SECONDS}\n1,a,F,farm,1'30", 'line 2: the time "1\'30" is not a time'),
+        (f"{HEADER}\n1,a,F,farm,1:30\n1,a,F,mill,25:10:00", "line 3: the time '25:10:00' may be minutes"),
+        (f"{HEADER}\n1,a,F,farm,01:30:00\n1,a,F,mill,02:10:00", "may be minutes and seconds"),
+        (f"{HEADER},end\n1,a,F,farm,1:30,31:05:00", "line 2: the time '31:05:00' may be minutes"),
+        (f"{HEADER}\n1,a,F,farm,14:03:11\n1,a,F,mill,14:05:31", "'time' seems to hold the time of day"),
+        (f"{SECONDS},turn\n1,a,F,farm,100,2", "'time_seconds' and 'turn' could each be the time"),
+        (f"{SECONDS},item\n1,a,F,farm,100,mill", "'item' and 'item' could each be the item"),
+        (
+            f"{SECONDS},match_id\nChess,a,F,x,1,7\nChess,a,F,x,2,8",
+            "line 3: the columns 'game' and 'match_id'",
+        ),
+        (f"{SECONDS}\n1.23457E+11,a,F,farm,100", "line 2: a spreadsheet has rounded"),
+        (f"{SECONDS}\n1,a,F,card #A,100", "line 2: in the item 'card #A'"),
+    ],
+)
+def test_what_would_be_misread_is_refused_at_its_line_or_column(read, text, cause):
+    with pytest.raises(cp.InputError) as caught:
+        read(text)
+    assert cause in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "unit", "first"),
+    [
+        (f"{HEADER},game_time\n1,a,F,farm,14:03:11,1:10", None, {"farm": 70}),
+        (f"{SECONDS},turn\n1,a,F,farm,100,2", "turns", {"farm": 2}),
+        (f"{SECONDS},player_id\n1,a,F,farm,100,2\n1,a,F,mill,110,2", None, {"farm": 100, "mill": 110}),
+        (f"{SECONDS}\n1,a,F,farm,12.250\n1,a,F,mill,85.000", None, {"farm": 13, "mill": 85}),
+        (f"{SECONDS},end\n1,a,F,farm,10,300,\n1,a,F,mill,20,300,", None, {"farm": 10, "mill": 20}),
+        (f"{HEADER}\n1,a,F,farm,59:30\n1,a,F,mill,1:00:00", None, {"farm": 3570, "mill": 3600}),
+        (f'{SECONDS},note\n1,a,F,farm,10,"a, b\nc"\n1,a,F,5" gun,20,', None, {"farm": 10, "5_gun": 20}),
+        (f"{SECONDS}\n1,a,F,किला,10\n1,a,F,केला,20", None, {"किला": 10, "केला": 20}),
+        (f"{SECONDS}\n1,a,F,ป่า,10\n1,a,F,ป้า,20", None, {"ป่า": 10, "ป้า": 20}),
+        (f"{SECONDS}\n1,a,F,Bash+,10\n1,a\u200e,F,Bash,20", None, {"bash+": 10, "bash": 20}),
+    ],
+)
+def test_what_only_looks_doubtful_is_read(read, text, unit, first):
+    (only,) = read(text, time_unit=unit).timelines
+    assert only.first == first
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("Иван Русь ферма казарма", "cp1251"),
+        ("张三 人族 农场 兵营", "gbk"),
+        ("さくら エルフ 農場 タワー", "cp932"),
+    ],
+)
+def test_a_code_page_is_read_and_the_guess_is_shown(read, words, encoding):
+    player, faction, *items = words.split()
+    text = SECONDS + "".join(f"\n1,{player},{faction},{item},10" for item in items)
+    with pytest.warns(cp.CounterplayWarning, match=f"line 2 is '1,{player}"):
+        (only,) = read(text.encode(encoding)).timelines
+    assert (only.player, only.faction, [*only.first]) == (player, faction, items)
+
+
+def test_a_key_that_lost_its_vowel_signs_in_an_older_model_is_still_found():
+    faction = Faction("F", {"buildings": {"क_ल": {"copies": 2}}})
+    assert faction.find("किला#2").key == "क_ल#2"
+
+
+def test_a_folder_gives_its_log_and_its_arff_and_names_the_table_that_is_neither(tmp_path):
+    (tmp_path / "a.arff").write_text("@relation Elves\n@attribute hall numeric\n@data\n10\n")
+    (tmp_path / "log.csv").write_text(f"{SECONDS}\n1,a,Orcs,pit,30")
+    (tmp_path / "notes.csv").write_text("file,comment\na.arff,good")
+    with pytest.warns(cp.CounterplayWarning, match=r"notes\.csv: lacks the columns"):
+        games = cp.read_games(tmp_path, time_unit="seconds")
+    assert [each.first for each in games.timelines] == [{"hall": 10}, {"pit": 30}]

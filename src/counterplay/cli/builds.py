@@ -3,13 +3,14 @@
 from itertools import zip_longest
 from pathlib import Path
 
-from counterplay.broodwar import CLOCK, bundled, vectors2009
+from counterplay.broodwar import CLOCK, bundled
 from counterplay.broodwar.game import Game, Player, read_game
 from counterplay.cli.terminal import Failures, complain, print_json, printable, show, table
 from counterplay.errors import InputError, UsageError
-from counterplay.files import find_files, write_atomically
+from counterplay.files import find_files
+from counterplay.outputs import check_output
+from counterplay.papers import vectors2009
 
-_WRITERS = {".csv": vectors2009.as_csv, ".arff": vectors2009.as_arff}
 _PLAYERS_SIDE_BY_SIDE = 2
 
 
@@ -27,8 +28,8 @@ def builds(*paths: Path, features: Path | None = None, json: bool = False) -> in
     """
     if not paths:
         raise UsageError("give at least one replay, folder or zip")
-    if features and features.suffix.lower() not in _WRITERS:
-        raise UsageError(f"--features takes a .csv or an .arff file, not {features.name!r}")
+    if features:
+        check_output(features, vectors2009.kind_of(features), paths)
     failures, rows = Failures(), []
     for file in find_files(paths, [".rep"], failures):
         try:
@@ -47,7 +48,7 @@ def builds(*paths: Path, features: Path | None = None, json: bool = False) -> in
     if features and not rows:
         raise InputError(f"{features}: was not written, as no replay had a player to write")
     if features:
-        write_atomically(features, _WRITERS[features.suffix.lower()](rows))
+        vectors2009.save(rows, features)
         complain(f"wrote {len(rows):,} feature vectors to {features}")
     return failures.status
 

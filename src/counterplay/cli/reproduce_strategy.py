@@ -4,14 +4,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
 
 from counterplay.cli.terminal import Advance, complain, print_json, printable, progress, show, table
 from counterplay.errors import UsageError
-from counterplay.files import named, write_atomically
+from counterplay.outputs import PAGE, check_output, write_output
 
 if TYPE_CHECKING:
     from counterplay.papers.weber import Table
@@ -53,10 +52,10 @@ def strategy(
     from counterplay.papers import weber
     from counterplay.report.weber import weber_page
 
+    for name in ["table5"] if quick else weber.TABLE_NAMES:
+        check_output(out / f"{name}.csv", weber.RESULTS, [data])
+    check_output(None if quick else out / "index.html", PAGE, [data])
     matchups = weber.read_vectors(data or weber.download(source=mirror or weber.SOURCE))
-    with named(out):  # Find out now, not after the run.
-        out.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=out).close()
     with _progress() as advance:
         tables = weber.reproduce(
             matchups, quick=quick, with_model=not skip_model, jobs=jobs, progress=advance
@@ -64,7 +63,7 @@ def strategy(
     for name, each in tables.items():
         each.save(out / f"{name}.csv")
     if not quick:
-        write_atomically(out / "index.html", weber_page(tables))
+        write_output(out / "index.html", PAGE, weber_page(tables))
 
     if json:
         for name, each in tables.items():

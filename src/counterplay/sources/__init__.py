@@ -1,15 +1,17 @@
 """Anything that yields timelines: replays, a library, event logs and ARFF."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from typing import TYPE_CHECKING, NamedTuple
 
 from counterplay.broodwar import bundled
-from counterplay.errors import InputError
+from counterplay.errors import CounterplayWarning, InputError
 from counterplay.files import InputFile, OnError, StrPath, find_files, stop
 from counterplay.library import Library, is_library
-from counterplay.sources import events, tables
-from counterplay.sources.events import Record
+from counterplay.sources import events
+from counterplay.sources.arff import arff_games
+from counterplay.sources.events import LacksColumnsError, LoggedPlayer
 from counterplay.sources.game_files import read_catalog, with_rules
 from counterplay.strategy.game.clock import TimeUnit
 from counterplay.strategy.model import Model
@@ -19,6 +21,7 @@ from counterplay.strategy.timeline import Timeline
 if TYPE_CHECKING:
     from counterplay.broodwar.game import Game
 
+FILE_LIMIT_BYTES = 256 << 20
 LOG_SUFFIXES = (".csv", ".tsv", ".parquet")
 SUFFIXES = (".rep", ".arff", *LOG_SUFFIXES)
 
@@ -35,22 +38,26 @@ def read_games(
     """Every player's game in some files, folders, zips and libraries.
 
     Names are those of `model`, or else of `catalog` and `rules`. With neither, replays and the 2009 data set
-    are Brood War, and any other table describes its own game.
+    are Brood War, and any other table describes its own game. `time_unit` is what a table's bare numbers
+    count. `on_error` is given each file that cannot be used, and by default raises.
     """
     ready: list[Timeline] = []
-    records: list[Record] = []
+    records: list[LoggedPlayer] = []
     skipped: dict[str, str] = {}
-    for file in _files([paths] if isinstance(paths, str | PathLike) else paths, on_error):
+    for file, may_be_notes in _files([paths] if isinstance(paths, str | PathLike) else paths, on_error):
         try:
             for each in _read(file, time_unit):
                 if isinstance(each, Timeline):
                     ready.append(each)
-                elif isinstance(each, Record):
+                elif isinstance(each, LoggedPlayer):
                     records.append(each)
                 else:
                     skipped[each.file] = each.reason
         except InputError as error:
-            on_error(error)
+            if may_be_notes and isinstance(error.__cause__, LacksColumnsError):
+                warnings.warn(f"left out, as it is no event log: {error}", CounterplayWarning, stacklevel=2)
+            else:
+                on_error(error)
 
     if model:
         rulebook = model.rulebook
@@ -77,27 +84,29 @@ class _Skipped(NamedTuple):
     reason: str
 
 
-def _files(paths: Iterable[StrPath], on_error: OnError) -> Iterator[InputFile | Library]:
-    """A table that lies beside replays or ARFF files is somebody's notes on them, and no event log."""
+def _files(paths: Iterable[StrPath], on_error: OnError) -> Iterator[tuple[InputFile | Library, bool]]:
+    """Each file, and whether it lies among replays or ARFF files, where a table may be notes on them."""
     for path in paths:
         if is_library(path):
-            yield Library(path)
-            continue
-        found = list(find_files([path], SUFFIXES, on_error))
-        yield from [file for file in found if file.suffix not in LOG_SUFFIXES] or found
+            yield Library(path), False
+        else:
+            found = list(find_files([path], SUFFIXES, on_error))
+            is_mixed = any(file.suffix not in LOG_SUFFIXES for file in found)
+            yield from ((file, is_mixed) for file in found)
 
 
-def _read(file: InputFile | Library, time_unit: TimeUnit | None) -> Iterable[Timeline | Record | _Skipped]:
+def _read(
+    file: InputFile | Library, time_unit: TimeUnit | None
+) -> Iterable[Timeline | LoggedPlayer | _Skipped]:
+    """Each reader is imported when it is needed: Numba, or DuckDB with Arrow, would double a short run."""
     if isinstance(file, Library):
         return (each for game in file.games() for each in _sides(game))
     if file.suffix == ".arff":
-        from counterplay.sources.arff import arff_games
-
-        return arff_games(str(file), file.read(tables.FILE_LIMIT_BYTES), time_unit)
+        return arff_games(str(file), file.read(FILE_LIMIT_BYTES), time_unit)
     if file.suffix in (*LOG_SUFFIXES, ".txt"):
         from counterplay.sources.event_log import parse_event_log
 
-        return parse_event_log(str(file), file.read(tables.FILE_LIMIT_BYTES), time_unit)
+        return parse_event_log(str(file), file.read(FILE_LIMIT_BYTES), time_unit)
     from counterplay.broodwar.game import read_game
 
     return _sides(read_game(file))

@@ -4,17 +4,17 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
-from counterplay.broodwar import features2009
 from counterplay.errors import InputError
-from counterplay.sources.arff_format import parse_arff
-from counterplay.sources.events import Record
+from counterplay.papers import features2009
+from counterplay.papers.arff_format import parse_arff
+from counterplay.sources.events import LoggedPlayer
 from counterplay.sources.times import unit_ms
 from counterplay.strategy.game.catalog import folded
 from counterplay.strategy.game.clock import LAST_FRAME, TimeUnit
 from counterplay.strategy.timeline import Timeline
 
 
-def arff_games(file: str, data: bytes, time_unit: TimeUnit | None) -> list[Timeline] | list[Record]:
+def arff_games(file: str, data: bytes, time_unit: TimeUnit | None) -> list[Timeline] | list[LoggedPlayer]:
     """Weber and Mateas's columns are Brood War, in frames. Any others are one faction of some other game."""
     table = parse_arff(file, data)
     rows = list(enumerate(table.values.tolist(), 1))
@@ -40,7 +40,7 @@ def arff_games(file: str, data: bytes, time_unit: TimeUnit | None) -> list[Timel
     if unnamed := [name for name in table.names if not folded(name.partition("#")[0])]:
         raise InputError(f"{file}: the column {unnamed[0]!r} names no item")
     return [
-        Record(
+        LoggedPlayer(
             file,
             game=f"row {number}",
             player="",

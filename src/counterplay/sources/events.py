@@ -6,11 +6,10 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from statistics import quantiles
 
 from counterplay.errors import CounterplayWarning, InputError, UsageError, did_you_mean
-from counterplay.strategy.game.catalog import ITEM_LIMIT, Catalog, Faction, folded
+from counterplay.strategy.game.catalog import ITEM_LIMIT, Catalog, Faction, folded, words_in
 from counterplay.strategy.game.clock import LAST_FRAME
 from counterplay.strategy.game.item import Item
 from counterplay.strategy.rulebook import Rulebook
@@ -23,8 +22,12 @@ MOST_INFERRED_COPIES = 4
 _COPY = re.compile(r"\d{1,9}")
 
 
+class LacksColumnsError(InputError):
+    """A table is about something else than orders."""
+
+
 @dataclass(slots=True)
-class Record:
+class LoggedPlayer:
     """One player's game, as a log has it."""
 
     file: str
@@ -41,7 +44,7 @@ class Record:
     """The items that its source lists, if it lists them."""
 
 
-def inferred_catalog(records: Sequence[Record]) -> Catalog:
+def inferred_catalog(records: Sequence[LoggedPlayer]) -> Catalog:
     """Factions and items as the data names them. Prerequisites are left for the network to learn."""
     units = {record.unit_ms for record in records}
     if None in units and len(units) > 1:
@@ -50,15 +53,14 @@ def inferred_catalog(records: Sequence[Record]) -> Catalog:
     names = _usual_spellings(record.faction for record in records)
     copies: dict[str, dict[str, list[int]]] = {name: defaultdict(list) for name in names.values()}
     keys = _usual_spellings(text.partition("#")[0] for record in records for _, text in record.orders)
-    fold = cache(folded)
     for record in records:
         counts: Counter[str] = Counter()
         for _, text in record.orders:
             stem, _, number = text.partition("#")
-            word = fold(stem)
+            word = folded(stem)
             counts[word] = max(counts[word], int(number)) if _COPY.fullmatch(number) else counts[word] + 1
         for word, count in counts.items():
-            copies[names[fold(record.faction)]][word].append(count)
+            copies[names[folded(record.faction)]][word].append(count)
 
     factions = {}
     for name, seen in copies.items():
@@ -66,7 +68,7 @@ def inferred_catalog(records: Sequence[Record]) -> Catalog:
         for word in sorted(seen):
             # As many copies as one in ten of its builders reach.
             often = sorted(seen[word])[len(seen[word]) * 9 // 10]
-            key = re.sub(r"[\W_]+", "_", keys[word].casefold()).strip("_")
+            key = "_".join(words_in(keys[word]))
             buildings[key] = {"copies": min(often, MOST_INFERRED_COPIES)}
         if buildings:
             factions[name] = {"buildings": buildings}
@@ -81,7 +83,7 @@ def inferred_catalog(records: Sequence[Record]) -> Catalog:
     return Catalog({"frame_ms": frame_ms, "horizon": horizon, "factions": factions})
 
 
-def with_given_labels(rulebook: Rulebook, records: Sequence[Record]) -> Rulebook:
+def with_given_labels(rulebook: Rulebook, records: Sequence[LoggedPlayer]) -> Rulebook:
     """With the data's own labels as a labelling without rules, unless rules of that name exist."""
     names = _usual_spellings(record.label for record in records if record.label)
     used: dict[str, set[str]] = defaultdict(set)
@@ -94,7 +96,7 @@ def with_given_labels(rulebook: Rulebook, records: Sequence[Record]) -> Rulebook
     return Rulebook(rulebook.catalog, {GIVEN_LABELLING: lists, **rulebook.labellings})
 
 
-def timelines(records: Sequence[Record], rulebook: Rulebook) -> list[Timeline]:
+def timelines(records: Sequence[LoggedPlayer], rulebook: Rulebook) -> list[Timeline]:
     """Names are matched as a person would, and those that the rulebook lacks are left out with a warning."""
     catalog = rulebook.catalog
     factions = [_faction(catalog, record.faction, record) for record in records]
@@ -143,7 +145,7 @@ def timelines(records: Sequence[Record], rulebook: Rulebook) -> list[Timeline]:
 
 
 def _first_orders(
-    record: Record, faction: Faction, items: list[Item | None], catalog: Catalog
+    record: LoggedPlayer, faction: Faction, items: list[Item | None], catalog: Catalog
 ) -> dict[str, int]:
     first: dict[str, int] = {}
     for (time, text), item in sorted(zip(record.orders, items, strict=True), key=lambda pair: pair[0][0]):
@@ -155,7 +157,7 @@ def _first_orders(
     return first
 
 
-def _uncovered(record: Record, faction: Faction, logged: set[tuple[Faction, str]]) -> frozenset[str]:
+def _uncovered(record: LoggedPlayer, faction: Faction, logged: set[tuple[Faction, str]]) -> frozenset[str]:
     if record.covers is None:  # A log has no places, unless it names what they make.
         return frozenset(
             item.key for item in faction.items if item.place and (faction, item.type) not in logged
@@ -168,14 +170,14 @@ def _given_labels(faction: Faction, rulebook: Rulebook) -> dict[str, str]:
     return {folded(label): label for label in rules.labels[rules.spans.get(GIVEN_LABELLING, slice(0))]}
 
 
-def _faction(catalog: Catalog, name: str, record: Record) -> Faction:
+def _faction(catalog: Catalog, name: str, record: LoggedPlayer) -> Faction:
     try:
         return catalog.faction(name)
     except UsageError as error:
         raise InputError(f"{record.file}: {error}.{did_you_mean(name, catalog.factions)}") from error
 
 
-def _frames(record: Record, time: float, frame_ms: float | None) -> int:
+def _frames(record: LoggedPlayer, time: float, frame_ms: float | None) -> int:
     """Rounded up, so that what is known at a frame never includes what came just after it."""
     if record.unit_ms is not None:
         if frame_ms is None:

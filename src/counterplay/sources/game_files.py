@@ -1,10 +1,12 @@
 """A user's catalog and rules, read from TOML and checked whole. `docs/catalog.md` describes them."""
 
 import tomllib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from counterplay.errors import InputError, UsageError, did_you_mean
 from counterplay.files import InputFile, StrPath, named
@@ -12,51 +14,75 @@ from counterplay.strategy.game.catalog import Catalog
 from counterplay.strategy.game.clock import LAST_FRAME
 from counterplay.strategy.game.rules import Rules
 from counterplay.strategy.rulebook import Rulebook
+from counterplay.text import decoded
+from counterplay.validation import checked
 
 FILE_LIMIT_BYTES = 1 << 20
 
-# A shape is a table of shapes, a list of one shape, or the types of a plain value.
-_ANY_NAME = "*"
-_TEXT, _WHOLE, _FLAG = (str,), (int,), (bool,)
-_TYPE_NAMES = {
-    str: "text",
-    int: "a whole number",
-    float: "a fraction",
-    bool: "true or false",
-    dict: "a table",
-}
-_NAMED = {"name": _TEXT, "aliases": [_TEXT]}
-_ITEM = {
-    **_NAMED,
-    **dict.fromkeys(["frames", "earliest"], (int, float)),
-    **dict.fromkeys(["copies", "starts_with"], _WHOLE),
-    **dict.fromkeys(["many", "minor"], _FLAG),
-    "needs": [_TEXT],
-    "level_needs": [[_TEXT]],
-    "counts_as": _TEXT,
-    "game": (dict,),
-}
-_FACTION = {
-    **{section: {_ANY_NAME: _ITEM} for section in ("buildings", "units", "upgrades")},
-    "code": _TEXT,
-    "signature": [_TEXT],
-    "places": {_ANY_NAME: {"of": _TEXT, "where": _TEXT, "names": [_TEXT], "aliases": [_TEXT]}},
-    "threats": {_ANY_NAME: {**_NAMED, "first_of": [_TEXT]}},
-}
-_CATALOG = {
-    "name": _TEXT,
-    "frame_ms": (int, float),
-    "horizon": (int, str),
-    "eras": {_ANY_NAME: {"borrows": _TEXT}},
-    "default_era": _TEXT,
-    "watched": [_TEXT],
-    "factions": {_ANY_NAME: _FACTION},
-}
+_Count = Annotated[int, msgspec.Meta(ge=0, le=LAST_FRAME)]
+_Frames = Annotated[float, msgspec.Meta(ge=0, le=LAST_FRAME)]
+_Names = tuple[str, ...]
+
+
+class _Keys(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    """The keys of a table. A misspelt one would otherwise be ignored in silence."""
+
+
+class _ItemKeys(_Keys):
+    name: str = ""
+    aliases: _Names = ()
+    frames: _Frames = 0
+    earliest: _Frames = 0
+    copies: _Count = 1
+    starts_with: _Count = 0
+    many: bool = False
+    minor: bool = False
+    needs: _Names = ()
+    level_needs: tuple[_Names, ...] = ()
+    counts_as: str = ""
+    game: dict[str, Any] | None = None
+
+
+class _PlaceKeys(_Keys):
+    of: str
+    where: str
+    names: _Names = ()
+    aliases: _Names = ()
+
+
+class _ThreatKeys(_Keys):
+    first_of: _Names
+    name: str = ""
+    aliases: _Names = ()
+
+
+class _FactionKeys(_Keys):
+    code: str = ""
+    signature: _Names = ()
+    buildings: dict[str, _ItemKeys] | None = None
+    units: dict[str, _ItemKeys] | None = None
+    upgrades: dict[str, _ItemKeys] | None = None
+    places: dict[str, _PlaceKeys] | None = None
+    threats: dict[str, _ThreatKeys] | None = None
+
+
+class _EraKeys(_Keys):
+    borrows: str = ""
+
+
+class _CatalogKeys(_Keys):
+    horizon: _Count | str
+    factions: dict[str, _FactionKeys]
+    name: str = ""
+    frame_ms: _Frames | None = None
+    eras: dict[str, _EraKeys] | None = None
+    default_era: str = ""
+    watched: _Names = ()
 
 
 def read_catalog(path: StrPath) -> Catalog:
     with _toml(path) as data:
-        _check(data, _CATALOG, "")
+        checked(data, _CatalogKeys, "the catalog", mapping="a table")
         if data.get("frame_ms") == 0:
             raise InputError("frame_ms must be above zero. For a game of turns, leave it out")
         catalog = Catalog(data)
@@ -94,32 +120,11 @@ def _toml(path: StrPath) -> Iterator[dict[str, Any]]:
     content = InputFile(Path(path)).read(FILE_LIMIT_BYTES)
     with named(path):
         try:
-            yield tomllib.loads(content.decode("utf-8-sig"))
+            yield tomllib.loads(decoded(content, path))
         except KeyError as error:
             raise InputError(f"lacks the key {error}") from error
-        except (tomllib.TOMLDecodeError, UnicodeDecodeError, UsageError) as error:
+        except (tomllib.TOMLDecodeError, RecursionError, UsageError) as error:
             raise InputError(str(error)) from error
-
-
-def _check(value: object, shape: Any, where: str) -> None:
-    """A misspelt key would otherwise be ignored in silence, and a wrong type fail far from its cause."""
-    if isinstance(shape, Mapping) and isinstance(value, dict):
-        for key, inner in value.items():
-            if key not in shape and _ANY_NAME not in shape:
-                advice = did_you_mean(key, shape) or f" It takes {', '.join(shape)}."
-                raise InputError(f"{where or 'it'} has the unknown key {key!r}.{advice}")
-            _check(inner, shape.get(_ANY_NAME) or shape[key], f"{where}.{key}".lstrip("."))
-    elif isinstance(shape, list) and isinstance(value, list):
-        for inner in value:
-            _check(inner, shape[0], f"an entry of {where}")
-    elif not isinstance(shape, tuple):
-        raise InputError(
-            f"{where} must be {'a list' if isinstance(shape, list) else 'a table'}, not {value!r}"
-        )
-    elif type(value) not in shape:
-        raise InputError(f"{where} must be {' or '.join(map(_TYPE_NAMES.__getitem__, shape))}, not {value!r}")
-    elif isinstance(value, int | float) and not 0 <= value <= LAST_FRAME:
-        raise InputError(f"{where} must lie between 0 and {LAST_FRAME:,}, and {value!r} does not")
 
 
 def _check_names(names: Iterable[str | None], known: Collection[str], what: str) -> None:

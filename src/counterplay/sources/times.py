@@ -23,7 +23,8 @@ UNITS_BY_WORD = {word: unit for unit, words in _WORDS.items() for word in words.
 _ON_THE_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)", re.ASCII)
 _NUMBER = re.compile(r"\+?([.,]?\d[\d.,]*(?:e[-+]?\d{1,2})?)([a-z]*)", re.ASCII)
 _LAST_MARK = re.compile(r"(?<!\d)(\d*+)([.,])(\d++)\D*+$")
-_SPACES = re.compile(r"[\s'\u2019]")
+_SPACING = re.compile(r"[\s'\u2019](?=\d{3}(?!\d))|(?<!\d)\s|\s(?!\d)")
+"""Spaces and apostrophes that group thousands, and spaces that part no digits. `1'30` is not 130."""
 
 
 def unit_ms(unit: TimeUnit) -> float | None:
@@ -31,18 +32,30 @@ def unit_ms(unit: TimeUnit) -> float | None:
 
 
 def read_times(
-    cells: Sequence[object], lines: Sequence[int], stated: TimeUnit | None
+    cells: Sequence[object], lines: Sequence[int], stated: TimeUnit | None, delimiter: str
 ) -> tuple[list[float | None], float | None]:
     """The times, None for empty cells, and the length of their unit. `stated` is the unit of bare numbers."""
     texts = {cell: _plain(cell) if isinstance(cell, str) else cell for cell in dict.fromkeys(cells)}
     written = {text for text in texts.values() if isinstance(text, str) and text}
-    clocks = [text for text in written if text.count(":") == 2]
-    if len(clocks) > 5 and len(clocks) == len(written) and all(text.endswith(":00") for text in clocks):
-        raise InputError(
-            f"its times, such as {min(clocks)!r}, may be minutes and seconds that a spreadsheet took for "
-            "hours and minutes: save the column as text, or as a number of seconds"
+
+    def fault(text: object, what: object) -> InputError:
+        cell = next(cell for cell in texts if texts[cell] == text)
+        return InputError(f"line {lines[cells.index(cell)]}: the time {cell!r:.60} {what}")
+
+    if clock := _taken_for_hours(written):
+        raise fault(
+            clock,
+            "may be minutes and seconds that a spreadsheet took for hours and minutes: "
+            "save the column as text, or as a number of seconds",
         )
-    decimal_mark = _decimal_mark(written, whole=stated is not None and _UNIT_MS[stated] in (None, 1))
+    is_whole = stated is not None and _UNIT_MS[stated] in (None, 1)
+    decimal_mark, doubtful = _decimal_mark(written, is_whole, delimiter)
+    if doubtful:
+        raise fault(
+            doubtful,
+            "has a mark that may be a decimal mark or may group thousands: "
+            "save the column without grouping, and with fewer or more than three decimals",
+        )
 
     parsed: dict[object, tuple[float, float | None]] = {}
     for cell, text in texts.items():
@@ -50,7 +63,7 @@ def read_times(
             try:
                 parsed[cell] = _parse(text, decimal_mark, stated)
             except ValueError as error:
-                raise InputError(f"line {lines[cells.index(cell)]}: the time {cell!r:.60} {error}") from error
+                raise fault(text, error) from error
     lengths = {length for _, length in parsed.values()}
     if None in lengths and len(lengths) > 1:
         raise InputError("some of its times are in frames or turns, and others in real time")
@@ -60,7 +73,15 @@ def read_times(
 
 
 def _plain(cell: str) -> str:
-    return _SPACES.sub("", normalize("NFKC", cell)).lower()
+    return _SPACING.sub("", normalize("NFKC", cell)).lower()
+
+
+def _taken_for_hours(texts: set[str]) -> str | None:
+    """A spreadsheet reads a typed 3:30 as hours. It saves 3:30 or 03:30:00, and always 25:10:00 for 25:10."""
+    hours = {text: float(match[1]) for text in texts if (match := re.fullmatch(r"([0-9]+):\d\d:00", text))}
+    latest = max(sorted(hours), key=hours.__getitem__, default=None)
+    are_all_so = len(hours) == len(texts) and len(hours) > (1 if any(hours.values()) else 5)
+    return latest if latest and (are_all_so or hours[latest] >= 24) else None
 
 
 def _parse(cell: object, decimal_mark: str, stated: TimeUnit | None) -> tuple[float, float | None]:
@@ -88,8 +109,8 @@ def _parse(cell: object, decimal_mark: str, stated: TimeUnit | None) -> tuple[fl
     return float(digits), _UNIT_MS[unit]
 
 
-def _decimal_mark(texts: set[str], whole: bool) -> str:
-    """A mark that is followed by three digits may also group thousands. The column as a whole must tell."""
+def _decimal_mark(texts: set[str], is_whole: bool, delimiter: str) -> tuple[str, str | None]:
+    """The column's decimal mark, and a time that leaves it in doubt, as in 1.250 it may group thousands."""
     decimal: set[str] = set()
     doubtful: dict[str, str] = {}
     for text in texts:
@@ -105,12 +126,12 @@ def _decimal_mark(texts: set[str], whole: bool) -> str:
     if len(decimal) > 1:
         raise InputError("some of its times have a decimal comma and others a decimal point")
     if decimal:
-        return decimal.pop()
-    if whole:  # Frames have no fractions.
-        return "," if "." in doubtful else "."
-    if "," in doubtful:
-        raise InputError(
-            f"the comma in the time {doubtful[',']!r} may be a decimal mark or may group thousands: "
-            "save the column without grouping, or with a decimal point"
-        )
-    return "."
+        return decimal.pop(), None
+    if is_whole:  # Frames have no fractions.
+        return "," if "." in doubtful else ".", None
+    # A program that writes three decimals writes them every time. Semicolons go with a decimal comma.
+    wholes = [match[1] for text in texts if (match := re.fullmatch(r"\+?([1-9]\d*)[a-z]*", text))]
+    if any(len(digits) > 3 for digits in wholes):  # Thousands are not grouped here.
+        return max(doubtful, default="."), None
+    may_be_grouped = wholes or (delimiter == ";" and not any(re.match(r"\d{3}\.", text) for text in texts))
+    return ".", doubtful.get(",") or (doubtful.get(".") if may_be_grouped else None)

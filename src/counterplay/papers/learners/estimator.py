@@ -18,14 +18,6 @@ _ONE_KIND = {"dtype": np.float64, "order": "C", "force_writeable": True}
 
 class _Estimator(BaseEstimator, ABC):  # type: ignore[misc]
     def _checked(self, X: ArrayLike) -> Floats:
-        # The full check takes longer than a thousand answers, so an array that is plainly right skips it.
-        if (
-            type(X) is np.ndarray
-            and X.shape[1:] == (getattr(self, "n_features_in_", None),)
-            and not hasattr(self, "feature_names_in_")
-            and (X.size and X.dtype == np.float64 and X.flags.carray and np.isfinite(X).all())
-        ):
-            return X
         check_is_fitted(self)
         checked: Floats = validate_data(self, X, reset=False, **_ONE_KIND)
         return checked

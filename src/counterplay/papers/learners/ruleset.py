@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 from sklearn.utils import Tags
 
-from counterplay.broodwar import bundled, features2009
+from counterplay.broodwar import bundled
 from counterplay.errors import UsageError
+from counterplay.papers import features2009
 from counterplay.papers.learners.estimator import Classifier, Floats, Indices
 from counterplay.strategy.arrays import NEVER
 

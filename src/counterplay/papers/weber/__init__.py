@@ -4,8 +4,18 @@ from counterplay.errors import needs_extra
 
 with needs_extra("papers"):
     from counterplay.papers.weber.data import SOURCE, Vectors, download, read_vectors
-    from counterplay.papers.weber.reproduction import reproduce
-    from counterplay.papers.weber.table import Table
+    from counterplay.papers.weber.reproduction import TABLE_NAMES, reproduce
+    from counterplay.papers.weber.table import RESULTS, Table
     from counterplay.papers.weber.tables import overall
 
-__all__ = ["SOURCE", "Table", "Vectors", "download", "overall", "read_vectors", "reproduce"]
+__all__ = [
+    "RESULTS",
+    "SOURCE",
+    "TABLE_NAMES",
+    "Table",
+    "Vectors",
+    "download",
+    "overall",
+    "read_vectors",
+    "reproduce",
+]

@@ -12,7 +12,7 @@ from sklearn.preprocessing import MinMaxScaler
 from counterplay.papers import learners
 from counterplay.papers.learners.estimator import Floats
 from counterplay.papers.weber.data import Vectors
-from counterplay.papers.weber.questions import Recognition, Scores, Timing
+from counterplay.papers.weber.questions import Scores, StrategyQuestion, TimingQuestion
 
 CLASSIFIERS: dict[str, Callable[[str], Any]] = {
     "NNge": lambda race: learners.NNgeClassifier(),
@@ -34,7 +34,7 @@ REGRESSORS: dict[str, Callable[[], Any]] = {
 
 
 def recognise(
-    protocol: str, games: Vectors, names: Sequence[str], questions: Sequence[Recognition]
+    protocol: str, games: Vectors, names: Sequence[str], questions: Sequence[StrategyQuestion]
 ) -> Scores:
     """Score classifiers on questions that share one frame, and so their training."""
     known = games.until(questions[0].frame)
@@ -48,7 +48,7 @@ def recognise(
     return scores
 
 
-def time_item(protocol: str, games: Vectors, question: Timing) -> Scores:
+def time_item(protocol: str, games: Vectors, question: TimingQuestion) -> Scores:
     games = question.asked(games)
     inputs, frames = question.inputs(games, protocol), games.of(question.item)
     scores: Scores = {(protocol, name, question): np.zeros(len(games)) for name in REGRESSORS}

@@ -13,11 +13,12 @@ import pooch
 from numpy.typing import NDArray
 from sklearn.model_selection import KFold
 
-from counterplay.broodwar import bundled, features2009
+from counterplay.broodwar import bundled
 from counterplay.errors import InputError
 from counterplay.files import InputFile, StrPath, find_files, named
+from counterplay.papers import features2009
+from counterplay.papers.arff_format import parse_arff
 from counterplay.papers.learners.estimator import Floats, Indices
-from counterplay.sources.arff_format import parse_arff
 from counterplay.strategy.game.catalog import Matchup
 from counterplay.strategy.timeline import Timeline
 
@@ -122,7 +123,10 @@ def read_vectors(folder: StrPath) -> dict[str, Vectors]:
 
 
 def download(folder: StrPath | None = None, source: str = SOURCE) -> Path:
-    """Fetch whichever files a folder lacks or has altered. By default it is in the user's cache."""
+    """Fetch whichever files `folder` lacks or has altered from under `source`, and give the folder.
+
+    By default it is in the user's cache.
+    """
     target = Path(folder or platformdirs.user_cache_path("counterplay", appauthor=False) / "weber2009")
     source = source.rstrip("/") + "/"
     wanted = [matchup for matchup, name in FILES.items() if not _is_sound(matchup, target / name)]

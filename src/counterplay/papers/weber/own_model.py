@@ -8,7 +8,7 @@ from counterplay.broodwar import bundled
 from counterplay.papers.learners.estimator import Floats
 from counterplay.papers.learners.ruleset import LABELLING
 from counterplay.papers.weber.data import Vectors
-from counterplay.papers.weber.questions import Question, Recognition, Scores, Timing
+from counterplay.papers.weber.questions import Question, Scores, StrategyQuestion, TimingQuestion
 from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.model import Model
 from counterplay.strategy.opponent import Opponent
@@ -33,7 +33,7 @@ def score_fold(
         for question in questions:
             if question.matchup != str(games.matchup):
                 continue
-            if isinstance(question, Timing):
+            if isinstance(question, TimingQuestion):
                 scores[protocol, NAME, question] = timing_errors(model, games[test], question)
             else:
                 answers = strategies(model, games, question.shown(games)[test], question)
@@ -41,7 +41,7 @@ def score_fold(
     return scores
 
 
-def strategies(model: Model, games: Vectors, shown: Floats, question: Recognition) -> list[str]:
+def strategies(model: Model, games: Vectors, shown: Floats, question: StrategyQuestion) -> list[str]:
     if question.noise_frames is None and question.missing is None:
         forecasts = model.forecast(games.timelines(shown), question.frame)
     else:
@@ -49,7 +49,7 @@ def strategies(model: Model, games: Vectors, shown: Floats, question: Recognitio
     return [next(iter(forecast.labels[LABELLING])) for forecast in forecasts]
 
 
-def _scouted(model: Model, games: Vectors, row: list[float], question: Recognition) -> Forecast:
+def _scouted(model: Model, games: Vectors, row: list[float], question: StrategyQuestion) -> Forecast:
     """Under fog the model knows that it may have missed things, and is not told how much."""
     opponent = Opponent(question.matchup, model=model, era="classic", strict=False)
     # Noise stands for late scouting, so a noisy time is a sighting. What is not missing is exact.
@@ -60,7 +60,7 @@ def _scouted(model: Model, games: Vectors, row: list[float], question: Recogniti
     return opponent.forecast(question.frame)
 
 
-def timing_errors(model: Model, games: Vectors, question: Timing) -> Floats:
+def timing_errors(model: Model, games: Vectors, question: TimingQuestion) -> Floats:
     """A true forecast, at the last order before the item: nothing tells the model that the item is next."""
     games = question.asked(games)
     shown = question.shown(games)

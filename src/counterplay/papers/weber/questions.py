@@ -14,7 +14,7 @@ MINUTE = 1000
 """The paper's minute, in frames. A real one has 1,429."""
 
 
-class Recognition(NamedTuple):
+class StrategyQuestion(NamedTuple):
     """Which strategy is this, from the orders up to a frame? Only test rows get noise or lose items."""
 
     matchup: str
@@ -31,7 +31,7 @@ class Recognition(NamedTuple):
         return np.where(draws < (self.missing or 0), 0, frames)
 
 
-class Timing(NamedTuple):
+class TimingQuestion(NamedTuple):
     """When is this item ordered, from all the other orders up to then? Asked of the games that have it."""
 
     matchup: str
@@ -53,7 +53,7 @@ class Timing(NamedTuple):
         return np.column_stack([frames, games.labels[:, None] == np.unique(games.labels)])
 
 
-Question = Recognition | Timing
+Question = StrategyQuestion | TimingQuestion
 
 Scores = dict[tuple[str, str, Question], Floats]
 """By protocol, learner and question: for each game, the chance of a right answer or the error in frames."""

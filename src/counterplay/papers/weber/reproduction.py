@@ -15,10 +15,26 @@ from counterplay.papers.learners.estimator import Floats
 from counterplay.papers.weber import own_model, tables
 from counterplay.papers.weber.crossvalidation import CLASSIFIERS, recognise, time_item
 from counterplay.papers.weber.data import FOLDS, Vectors
-from counterplay.papers.weber.questions import CLEAN, PAPER, UNMASKED, Question, Recognition, Scores, Timing
+from counterplay.papers.weber.questions import (
+    CLEAN,
+    PAPER,
+    UNMASKED,
+    Question,
+    Scores,
+    StrategyQuestion,
+    TimingQuestion,
+)
 from counterplay.papers.weber.speed import speed_tables
 from counterplay.papers.weber.table import Table
 from counterplay.workers import spread
+
+TABLE_NAMES = (
+    *(f"table{number}" for number in (1, 4, 5, 6, 7, 8)),
+    *(f"figure{number}" for number in (1, 2, 4, 5, 6, 7, 8, 9)),
+    "table5_overall",
+    "foresight",
+)
+"""What a whole run gives."""
 
 
 class _Job(NamedTuple):
@@ -37,7 +53,8 @@ def reproduce(
 ) -> dict[str, Table]:
     """Every table and figure by name, from what `read_vectors` gives. `quick` is Table V alone.
 
-    `with_model` adds counterplay's own model, which takes most of the time. `jobs` is a number of cores.
+    `with_model` adds counterplay's own model, which takes most of the time. `jobs` is a number of cores,
+    all by default. `progress` is told the work done and its total.
     """
     data = {PAPER: matchups, CLEAN: {name: games.cleaned() for name, games in matchups.items()}}
     if quick:
@@ -59,9 +76,9 @@ def reproduce(
 
 
 def _jobs(data: tables.Data, questions: Sequence[Question], classifiers: Sequence[str]) -> Iterator[_Job]:
-    by_training: defaultdict[tuple[str, int], list[Recognition]] = defaultdict(list)
+    by_training: defaultdict[tuple[str, int], list[StrategyQuestion]] = defaultdict(list)
     for question in questions:
-        if isinstance(question, Timing):
+        if isinstance(question, TimingQuestion):
             for protocol in PAPER, CLEAN, UNMASKED:
                 games = data.get(protocol, data[PAPER])[question.matchup]
                 yield _Job(partial(time_item, protocol, games, question), cost=3)

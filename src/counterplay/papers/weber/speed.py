@@ -10,12 +10,12 @@ from counterplay.papers.weber import own_model
 from counterplay.papers.weber.crossvalidation import CLASSIFIERS, REGRESSORS
 from counterplay.papers.weber.data import Vectors
 from counterplay.papers.weber.published import printed
-from counterplay.papers.weber.questions import PAPER, Recognition, Timing
+from counterplay.papers.weber.questions import PAPER, StrategyQuestion, TimingQuestion
 from counterplay.papers.weber.table import Table
 from counterplay.strategy.model import Model
 
 # The paper does not say on which of its tasks it timed the learners.
-RECOGNITION, TIMING = Recognition("PvT", 10_000), Timing("ZvT", "lair")
+RECOGNITION, TIMING = StrategyQuestion("PvT", 10_000), TimingQuestion("ZvT", "lair")
 
 _BATCH_ROWS = 1000
 _Calls = Iterator[tuple[str, Callable[[], object]]]

@@ -1,12 +1,16 @@
 """A table of results in long form: one measured value a row, beside the published one."""
 
-import csv
-import io
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from counterplay.files import StrPath, write_atomically
+from counterplay.files import StrPath
+from counterplay.outputs import FileKind, csv_text, write_output
+
+RESULTS = FileKind.starting(
+    "a table of this reproduction",
+    rb"(protocol,(matchup|frame|from_frame|observatory_frame)|learner,milliseconds),",
+)
 
 Row = dict[str, Any]
 """By column. None stands where there is no value, as where the paper prints none."""
@@ -40,10 +44,8 @@ class Table:
         return groups
 
     def save(self, path: StrPath) -> None:
-        """As CSV, whole or not at all."""
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(self.columns)
-        for row in self.rows:
-            writer.writerow(round(value, 4) if isinstance(value, float) else value for value in row.values())
-        write_atomically(path, text.getvalue())
+        """As CSV, whole or not at all. It replaces no file but another such table."""
+        rows = ([round(x, 4) if isinstance(x, float) else x for x in row.values()] for row in self.rows)
+        own = FileKind.table(RESULTS.name, self.columns)
+        kind = FileKind(RESULTS.name, lambda head: own.recognises(head) or RESULTS.recognises(head))
+        write_output(path, kind, csv_text([self.columns, *rows]))

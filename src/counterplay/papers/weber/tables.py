@@ -10,13 +10,21 @@ from counterplay.broodwar import bundled
 from counterplay.papers.learners.ruleset import LABELLING
 from counterplay.papers.weber.data import FILES, Vectors
 from counterplay.papers.weber.published import printed, published
-from counterplay.papers.weber.questions import MINUTE, PAPER, UNMASKED, Question, Recognition, Scores, Timing
+from counterplay.papers.weber.questions import (
+    MINUTE,
+    PAPER,
+    UNMASKED,
+    Question,
+    Scores,
+    StrategyQuestion,
+    TimingQuestion,
+)
 from counterplay.papers.weber.table import Table
 
 Data = Mapping[str, Mapping[str, Vectors]]
 """By protocol and matchup."""
 
-TABLE5 = [Recognition(matchup, minute * MINUTE) for minute in (5, 10) for matchup in FILES]
+TABLE5 = [StrategyQuestion(matchup, minute * MINUTE) for minute in (5, 10) for matchup in FILES]
 
 FOG_FRAME = 7500
 """The paper does not give it, but Figures 6 and 7 start at the values that Figure 4 has here."""
@@ -25,20 +33,26 @@ _HISTOGRAMS = {"figure1": ("TvP", "factory", 300), "figure2": ("ZvT", "spawning_
 _HISTOGRAM_BINS = 20
 
 
-def curves() -> dict[str, tuple[str, dict[float, Recognition]]]:
+def curves() -> dict[str, tuple[str, dict[float, StrategyQuestion]]]:
     """For Figures 4 to 7: what is on the axis, and the question at each of its points."""
     minutes, noises, shares = (published()[f"figure{number}"]["axis"] for number in (4, 6, 7))
     return {
-        "figure4": ("minute", {x: Recognition("PvT", round(x * MINUTE)) for x in minutes}),
-        "figure5": ("minute", {x: Recognition("PvP", round(x * MINUTE)) for x in minutes}),
-        "figure6": ("noise_minutes", {x: Recognition("PvT", FOG_FRAME, round(x * MINUTE)) for x in noises}),
-        "figure7": ("missing", {x: Recognition("PvT", FOG_FRAME, missing=x) for x in shares}),
+        "figure4": ("minute", {x: StrategyQuestion("PvT", round(x * MINUTE)) for x in minutes}),
+        "figure5": ("minute", {x: StrategyQuestion("PvP", round(x * MINUTE)) for x in minutes}),
+        "figure6": (
+            "noise_minutes",
+            {x: StrategyQuestion("PvT", FOG_FRAME, round(x * MINUTE)) for x in noises},
+        ),
+        "figure7": ("missing", {x: StrategyQuestion("PvT", FOG_FRAME, missing=x) for x in shares}),
     }
 
 
-def timings() -> dict[str, list[Timing]]:
+def timings() -> dict[str, list[TimingQuestion]]:
     matchups = {"table6": "ZvT", "figure8": "PvZ"}
-    return {name: [Timing(matchups[name], item) for item in published()[name]["axis"]] for name in matchups}
+    return {
+        name: [TimingQuestion(matchups[name], item) for item in published()[name]["axis"]]
+        for name in matchups
+    }
 
 
 def every_question() -> list[Question]:

@@ -1,6 +1,7 @@
 """A catalog: one game's factions, items, names, build times, prerequisites and clock."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -15,10 +16,23 @@ ITEM_LIMIT = 500
 """The most items that one faction may have."""
 
 
+_MEANINGLESS_MARKS = "\u0307\ufe0f"  # The dot that İ leaves in lower case, and an emoji's style.
+
+
+def words_in(name: str) -> list[str]:
+    """In lower case, and without punctuation. Vowel signs, as in Hindi, and signs such as + are kept."""
+    plain = unicodedata.normalize("NFC", name.casefold())
+    return "".join(
+        letter if unicodedata.category(letter).startswith(("L", "N", "M", "Sm", "Sc", "So")) else " "
+        for letter in plain
+        if letter not in _MEANINGLESS_MARKS
+    ).split()
+
+
 @lru_cache(maxsize=4096)
 def folded(name: str) -> str:
     """A name without what people spell differently: letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", name.casefold())
+    return "".join(words_in(name))
 
 
 class Faction:
@@ -78,7 +92,9 @@ class Faction:
             for singular in (bare, bare.removesuffix("s"), bare.removesuffix("es")):
                 if item := self._by_word.get(singular):
                     return self._numbered(item, number) if number else item
-        return None
+        # A model that release 0.2.0 made from a log has keys without vowel signs and symbols.
+        item = self.by_key.get(re.sub(r"[\W_]+", "_", stem.casefold()).strip("_"))
+        return self._numbered(item, number) if item and number else item
 
     def copy(self, item: Item, copy: int) -> Item | None:
         """The n-th of an item's type, if the catalog counts that far."""

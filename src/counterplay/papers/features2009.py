@@ -1,8 +1,10 @@
 """The rows of Weber and Mateas's data set, as timelines."""
 
 import re
+import tomllib
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 
 from counterplay.broodwar import bundled
 from counterplay.strategy.timeline import Timeline, with_threats
@@ -11,7 +13,7 @@ from counterplay.strategy.timeline import Timeline, with_threats
 @cache
 def columns() -> dict[str, dict[str, str]]:
     """For each race, the data set's columns in order, and the item that each one times."""
-    return bundled.table("features2009")
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 
 def are_columns(names: Sequence[str]) -> bool:

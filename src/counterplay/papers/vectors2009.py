@@ -4,15 +4,17 @@ These follow their data set, not our build orders: a landing counts as a buildin
 only if it comes soon after the last one of its type. That keeps them comparable with the published rows.
 """
 
-import csv
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from counterplay.broodwar import bundled, features2009
+from counterplay.broodwar import bundled
 from counterplay.broodwar.build_order import steps
 from counterplay.broodwar.game import Game, Player
-from counterplay.files import spreadsheet_text
+from counterplay.errors import UsageError
+from counterplay.files import StrPath
+from counterplay.outputs import FileKind, csv_text, write_output
+from counterplay.papers import features2009
 
 REPEAT_FRAMES = 200
 LABEL_COLUMN = "midBuild"
@@ -34,16 +36,25 @@ def vectors(game: Game) -> list[Vector]:
     return [_vector(game, player) for player in game.players if not player.slot.computer]
 
 
+def kind_of(path: StrPath) -> FileKind:
+    """What `save` would write there. Weber and Mateas's own files differ: they have no matchup column."""
+    if Path(path).suffix.lower() not in (".csv", ".arff"):
+        raise UsageError(f"feature vectors go to a .csv or an .arff file, not to {Path(path).name!r}")
+    start = rb"file,player,matchup,(Protoss|Terran|Zerg)|@relation Starcraft\s+@attribute matchup "
+    return FileKind.starting("a file of feature vectors that counterplay wrote", start)
+
+
+def save(rows: Sequence[Vector], path: StrPath) -> None:
+    """Write CSV or ARFF, as the suffix says."""
+    write_output(path, kind_of(path), (as_csv if Path(path).suffix.lower() == ".csv" else as_arff)(rows))
+
+
 def as_csv(rows: Sequence[Vector]) -> str:
     """As in the paper, 0 is "never". The columns of another race are empty."""
-    text = io.StringIO()
-    table = csv.writer(text, lineterminator="\n")
-    table.writerow(["file", "player", "matchup", *_columns(rows), LABEL_COLUMN])
+    table: list[list[object]] = [["file", "player", "matchup", *_columns(rows), LABEL_COLUMN]]
     for row, cells in zip(rows, _cells(rows, never="0", foreign=""), strict=True):
-        table.writerow(
-            [spreadsheet_text(row.file), spreadsheet_text(row.player), row.matchup, *cells, row.label]
-        )
-    return text.getvalue()
+        table.append([row.file, row.player, row.matchup, *cells, row.label])
+    return csv_text(table)
 
 
 def as_arff(rows: Sequence[Vector]) -> str:

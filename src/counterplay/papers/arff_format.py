@@ -1,6 +1,7 @@
 """Weka's ARFF format. SciPy's reader refuses many files that Weka writes: quoted or accented labels, string
 columns, sparse rows."""
 
+import io
 import math
 import re
 from array import array
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from counterplay.errors import InputError
 from counterplay.files import named
-from counterplay.sources.tables import count_lines, text_of
+from counterplay.text import decoded
 
 CELL_LIMIT = 50_000_000
 
@@ -34,7 +35,7 @@ class Arff:
 
 
 @dataclass(frozen=True, slots=True)
-class _Column:
+class _Attribute:
     place: int
     is_numeric: bool
     choices: dict[str, str]
@@ -44,10 +45,10 @@ class _Column:
 def parse_arff(file: str, data: bytes) -> Arff:
     """A file's table, from its bytes. `file` is what errors call it."""
     with named(file):
-        most_rows = count_lines(data)
-        lines = _lines(text_of(data))
+        text = decoded(data, file)
+        lines = _lines(text)
         relation, columns = _header(lines)
-        if most_rows * len(columns) > CELL_LIMIT:
+        if text.count("\n") * len(columns) > CELL_LIMIT:
             raise InputError(f"has more than the limit of {CELL_LIMIT:,} cells")
         numeric = {name: column.place for name, column in columns.items() if column.is_numeric}
         if not numeric:
@@ -75,7 +76,7 @@ def parse_arff(file: str, data: bytes) -> Arff:
 
 def _lines(text: str) -> Iterator[tuple[int, list[str]]]:
     """The number and the words of each line that has any, without quotes and comments."""
-    for number, line in enumerate(text.splitlines(), 1):
+    for number, line in enumerate(io.StringIO(text), 1):
         if any(mark in line for mark in "'\"{%"):
             tokens = [_unquoted(token) for token in _TOKEN.findall(line) if token[0] != "%"]
         else:
@@ -88,9 +89,9 @@ def _unquoted(token: str) -> str:
     return re.sub(r"\\(.)", r"\1", token[1:-1]) if token[0] == token[-1] in "'\"" else token
 
 
-def _header(lines: Iterator[tuple[int, list[str]]]) -> tuple[str, dict[str, _Column]]:
+def _header(lines: Iterator[tuple[int, list[str]]]) -> tuple[str, dict[str, _Attribute]]:
     relation = ""
-    columns: dict[str, _Column] = {}
+    columns: dict[str, _Attribute] = {}
     for number, (keyword, *words) in lines:
         match keyword.lower(), words:
             case "@data", _:
@@ -100,9 +101,9 @@ def _header(lines: Iterator[tuple[int, list[str]]]) -> tuple[str, dict[str, _Col
             case "@attribute", [name, *_] if name in columns:
                 raise InputError(f"line {number}: declares {name!r} a second time")
             case "@attribute", [name, "{", *choices, "}"]:
-                columns[name] = _Column(len(columns), False, {choice: choice for choice in choices})
+                columns[name] = _Attribute(len(columns), False, {choice: choice for choice in choices})
             case "@attribute", [name, kind, *_] if kind.lower() in (*_NUMERIC, "string", "date"):
-                columns[name] = _Column(len(columns), kind.lower() in _NUMERIC, {})
+                columns[name] = _Attribute(len(columns), kind.lower() in _NUMERIC, {})
             case "@attribute", _:
                 raise InputError(f"line {number}: a column is numeric, a string, a date or {{a,list}}")
     raise InputError("is not a readable ARFF file: it has no @data line")
