@@ -109,7 +109,13 @@ def test_the_whole_run_gives_every_table_and_a_page(reproduce, tmp_path, monkeyp
     names = {f"table{n}" for n in (1, 4, 5, "5_overall", 6, 7, 8)} | {
         f"figure{n}" for n in (1, 2, *range(4, 10))
     }
-    assert {file.stem for file in (tmp_path / "out").glob("*.csv")} == names | {"foresight"}
+    assert (
+        {file.stem for file in (tmp_path / "out").glob("*.csv")}
+        == names | {"foresight"}
+        == {*weber.TABLE_NAMES}
+    )
+    for file in (tmp_path / "out").glob("*.csv"):  # A second run may replace them.
+        assert weber.RESULTS.recognises(file.read_bytes())
     with_model = {row["table"] for row in outcome.records if row.get("learner") == "counterplay"}
     assert with_model == {"foresight", *names} - {"table1", "table4", "figure1", "figure2", "figure9"}
 

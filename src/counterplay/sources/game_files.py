@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -38,6 +38,8 @@ class _ItemKeys(_Keys):
     many: bool = False
     minor: bool = False
     needs: _Names = ()
+    level_frames: _Count = 0
+    counts: tuple[_Count, ...] = ()
     level_needs: tuple[_Names, ...] = ()
     counts_as: str = ""
     game: dict[str, Any] | None = None
@@ -46,6 +48,8 @@ class _ItemKeys(_Keys):
 class _PlaceKeys(_Keys):
     of: str
     where: str
+    own: bool = False
+    played: bool = False
     names: _Names = ()
     aliases: _Names = ()
 
@@ -59,6 +63,7 @@ class _ThreatKeys(_Keys):
 class _FactionKeys(_Keys):
     code: str = ""
     signature: _Names = ()
+    supply: tuple[_Count, ...] = ()
     buildings: dict[str, _ItemKeys] | None = None
     units: dict[str, _ItemKeys] | None = None
     upgrades: dict[str, _ItemKeys] | None = None
@@ -78,6 +83,8 @@ class _CatalogKeys(_Keys):
     eras: dict[str, _EraKeys] | None = None
     default_era: str = ""
     watched: _Names = ()
+    timed_by: Literal["orders", "starts"] = "orders"
+    labelled_by_orders: _Names = ()
 
 
 def read_catalog(path: StrPath) -> Catalog:
