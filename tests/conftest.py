@@ -54,8 +54,8 @@ def browse():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
 
-        def open_page(path, width=1200):
-            page = browser.new_page(viewport={"width": width, "height": 900})
+        def open_page(path, width=1200, **device):
+            page = browser.new_page(viewport={"width": width, "height": 900}, **device)
             page.on("pageerror", lambda error: faults.append(error))
             page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
             page.on("request", lambda request: request.url.startswith("http") and faults.append(request.url))

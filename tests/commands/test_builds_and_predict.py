@@ -136,11 +136,13 @@ def test_the_page_shows_forecasts_against_what_happened(command, browse, hostile
     assert command("predict", hostile, "--html", tmp_path / "game.html").status == 0
     page = browse(tmp_path / "game.html", width=390)
     assert page.inner_text("h1").startswith(HOSTILE)
-    assert page.locator(".chart .main-svg").count() >= 6
-    page.fill("#moment", "24")
+    assert page.locator(".plot").count() >= 6
+    page.fill("[name=at]", "24")
     assert page.inner_text("#time") == "4:00"
-    assert page.locator(".expected tr", has_text="Spire").first.inner_text().split()[-1] == "4:41"
+    assert page.locator(".expected tr:visible", has_text="Spire").first.inner_text().split()[-1] == "4:41"
+    assert "His strategy is likeliest to be" in page.inner_text(".expected")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.locator(".expected").first.evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
 @pytest.mark.parametrize("typed", ["lair@3:00", "lair by 5:00"])

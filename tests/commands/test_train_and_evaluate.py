@@ -1,4 +1,5 @@
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -145,7 +146,7 @@ def test_a_model_is_not_scored_on_its_own_games(command, folder):
     assert (done.status, "the model was trained on all 200" in done.err) == (1, True)
 
 
-def test_the_page_has_the_curves(command, browse, folder):
+def test_the_page_states_its_result_over_curves_and_tables(command, browse, folder):
     done = command(
         "evaluate",
         folder / "new.csv",
@@ -158,8 +159,11 @@ def test_the_page_has_the_curves(command, browse, folder):
     )
     assert "strategy, unsettled games" in done.out
     page = browse(folder / "page.html")
-    assert page.locator(".chart").count() == 7
-    assert page.locator(".chart:has(.scatterlayer .trace)").count() == 7
+    assert page.locator(".chart").count() == page.locator(".chart:has([data-tip])").count() == 4
+    time, accuracy = re.search(
+        r"At (\S+) the model names the strategy of (\d+%)", page.inner_text(".lead")
+    ).groups()
+    assert page.locator("details[open] tr", has_text=time).inner_text().split()[2] == accuracy
 
 
 def test_the_page_is_written_even_if_nobody_reads_the_tables(folder, tmp_path):

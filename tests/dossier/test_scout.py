@@ -131,7 +131,7 @@ def test_a_single_game_makes_a_dossier(library, command, tmp_path, who):
 def test_the_page_works_offline_on_a_phone_and_names_stay_text(library, command, tmp_path, browse):
     command("scout", "fox", "vixen", "--library", library.path, "--html", tmp_path / "page.html")
     page = browse(tmp_path / "page.html", width=360)
-    assert page.locator(".chart .point").count() > 100
+    assert page.locator(".chart .dot").count() > 100
     assert page.locator("#x, img").count() == 0
     page.locator("summary").click()
     assert HOSTILE in page.inner_text("main")

@@ -122,7 +122,7 @@ def test_the_whole_run_gives_every_table_and_a_page(reproduce, tmp_path, monkeyp
     foresight = rows_of(tmp_path / "out/foresight.csv")[0]
     assert (foresight["learner"], float(foresight["published"])) == ("NNge", pytest.approx(3.13, abs=0.01))
     page = browse(tmp_path / "out/index.html", width=400)
-    assert page.locator(".chart .plot-container").count() == 15
+    assert page.locator(".chart:has([data-tip])").count() == 15
     assert "(4:02)" in page.locator("tr", has_text="metabolic_boost").first.inner_text()
     assert page.evaluate("document.documentElement.scrollWidth") == 400
 

@@ -128,7 +128,7 @@ def test_the_page_steps_through_the_cases_and_a_name_stays_text(command, browse,
     page = browse(tmp_path / "page.html")
     assert "</script><img" in page.inner_text("h1")
     page.select_option(
-        "#reel",
+        "[name=view]",
         label=next(
             name for name in page.locator("option").all_text_contents() if name.endswith("2J: ball holder")
         ),
@@ -139,4 +139,4 @@ def test_the_page_steps_through_the_cases_and_a_name_stays_text(command, browse,
     cycle = page.inner_text("#precedents button").split()[1]
     page.click("#precedents button")
     assert page.inner_text("#heading").startswith(f"Cycle {cycle},")
-    assert page.locator(".chart .trace").count() == 6
+    assert page.locator(".plot path.line").count() == 6

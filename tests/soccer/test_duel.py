@@ -159,7 +159,7 @@ def test_the_command_scores_every_model_and_its_page_plays_a_duel(command, brows
     assert all(record["won"] + sum(record["failures"].values()) == 50 for record in records)
     page = browse(tmp_path / "duel.html")
     page.click("#forward")
-    assert page.inner_text("#clock").startswith("Cycle 1 of")
+    assert page.inner_text("#time").startswith("1 of")
 
 
 @pytest.mark.parametrize(

@@ -1,110 +1,54 @@
 """The page of `evaluate`: accuracy, losses, calibration and timing, by game time."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from counterplay.report.page import COLOURS, chart, render
-from counterplay.report.time_axis import time_axis
+from counterplay.report.charts import GREY, SHARE, Axis, Plot, Point, Series
+from counterplay.report.page import render
 from counterplay.strategy.game.clock import Clock
-from counterplay.strategy.training.evaluation import Evaluation, LabelScores
-from counterplay.strategy.training.scores import Estimate
+from counterplay.strategy.training.evaluation import Evaluation, LabelScores, TimingScores
 
-Figure = dict[str, Any]
-
-_SHARE = {"tickformat": ".0%", "range": [0, 1.02]}
-_FROM_ZERO = {"rangemode": "tozero"}
 _FEWEST_IN_A_BIN = 10
+_BASELINES = {"accuracy": "counterplay", "rules": "commonest that the rules allow", "majority": "commonest"}
 
 
 def evaluation_page(result: Evaluation, clock: Clock) -> str:
-    sections = {
-        labelling: _label_figures([row for row in result.labels if row.labelling == labelling], clock)
-        for labelling in dict.fromkeys(row.labelling for row in result.labels)
-    }
+    time, sections = Axis.of_time(clock), {}
+    for labelling in dict.fromkeys(row.labelling for row in result.labels):
+        own = [row for row in result.labels if row.labelling == labelling]
+        every, unsettled = ([row for row in own if row.games == games] for games in ("all", "unsettled"))
+        sections[labelling] = {
+            "rows": {"unsettled": unsettled, "all": every},
+            "accuracy": Plot(_curves(unsettled, _BASELINES), time, SHARE),
+            "calibration": _calibration(unsettled, clock),
+        }
+    briers = _curves(result.timings, {"brier": "counterplay", "base_rate_brier": "base rate"})
     return render(
         "evaluation.html",
         result=result,
         clock=clock,
         sections=sections,
-        timing=_timing_figures(result, clock),
+        briers=Plot(briers, time, Axis("{:.3f}".format)),
+        errors=Plot(_curves(result.timings, {"error_frames": "counterplay"}), time, time),
     )
 
 
-def _label_figures(rows: Sequence[LabelScores], clock: Clock) -> dict[str, Figure]:
-    figures = {}
-    for games in dict.fromkeys(row.games for row in rows):
-        own = [row for row in rows if row.games == games]
-        curves = {
-            "counterplay": [row.accuracy for row in own],
-            "rules, else commonest": [row.rules for row in own],
-            "commonest": [row.majority for row in own],
-        }
-        figures[f"Accuracy, {games} games"] = _curves([row.frame for row in own], curves, clock, _SHARE)
-    every = [row for row in rows if row.games == "all"]
-    losses = {"log loss": [row.log_loss for row in every], "Brier score": [row.brier for row in every]}
-    figures["Losses, all games"] = _curves([row.frame for row in every], losses, clock, _FROM_ZERO, banded=2)
-    figures["Calibration, unsettled games"] = _calibration([row for row in rows if row.games != "all"], clock)
-    return figures
+def _curves(rows: Sequence[LabelScores | TimingScores], names: dict[str, str]) -> list[Series]:
+    """A line for each of these scores: the first with its interval, and the others as baselines."""
+    series = []
+    for place, (score, name) in enumerate(names.items()):
+        scores = {row.frame: each for row in rows if (each := getattr(row, score))}
+        points = [Point(at, e.value, "", None if place else (e.low, e.high)) for at, e in scores.items()]
+        series.append(Series(name, points, place, "dashed" if place else "line"))
+    return series
 
 
-def _timing_figures(result: Evaluation, clock: Clock) -> dict[str, Figure]:
-    rows = result.timings
-    frames = [row.frame for row in rows]
-    briers = {"counterplay": [row.brier for row in rows], "base rate": [row.base_rate_brier for row in rows]}
-    errors = [row.error_frames for row in rows]
-    error_axis = time_axis(max((each.high for each in errors if each), default=1), clock)
-    return {
-        f"Brier score: ordered within {clock.text(result.window)}?": _curves(
-            frames, briers, clock, _FROM_ZERO
-        ),
-        "Mean error of the median": _curves(frames, {"counterplay": errors}, clock, error_axis),
-        "Orders inside the 10% to 90% range": _curves(
-            frames, {"counterplay": [row.coverage for row in rows]}, clock, _SHARE
-        ),
-    }
-
-
-def _curves(
-    frames: Sequence[int],
-    curves: Mapping[str, Sequence[Estimate | None]],
-    clock: Clock,
-    y_axis: Figure,
-    banded: int = 1,
-) -> Figure:
-    """The first `banded` curves get their intervals, and the others are dashed baselines."""
-    traces: list[Figure] = []
-    for place, (name, estimates) in enumerate(curves.items()):
-        points = {frame: each for frame, each in zip(frames, estimates, strict=True) if each}
-        x, values = [*points], [*points.values()]
-        line = {"color": COLOURS[place], "dash": "solid" if place < banded else "dot"}
-        if place < banded:
-            outline = [each.high for each in values] + [each.low for each in reversed(values)]
-            band = {"fill": "toself", "fillcolor": COLOURS[place], "opacity": 0.15, "hoverinfo": "skip"}
-            traces.append({"x": x + x[::-1], "y": outline, "mode": "none", "showlegend": False} | band)
-        text = [f"{clock.text(frame)}: {each}, {each.count:,} cases" for frame, each in points.items()]
-        y = [each.value for each in values]
-        traces.append(
-            {"x": x, "y": y, "name": name, "line": line, "hovertext": text, "hoverinfo": "text+name"}
-        )
-    return chart(traces, xaxis=time_axis(max(frames), clock), yaxis=y_axis)
-
-
-def _calibration(rows: Sequence[LabelScores], clock: Clock) -> Figure:
-    ideal = {"x": [0, 1], "y": [0, 1], "mode": "lines", "line": {"color": COLOURS[-1], "dash": "dot"}}
-    traces: list[Figure] = [ideal | {"showlegend": False, "hoverinfo": "skip"}]
-    for row in rows:
-        bins = [each for each in row.calibration if each.count >= _FEWEST_IN_A_BIN]
-        traces.append(
-            {
-                "x": [each.confidence for each in bins],
-                "y": [each.accuracy for each in bins],
-                "name": clock.text(row.frame),
-                "mode": "markers",
-                "marker": {"size": [min(4 + each.count**0.5 / 2, 24) for each in bins]},
-            }
-        )
-    return chart(
-        traces,
-        xaxis=_SHARE | {"title": {"text": "confidence"}},
-        yaxis=_SHARE | {"title": {"text": "accuracy"}},
-    )
+def _calibration(rows: Sequence[LabelScores], clock: Clock) -> Plot:
+    points = [
+        Point(each.confidence, each.accuracy, f"right, of {each.count:,} at {clock.text(row.frame)}")
+        for row in rows
+        for each in row.calibration
+        if each.count >= _FEWEST_IN_A_BIN
+    ]
+    ideal = Series("", [Point(0, 0), Point(1, 1)], GREY, "dotted")
+    dots = Series("games with about this confidence, at one time", points, style="dot")
+    return Plot([ideal, dots], Axis(SHARE.text, "confidence", high=1), SHARE)

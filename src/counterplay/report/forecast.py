@@ -1,17 +1,14 @@
 """The page of `predict --html`: how the forecasts for one game developed, against what happened."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from counterplay.report.page import COLOURS, chart, chart_text, render
-from counterplay.report.time_axis import time_axis
-from counterplay.strategy.forecast import FOR_RESEARCHERS, Forecast, Timing
+from counterplay.report.charts import GREY, SHARE, Axis, Plot, Point, Series
+from counterplay.report.page import render
+from counterplay.strategy.forecast import FOR_RESEARCHERS, Forecast
 from counterplay.strategy.timeline import Timeline
 
-Figure = dict[str, Any]
-
 _WORTH_A_LINE = 0.12
-_MOST_ITEMS = 9
 
 
 class Side(NamedTuple):
@@ -22,111 +19,55 @@ class Side(NamedTuple):
 
 
 def forecast_page(sides: Sequence[Side]) -> str:
-    first = sides[0]
-    clock = first.forecasts[0].clock
+    clock = sides[0].forecasts[0].clock
     players = [
-        {
-            "name": side.timeline.player or side.timeline.game,
-            "matchup": side.forecasts[0].matchup,
-            "outcome": side.outcome,
-            "labels": {
-                name: _label_figure(side, name)
-                for name in reversed(side.forecasts[0].labels)
-                if name not in FOR_RESEARCHERS
-            },
-            "threats": _threat_figure(side),
-            "moments": [_moment(forecast, side.timeline) for forecast in side.forecasts],
-        }
+        side._asdict()
+        | {"name": side.timeline.player or side.timeline.game, "threats": _threats(side)}
+        | {"labels": {name: _labels(side, name) for name in _labellings(side.forecasts[0])}}
         for side in sides
     ]
-    times = [[forecast.frame, clock.text(forecast.frame)] for forecast in first.forecasts]
-    return render(
-        "forecast.html",
-        players=players,
-        times=times,
-        game=first.timeline,
-        clock=clock,
-        window=clock.text(first.forecasts[0].window),
-    )
+    times = [[forecast.frame, clock.text(forecast.frame)] for forecast in sides[0].forecasts]
+    return render("forecast.html", players=players, times=times, clock=clock, time_axis=Axis.of_time)
 
 
-def _label_figure(side: Side, labelling: str) -> Figure:
+def label_plot(odds: Mapping[int, Mapping[str, float]], played: str | None, axis: Axis) -> Plot:
+    """How the labels' probabilities went, given by frame. The label that was played is bold."""
+    most = {label: max(each.get(label, 0) for each in odds.values()) for at in odds.values() for label in at}
+    others = [label for label in sorted(most, key=lambda label: -most[label]) if label != played]
+    labels = [played or "", *(label for label in others[:GREY] if most[label] >= _WORTH_A_LINE)]
+    series = [
+        Series(
+            label,
+            [Point(at, each.get(label, 0)) for at, each in odds.items()],
+            place,
+            "line" if place else "bold",
+        )
+        for place, label in enumerate(labels)
+        if label
+    ]
+    return Plot(series, axis, SHARE)
+
+
+def _labellings(forecast: Forecast) -> list[str]:
+    return [name for name in reversed(forecast.labels) if name not in FOR_RESEARCHERS]
+
+
+def _labels(side: Side, labelling: str) -> Plot:
     # Once a label is certain there is nothing more to show.
-    open_count = sum(labelling not in forecast.settled for forecast in side.forecasts)
-    forecasts = side.forecasts[: open_count + 3]
-    frames = [forecast.frame for forecast in forecasts]
-    played = side.outcome[labelling]
-    odds = {
-        label: [each.labels[labelling][label] for each in forecasts]
-        for label in forecasts[0].labels[labelling]
-    }
-    others = [label for label in odds if label != played and max(odds[label]) >= _WORTH_A_LINE]
-    traces = [
-        _line(frames, odds[label], label, COLOURS[place % len(COLOURS)], 4 if label == played else 1.5)
-        for place, label in enumerate([played, *others])
-        if label in odds
-    ]
-    return _probability_chart(traces, frames[-1], forecasts[0])
+    still_open = sum(labelling not in forecast.settled for forecast in side.forecasts)
+    odds = {each.frame: each.labels[labelling] for each in side.forecasts[: still_open + 3]}
+    return label_plot(odds, side.outcome[labelling], Axis.of_time(side.forecasts[0].clock))
 
 
-def _threat_figure(side: Side) -> Figure | None:
-    frames = [forecast.frame for forecast in side.forecasts]
-    traces = []
-    for colour, (key, timing) in zip(COLOURS, side.forecasts[0].threats.items(), strict=False):
-        odds = [each.within(key, each.window) for each in side.forecasts]
-        traces.append(_line(frames, odds, timing.item.name, colour, 2))
-        if key in side.timeline.first:
-            marker = {"color": colour, "size": 13, "symbol": "diamond"}
-            ordered = side.timeline.first[key]
-            text = f"ordered at {side.forecasts[0].clock.text(ordered)}"
-            traces.append(
-                {
-                    "x": [ordered],
-                    "y": [1],
-                    "marker": marker,
-                    "showlegend": False,
-                    "hovertext": text,
-                    "hoverinfo": "text",
-                }
-            )
-    return _probability_chart(traces, frames[-1], side.forecasts[0]) if traces else None
-
-
-def _moment(forecast: Forecast, timeline: Timeline) -> list[Figure]:
-    """What was expected next at one time, and when it really came."""
-    return [
-        _expectation(timing, forecast, timeline.first.get(timing.item.key))
-        for timing in forecast.expected[:_MOST_ITEMS]
-    ]
-
-
-def _expectation(timing: Timing, forecast: Forecast, real: int | None) -> Figure:
-    text = forecast.clock.text
-    low, median, high = (frame or 0 for frame in (timing.low, timing.median, timing.high))
-    return {
-        "name": timing.item.name,
-        "chance": f"{min(timing.probability, 0.99):.0%}",
-        "frames": [low, median, high, real],
-        "forecast": text(median),
-        "range": f"{text(low)} to {text(high)}",
-        "real": "never" if real is None else text(real),
-    }
-
-
-def _line(frames: Sequence[int], odds: Sequence[float], name: str, colour: str, width: float) -> Figure:
-    line = {"color": colour, "width": width}
-    return {
-        "x": frames,
-        "y": odds,
-        "name": chart_text(name),
-        "mode": "lines",
-        "line": line,
-        "hoverinfo": "y+name",
-    }
-
-
-def _probability_chart(traces: Sequence[Figure], last_frame: int, forecast: Forecast) -> Figure:
-    y_axis = {"tickformat": ".0%", "range": [-0.02, 1.06]}
-    return chart(
-        traces, xaxis=time_axis(last_frame, forecast.clock), yaxis=y_axis, showlegend=True, hovermode="x"
-    )
+def _threats(side: Side) -> Plot:
+    """Each line stops at the last forecast before the order: after it, the model has been told."""
+    series = []
+    for place, (key, timing) in enumerate(side.forecasts[0].threats.items()):
+        ordered, colour = side.timeline.first.get(key), place % GREY
+        before = [each for each in side.forecasts if ordered is None or each.frame < ordered]
+        points = [Point(each.frame, each.within(key, each.window)) for each in before]
+        series.append(Series(timing.item.name, points, colour))
+        if points and ordered:
+            order = Point(ordered, points[-1].y, "just before he ordered it")
+            series.append(Series(timing.item.name, [order], colour, "diamond"))
+    return Plot(series, Axis.of_time(side.forecasts[0].clock), SHARE)

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from counterplay.report.page import COLOURS, chart, render
+from counterplay.report.charts import BLUE, GREY, ORANGE, Axis, Plot, Point, Series
+from counterplay.report.page import render
 from counterplay.soccer.analysis import TeamAnalysis
 from counterplay.soccer.match import Match, Step
 from counterplay.soccer.predictor.prediction import Prediction
 from counterplay.soccer.predictor.scoring import Score, mean, true_kind
 
-METHOD_COLOURS = {"ours": COLOURS[0], "paper": COLOURS[1], "majority": COLOURS[7], "idle": COLOURS[7]}
-_CURVE_CASES = 150
+METHOD_COLOURS = {"ours": BLUE, "paper": ORANGE, "majority": GREY, "idle": GREY}
+_CURVE_CASES, _CURVE_POINTS = 150, 120
 _PRECEDENTS_SHOWN = 4
 
 
@@ -30,8 +31,8 @@ def predictions_page(match: Match, teams: Sequence[TeamAnalysis], method: str) -
                 "analysis": team,
                 "scores": team.scores(),
                 "keeper": Score.of(team.keeper),
-                "type_curve": _curves(team, ("ours", "paper", "majority"), "wrong", tickformat=".0%"),
-                "ball_curve": _curves(team, ("ours", "paper", "idle"), "ball_m", ticksuffix=" m"),
+                "type_curve": _curves(team, ("ours", "paper", "majority"), "wrong", "{:.0%}"),
+                "ball_curve": _curves(team, ("ours", "paper", "idle"), "ball_m", "{:.2f} m"),
             }
             for team in teams
         ],
@@ -44,18 +45,15 @@ def predictions_page(match: Match, teams: Sequence[TeamAnalysis], method: str) -
     )
 
 
-def _curves(team: TeamAnalysis, methods: Sequence[str], errors: str, **axis: str) -> dict[str, Any]:
-    traces = []
+def _curves(team: TeamAnalysis, methods: Sequence[str], errors: str, text: str) -> Plot:
+    series = []
     for method in methods:
         sums = np.cumsum([0.0, *getattr(Score.of(team.predicted(method)), errors)])
-        seen = np.arange(min(10, len(sums) - 1) or 1, len(sums))
+        seen = np.arange(min(10, len(sums) - 1) or 1, len(sums), len(sums) // _CURVE_POINTS + 1)
         window = np.minimum(seen, _CURVE_CASES)
         means = (sums[seen] - sums[seen - window]) / window
-        line = {"color": METHOD_COLOURS[method]}
-        traces.append({"name": method, "x": seen.tolist(), "y": means.round(4).tolist(), "line": line})
-    return chart(
-        traces, xaxis={"title": {"text": "cases seen"}}, yaxis={"rangemode": "tozero", **axis}, hovermode="x"
-    )
+        series.append(Series(method, [*map(Point, seen, means)], METHOD_COLOURS[method]))
+    return Plot(series, Axis(title="cases seen"), Axis(text.format))
 
 
 def _case(step: Step, prediction: Prediction) -> dict[str, Any]:

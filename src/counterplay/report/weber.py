@@ -5,14 +5,16 @@ from typing import Any, NamedTuple
 
 from counterplay.papers.weber import Table
 from counterplay.papers.weber.questions import MINUTE
-from counterplay.report.page import COLOURS, chart, render
+from counterplay.report.charts import INK, SHARE, Axis, Mark, Plot, Point, Series
+from counterplay.report.page import render
 
 _COLOUR_OF = {
-    **dict(zip(("NNge", "LogitBoost", "RuleSet", "kNN", "Lattice", "J48"), COLOURS, strict=False)),
-    **dict(zip(("Linear", "M5P", "Additive"), COLOURS, strict=False)),
-    "counterplay": "#1c2330",
+    **dict(zip(("NNge", "LogitBoost", "RuleSet", "kNN", "Lattice", "J48"), range(INK), strict=False)),
+    **dict(zip(("Linear", "M5P", "Additive"), range(INK), strict=False)),
+    "counterplay": INK,
 }
 """The learners that are drawn. The CSV files also have the others."""
+_MINUTES = "minutes of 1,000 frames"
 
 
 class Grid(NamedTuple):
@@ -34,6 +36,7 @@ def weber_page(tables: Mapping[str, Table]) -> str:
     hundredths = "{:.2f}".format
     return render(
         "weber.html",
+        colours={name: each for name, each in _COLOUR_OF.items() if name in tables["figure8"]["learner"]},
         with_model="counterplay" in tables["table5"]["learner"],
         overall=_grid(
             tables["table5_overall"], "learner", "{protocol}, frame {frame:,}", "accuracy", hundredths
@@ -57,10 +60,10 @@ def weber_page(tables: Mapping[str, Table]) -> str:
         foresight=_grid(tables["foresight"], "learner", "{matchup}, {protocol}", "foresight", hundredths),
         figure1=_histogram(tables["figure1"]),
         figure2=_histogram(tables["figure2"]),
-        figure4=each_protocol("figure4", _curves, "minute", "minutes of 1,000 frames"),
-        figure5=each_protocol("figure5", _curves, "minute", "minutes of 1,000 frames"),
-        figure6=each_protocol("figure6", _curves, "noise_minutes", "largest noise, minutes of 1,000 frames"),
-        figure7=each_protocol("figure7", _curves, "missing", "share of the items that are missing"),
+        figure4=each_protocol("figure4", _curves, "minute", _MINUTES),
+        figure5=each_protocol("figure5", _curves, "minute", _MINUTES),
+        figure6=each_protocol("figure6", _curves, "noise_minutes", f"{_MINUTES} of noise, at most"),
+        figure7=each_protocol("figure7", _curves, "missing", "of the items missing"),
         figure8=each_protocol("figure8", _errors),
         figure9=each_protocol("figure9", _scatter),
     )
@@ -88,63 +91,42 @@ def _three_digits(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def _minutes(frames: list[float | None]) -> list[float | None]:
-    return [None if each is None else round(each / MINUTE, 3) for each in frames]
-
-
-def _axes(x: str, y: str, **y_axis: object) -> dict[str, Any]:
-    return {"xaxis": {"title": {"text": x}}, "yaxis": {"title": {"text": y}, **y_axis}}
-
-
-def _histogram(table: Table) -> dict[str, Any]:
-    bars = [
-        {"type": "bar", "name": protocol, "x": _minutes(part["from_frame"]), "y": part["games"]}
-        for (protocol,), part in table.by("protocol").items()
+def _histogram(table: Table) -> Plot:
+    series = [
+        Series(
+            protocol, [Point(row["from_frame"] / MINUTE, row["games"]) for row in part.rows], colour, "bars"
+        )
+        for colour, ((protocol,), part) in enumerate(table.by("protocol").items())
     ]
-    return chart(bars, **_axes("minutes of 1,000 frames; 0 is never", "games"))
+    return Plot(series, Axis(title=f"{_MINUTES}; 0 is never"), Axis(title="games"))
 
 
-def _scatter(table: Table) -> dict[str, Any]:
-    points = {"x": _minutes(table["observatory_frame"]), "y": _minutes(table["observer_frame"])}
-    marks = {"mode": "markers", "marker": {"size": 5, "opacity": 0.5}}
-    return chart([points | marks], **_axes("Observatory, minutes of 1,000 frames", "Observer"))
+def _scatter(table: Table) -> Plot:
+    points = {Point(row["observatory_frame"] / MINUTE, row["observer_frame"] / MINUTE) for row in table.rows}
+    axes = Axis("{:.3g}".format, f"Observatory, {_MINUTES}"), Axis("{:.3g}".format, "Observer")
+    return Plot([Series("", sorted(points), style="dot")], *axes)
 
 
-def _curves(table: Table, axis: str, title: str) -> dict[str, Any]:
-    traces = _beside_published(table, axis, "accuracy", list, {"mode": "lines"}, {"line": {"dash": "dot"}})
-    return chart(
-        traces, hovermode="x unified", **_axes(title, "accuracy", range=[0, 1.02], hoverformat=".3f")
-    )
-
-
-def _errors(table: Table) -> dict[str, Any]:
-    rings = {"marker": {"symbol": "circle-open", "size": 11}}
-    traces = _beside_published(table, "item", "error_frames", _minutes, {"mode": "markers"}, rings)
-    return chart(traces, **_axes("", "mean error, minutes of 1,000 frames", rangemode="tozero"))
-
-
-def _beside_published(
-    table: Table,
-    axis: str,
-    value: str,
-    scale: Callable[[list[Any]], list[Any]],
-    style: dict[str, Any],
-    published_style: dict[str, Any],
-) -> list[dict[str, Any]]:
-    """For each learner a trace of ours and, in the same colour and legend entry, one of the paper's."""
-    traces = []
+def _curves(table: Table, across: str, title: str) -> Plot:
+    series = []
     for (learner,), part in table.by("learner").items():
-        if colour := _COLOUR_OF.get(learner):
-            ours = {
-                "name": learner,
-                "legendgroup": learner,
-                "x": part[axis],
-                "y": scale(part[value]),
-                **style,
-            }
-            traces.append(ours | {"line": {"color": colour}})
-            if None not in part["published"]:
-                paper = {"name": f"{learner}, published", "showlegend": False, "y": scale(part["published"])}
-                line = {"color": colour, **published_style.get("line", {})}
-                traces.append(ours | paper | published_style | {"line": line})
-    return traces
+        if (colour := _COLOUR_OF.get(learner)) is not None:
+            notes = ["" if each is None else f"(published: {each:.0%})" for each in part["published"]]
+            series.append(Series(learner, [*map(Point, part[across], part["accuracy"], notes)], colour))
+            if all(notes):
+                series.append(Series("", [*map(Point, part[across], part["published"])], colour, "dotted"))
+    return Plot(series, Axis(title=title), SHARE)
+
+
+def _errors(table: Table) -> tuple[Axis, dict[str, list[Mark]]]:
+    """A strip for each item: a dot for each learner's error, and a ring for the published one."""
+    rows: dict[str, list[Mark]] = {}
+    for row in table.rows:
+        for frames, is_ours in (row["error_frames"], True), (row["published"], False):
+            if frames is not None and row["learner"] in _COLOUR_OF:
+                tip = f"{row['learner']}{'' if is_ours else ', published'}: {_paper_clock(frames)}"
+                mark = Mark(
+                    "dot" if is_ours else "ring", frames / MINUTE, None, _COLOUR_OF[row["learner"]], tip
+                )
+                rows.setdefault(row["item"], []).append(mark)
+    return Axis(title=_MINUTES).reaching(mark.start for marks in rows.values() for mark in marks), rows
