@@ -9,6 +9,8 @@ from counterplay.strategy.forecast import FOR_RESEARCHERS, Forecast
 from counterplay.strategy.timeline import Timeline
 
 _WORTH_A_LINE = 0.12
+_FINE_STEPS, _LATE_STRIDE = 60, 6
+"""Late in a game little changes, so the slider takes longer steps there."""
 
 
 class Side(NamedTuple):
@@ -20,6 +22,10 @@ class Side(NamedTuple):
 
 def forecast_page(sides: Sequence[Side]) -> str:
     clock = sides[0].forecasts[0].clock
+    sides = [
+        side._replace(forecasts=[*side.forecasts[:_FINE_STEPS], *side.forecasts[_FINE_STEPS::_LATE_STRIDE]])
+        for side in sides
+    ]
     players = [
         side._asdict()
         | {"name": side.timeline.player or side.timeline.game, "threats": _threats(side)}
