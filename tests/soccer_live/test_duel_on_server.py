@@ -7,10 +7,10 @@ import pytest
 from soccer_live.duel_server import DuelServer
 from soccer_live.real_server import run_isolated, what_is_missing
 
-from counterplay.soccer import PlayerType
-from counterplay.soccer.duel import game, on_server, results, storage
-from counterplay.soccer.duel.dribblers import chase
+from counterplay.soccer import Mover, Player, PlayerType
+from counterplay.soccer.duel import game, results, storage
 from counterplay.soccer.duel.on_server import duel_on_server
+from counterplay.soccer.physics.forward import Encounter
 
 
 def test_every_model_but_the_oracle_duels_from_the_same_starts_and_tackles_count_as_they_fell():
@@ -25,21 +25,17 @@ def test_every_model_but_the_oracle_duels_from_the_same_starts_and_tackles_count
 
 
 def test_a_dribbler_who_was_substituted_before_we_joined_is_judged_by_his_own_reach(monkeypatch):
-    def never_tackle(duel, *_):
-        return chase(duel.scene.rival, duel.scene.ball, PlayerType())
+    def standing(scene, clock, dribbler_type):
+        judged.append(dribbler_type)
+        return judge(scene, clock, dribbler_type)
 
-    monkeypatch.setattr(on_server, "decide", never_tackle)
-    long_legged = PlayerType(kickable_margin=1.2, player_decay=0.45)
+    judged, judge, long_legged = [], game.standing, PlayerType(kickable_margin=0.8, player_decay=0.45)
     with DuelServer(dribbler_type=long_legged) as server:
-        (found,) = duel_on_server({"none": [storage.INTERCEPTOR]}, 12, exact=True, port=server.port)
-    gaps = [
-        (abs(complex(*scene[:2]) - complex(*scene[4:6])), abs(complex(*scene[:2]) - complex(*scene[10:12])))
-        for episode in found.episodes
-        for scene in episode[:-1]
-    ]
-    # Type 0 would have lost the ball in these cycles, but the duel went on.
-    assert any(his > 1.085 >= ours for his, ours in gaps)
-    assert not any(his > 1.585 and ours < 1.085 for his, ours in gaps)
+        monkeypatch.setattr(game, "standing", standing)
+        duel_on_server({"none": [storage.INTERCEPTOR]}, 3, exact=True, port=server.port)
+    assert set(judged[5:]) == {long_legged}
+    between = Encounter(Mover(1.15, 0), Player(0, 0), Player(2, 0))
+    assert (judge(between, 1, long_legged), judge(between, 1, PlayerType())) == (game.GOING, game.WON)
 
 
 @pytest.mark.parametrize(
