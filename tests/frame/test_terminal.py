@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from counterplay.cli.terminal import show, table
+from counterplay.cli.terminal import complain, show, table
 
 HEADINGS = ["<>name", ">games", "plan", "?file"]
 ROWS = [["여우\x1b", 12, "3 hatch spire", "final.rep"], ["[b]Owl", 3]]
@@ -15,6 +15,13 @@ def test_korean_letters_take_two_columns_and_names_stay_text(capsys):
         "여우       12  3 hatch spire  final.rep",
         "[b]Owl      3",
     ]
+
+
+def test_nothing_that_a_terminal_obeys_reaches_it(capsys):
+    name = "a\x1b\x9b\r\u200e\u200f\u061c\u202e\u2067\u2028\u2029b"
+    show(name, table([f"<{name}"], [[name]]))
+    complain(name)
+    assert capsys.readouterr() == ("ab\nab\nab\n", "counterplay: ab\n")
 
 
 @pytest.mark.parametrize(("width", "files"), [(32, ["file", "final.rep"]), (28, [])])

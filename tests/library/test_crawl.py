@@ -134,6 +134,8 @@ def test_robots_txt_holds_for_links_and_redirects(serve, tmp_path):
     [
         (b"User-agent: counterplay\nDisallow: /", "robots.txt forbids it"),
         ((500, {}, b""), "Without its robots.txt"),
+        ((403, {}, b""), "answers 403. Without its robots.txt"),
+        ((401, {}, b""), "answers 401. Without its robots.txt"),
     ],
 )
 def test_a_closed_site_is_not_crawled(serve, tmp_path, command, robots, message):
@@ -141,6 +143,28 @@ def test_a_closed_site_is_not_crawled(serve, tmp_path, command, robots, message)
     done = command("crawl", server.url, "--out", tmp_path, "--delay", 0)
     assert (done.status, server.asked) == (1, ["/robots.txt"])
     assert message in done.err
+
+
+@pytest.mark.parametrize("scheme", ["socks4", "socks", "socks5"])
+def test_a_proxy_that_cannot_be_used_is_named(serve, tmp_path, command, monkeypatch, scheme):
+    server = serve({"/": page()})
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv("all_proxy", server.url.replace("http", scheme))
+    done = command("crawl", server.url, "--out", tmp_path)
+    assert (done.status, server.asked) == (1, [])
+    assert "the proxy in ALL_PROXY" in done.err
+
+
+@pytest.mark.parametrize("kept", [40, len(duel(0)) // 2, len(duel(0)) - 1])
+def test_a_replay_that_was_cut_short_is_not_kept_and_is_fetched_again(serve, tmp_path, kept):
+    server = serve({"/": page("a.rep"), "/a.rep": duel(0)[:kept]})
+    (error,) = crawl(server.url, tmp_path, QUICK).errors
+    assert "a.rep: is cut short" in str(error) and not names(tmp_path)
+    server.routes["/a.rep"] = duel(0)
+    assert crawl(server.url, tmp_path, QUICK).saved == (tmp_path / "a.rep",)
+    (tmp_path / "a.rep").write_bytes(duel(0)[:kept])  # As release 0.2.0 left it.
+    crawl(server.url, tmp_path, QUICK)
+    assert [(tmp_path / name).read_bytes() for name in names(tmp_path)] == [duel(0)]
 
 
 def test_no_other_site_is_asked(serve, tmp_path):

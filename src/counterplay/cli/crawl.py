@@ -50,12 +50,7 @@ def crawl(
     with progress("crawling") as advance:
         result = crawl(url, out, limits, on_error=failures, progress=advance)
     if json:
-        counts = {
-            "requests": result.requests,
-            "out_of_bounds": result.out_of_bounds,
-            "waiting": result.waiting,
-        }
-        print_json({"saved": list(map(str, result.saved)), "errors": list(map(str, result.errors))} | counts)
+        print_json(result.to_dict())
         return failures.status
     files = f"{len(result.saved):,} new file{'s' * (len(result.saved) != 1)}"
     print(printable(f"Saved {files} in {out}. Addresses tried: {result.requests:,}."))

@@ -1,21 +1,19 @@
 """How every command prints: results on standard output; progress and complaints on standard error."""
 
-from __future__ import annotations
-
 import json
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Protocol
+from typing import NamedTuple, Protocol
+
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, JustifyMethod, RenderableType
+from rich.table import Table
 
 from counterplay.errors import CounterplayError
 from counterplay.text import printable as printable
-
-if TYPE_CHECKING:
-    from rich.console import Console, ConsoleOptions, JustifyMethod, RenderableType
 
 _PIPE_WIDTH = 160
 
@@ -30,93 +28,56 @@ def print_json(record: Mapping[str, object]) -> None:
     sys.stdout.write(json.dumps(record, allow_nan=False) + "\n")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _Column:
-    cells: Sequence[str]
-    """The first is its heading."""
-    is_on_the_right: bool
-    is_optional: bool
+class _FittedTable(NamedTuple):
+    marks: Sequence[str]
+    columns: Sequence[Sequence[str]]
+    """Each begins with its heading."""
 
-    def padded(self) -> list[str]:
-        widths = [*map(_width, self.cells)]
-        widest, pad = max(widths), str.rjust if self.is_on_the_right else str.ljust
-        return [pad(cell, widest + len(cell) - width) for cell, width in zip(self.cells, widths, strict=True)]
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Table]:
+        """Cells fold between words. If that is not enough, optional columns go, and then words break.
 
-
-@dataclass(frozen=True, slots=True)
-class Table:
-    columns: Sequence[_Column]
-
-    def lines(self) -> list[str]:
-        """With no cell folded."""
-        return [
-            "  ".join(cells).rstrip() for cells in zip(*(each.padded() for each in self.columns), strict=True)
-        ]
-
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
-        """Cells fold between words. If that is not enough, optional columns go, and then words break."""
-        import rich.table
-
-        needed = {each: max(map(_width, " ".join(each.cells).split()), default=0) for each in self.columns}
-        for column in reversed(self.columns):
-            if column.is_optional and sum(needed.values()) + 2 * len(needed) - 2 > options.max_width:
-                del needed[column]
-        widths = {each: max(map(_width, each.cells)) for each in needed}
-        for _ in range(sum(widths.values()) + 2 * len(widths) - 2 - options.max_width):
-            widths[max(widths, key=lambda each: (widths[each] > needed[each], widths[each]))] -= 1
-        folded = rich.table.Table(box=None, header_style="bold", pad_edge=False)
-        for column, width in widths.items():
-            side: JustifyMethod = "right" if column.is_on_the_right else "left"
-            folded.add_column(column.cells[0], justify=side, overflow="fold", width=max(width, 1))
-        for row in zip(*(column.cells[1:] for column in widths), strict=True):
-            folded.add_row(*row)
-        yield folded
+        Left to itself, Rich would break a word in one column while another could still fold.
+        """
+        room = options.max_width + 2  # Two spaces follow each column but the last.
+        words = [" ".join(cells).split() for cells in self.columns]
+        needed = {place: max(map(cell_len, each), default=0) for place, each in enumerate(words)}
+        for place in reversed(range(len(words))):
+            if self.marks[place] == "?" and sum(needed.values()) + 2 * len(needed) > room:
+                del needed[place]
+        widths = {place: max(map(cell_len, self.columns[place])) for place in needed}
+        for _ in range(sum(widths.values()) + 2 * len(widths) - room):
+            widths[max(widths, key=lambda place: (widths[place] > needed[place], widths[place]))] -= 1
+        fitted = Table(box=None, header_style="bold", pad_edge=False)
+        for place, width in widths.items():
+            side: JustifyMethod = "right" if self.marks[place] == ">" else "left"
+            fitted.add_column(self.columns[place][0], justify=side, overflow="fold", width=max(width, 1))
+        for row in zip(*(self.columns[place][1:] for place in widths), strict=True):
+            fitted.add_row(*row)
+        yield fitted
 
 
-def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Table:
-    """A table in the house style.
+def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> RenderableType:
+    """A table in the house style, for `show`.
 
     A heading that starts with `>` aligns its column to the right, and one with `?` goes if the terminal is
     too narrow. Start one with `<` if it is a user's text.
     """
-    columns = []
+    marks, columns = [], []
     for heading, *cells in zip_longest(headings, *rows, fillvalue=""):
-        mark, title = str(heading)[:1], str(heading)
-        texts = [*map(printable, [title[1:] if mark in ("<", ">", "?") else title, *cells])]
-        columns.append(_Column(texts, mark == ">", mark == "?"))
-    return Table(columns)
+        title = str(heading)
+        marks.append(title[:1] if title.startswith(("<", ">", "?")) else "")
+        columns.append([*map(printable, [title.removeprefix(marks[-1]), *cells])])
+    return _FittedTable(marks, columns)
 
 
 def show(*parts: RenderableType) -> None:
-    """Print strings and tables, one below the other. Brackets and colons in them stay text.
-
-    Rich takes a millisecond a row, so it gets only what must be folded, or is bold on a terminal.
-    """
-    is_terminal = sys.stdout.isatty()
-    width = shutil.get_terminal_size().columns if is_terminal else _PIPE_WIDTH
-    for part in parts:
-        lines = part.lines() if isinstance(part, Table) else str(part).split("\n")
-        if not isinstance(part, Table | str) or max(map(_width, lines)) > width:
-            _print_richly(part, width)
-            continue
-        if is_terminal and isinstance(part, Table):
-            _print_richly(lines.pop(0), width, "bold")
-        sys.stdout.write("".join(f"{line}\n" for line in lines))
-
-
-def _print_richly(part: RenderableType, width: int, style: str | None = None) -> None:
-    from rich.console import Console
-
-    Console(markup=False, emoji=False, highlight=False, width=width).print(part, style=style)
-
-
-def _width(text: str) -> int:
-    """A Korean letter takes two columns."""
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
+    """Print strings and tables, one below the other. Brackets and colons in them stay text."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPE_WIDTH
+    console = Console(markup=False, emoji=False, highlight=False, width=width)
+    with console.capture() as captured:
+        for part in parts:
+            console.print("\n".join(map(printable, part.split("\n"))) if isinstance(part, str) else part)
+    sys.stdout.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
 
 
 class Advance(Protocol):
@@ -129,8 +90,7 @@ def progress(description: str) -> Iterator[Advance]:
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
-    from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress  # Slow to import, and the quick commands have no bar.
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(description, total=None)

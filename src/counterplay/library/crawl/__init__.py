@@ -11,7 +11,8 @@ from pathlib import Path, PureWindowsPath
 
 from filelock import FileLock, Timeout
 
-from counterplay.broodwar.replay.container import generation_of
+from counterplay.broodwar.replay.container import Container, generation_of
+from counterplay.broodwar.replay.header import HEADER_BYTES, LONG_NAME_BYTES, SLOT_COUNT
 from counterplay.errors import CounterplayError, InputError
 from counterplay.files import OnError, StrPath, named, write_atomically
 from counterplay.library.crawl.journal import Journal
@@ -48,6 +49,11 @@ class Crawled:
     """Addresses that a limit left for the next run."""
     errors: tuple[InputError, ...]
 
+    def to_dict(self) -> dict[str, object]:
+        """As `crawl --json` prints it."""
+        counts = {"requests": self.requests, "out_of_bounds": self.out_of_bounds, "waiting": self.waiting}
+        return {"saved": list(map(str, self.saved)), "errors": list(map(str, self.errors)), **counts}
+
 
 def crawl(
     url: str,
@@ -57,7 +63,11 @@ def crawl(
     on_error: OnError | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Crawled:
-    """Go on with an unfinished round; or begin one, which fetches the pages again but only new files."""
+    """Go on with an unfinished round; or begin one, which fetches the pages again but only new files.
+
+    The replays of the site at `url` go into the folder `out`. `on_error` is given each address that fails, at
+    once, and `progress` the addresses done and known.
+    """
     home, folder, limits = start_url(url), Path(out), limits or Limits()
     with named(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -114,26 +124,37 @@ class _Round:
         self._known.add(str(page.url))
         for url in filter(self._site.holds, links(page)):
             address = str(url)
-            stored = self._journal.saved.get(address)
-            is_new = address not in self._known and not (stored and (self._folder / stored).exists())
+            is_new = address not in self._known and not self._has(address)
             is_near = depth <= self._limits.depth or suffix_in(url) in _WANTED
             if is_new and is_near and len(self._known) < MOST_ADDRESSES:
                 self._known.add(address)
                 self._journal.waiting[address] = depth
 
+    def _has(self, address: str) -> bool:
+        """Whether its file is still there, and whole."""
+        with suppress(KeyError, OSError, InputError):
+            path = self._folder / self._journal.saved[address]
+            if path.suffix == ".rep":
+                _check_whole(path.read_bytes())
+            return path.exists()
+        return False
+
     def _save(self, answer: Answer, suffix: str) -> str:
-        """Under the site's name for it, made harmless. No file that is there is ever written over."""
-        stem = re.sub(r"[^\w()\[\] +-]+", "_", PureWindowsPath(answer.filename).stem)[:LONGEST_STEM].strip(
-            "_ -"
-        )
+        """Under the site's name for it, made harmless. It replaces no file but its own cut copy."""
+        stem = re.sub(r"[^\w()\[\] +-]+", "_", PureWindowsPath(answer.filename).stem)
+        stem = stem[:LONGEST_STEM].strip("_ -")
         marked = f"{stem or 'replay'}-{blake2b(answer.body, digest_size=8).hexdigest()}"
-        path = self._folder / f"{stem if stem and not _DEVICES.fullmatch(stem) else marked}{suffix}"
-        with named(path):
-            if path.is_symlink() or (path.exists() and (path.is_dir() or path.read_bytes() != answer.body)):
-                path = self._folder / f"{marked}{suffix}"
-        if not (path.exists() or path.is_symlink()):
-            write_atomically(path, answer.body)
-            self._saved.append(path)
+        name = stem if stem and not _DEVICES.fullmatch(stem) else marked
+        for path in self._folder / f"{name}{suffix}", self._folder / f"{marked}{suffix}":
+            with named(path):
+                if path.is_symlink() or path.is_dir():
+                    continue
+                there = path.read_bytes() if path.exists() else b""
+            if answer.body.startswith(there):
+                if there != answer.body:
+                    write_atomically(path, answer.body)
+                    self._saved.append(path)
+                break
         return path.name
 
 
@@ -146,8 +167,24 @@ def _suffix_of(answer: Answer) -> str | None:
     try:
         generation_of(answer.body)
     except InputError as error:
-        if answer.filename.lower().endswith(_WANTED):
+        if answer.filename.lower().endswith(_WANTED) or answer.body.startswith(b"PK\3\4"):
             cause = "is not a readable zip" if answer.body.startswith(b"PK") else error
             raise InputError(f"{answer.url}: {cause}") from error
         return None
+    with named(answer.url):
+        _check_whole(answer.body)
     return ".rep"
+
+
+def _check_whole(replay: bytes) -> None:
+    """A server that states no length can end a transfer anywhere, and only the replay's own layout tells."""
+    container = Container(replay)
+    try:
+        container.block("header", HEADER_BYTES)
+        container.section("commands")
+        container.section("map")
+        if container.offset < len(replay) and container.generation != "legacy":
+            container.block("names", SLOT_COUNT * LONG_NAME_BYTES)
+    except InputError:
+        if container.offset > len(replay):  # Any other damage is in the site's own copy, and for `ingest`.
+            raise

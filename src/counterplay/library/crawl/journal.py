@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
+
 from counterplay.errors import InputError
 from counterplay.files import named, write_atomically
 
@@ -34,8 +36,8 @@ class Journal:
                         f"is of format {version}, and this counterplay reads up to format {FORMAT_VERSION}: "
                         "upgrade counterplay"
                     )
-                return cls(**stored)
-            except (ValueError, TypeError, KeyError) as error:
+                return msgspec.convert(stored, cls)
+            except (ValueError, TypeError, KeyError, msgspec.ValidationError) as error:
                 raise InputError("is damaged: delete it, and the crawl starts again") from error
 
     def write(self, folder: Path) -> None:

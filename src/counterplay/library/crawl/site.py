@@ -25,7 +25,7 @@ LONGEST_PAUSE_SECONDS, PAUSES = 120, 2
 _PAGES = ("text/html", "application/xhtml+xml")
 _MEDIA = ("image/", "video/", "audio/", "font/")
 _EXPLOSIVE = re.compile(",|br|zstd")
-_BUSY = (429, 503)
+_BUSY, _MISSING = (429, 503), (404, 410)
 _FAULTS = (httpx.HTTPError, httpx.InvalidURL, UnicodeError)
 
 
@@ -58,7 +58,13 @@ def start_url(text: str) -> httpx.URL:
 def visiting(home: httpx.URL, delay_seconds: float) -> Iterator["Site"]:
     # Replays are compressed already, and without a second layer the limits count what really arrives.
     headers = {"User-Agent": AGENT, "Accept-Encoding": "identity"}
-    with httpx.Client(headers=headers, timeout=SILENCE_SECONDS) as client:
+    try:
+        client = httpx.Client(headers=headers, timeout=SILENCE_SECONDS)
+    except (ImportError, ValueError, httpx.InvalidURL) as error:
+        raise CounterplayError(
+            f"the proxy in ALL_PROXY, HTTP_PROXY or HTTPS_PROXY cannot be used ({error}). Mend it or unset it"
+        ) from error
+    with client:
         yield Site(client, home, delay_seconds)
 
 
@@ -147,12 +153,12 @@ class Site:
         raise CounterplayError(f"{url}: the site is busy ({response.status_code}): run this later to go on")
 
     def _rules(self, url: httpx.URL) -> Protego:
-        """As RFC 9309 has it: a missing robots.txt allows all, and one that cannot be read forbids all."""
+        """A missing robots.txt allows all. One that is refused, or cannot be read, forbids all."""
         if url.scheme not in self._robots:
             address = url.join("/robots.txt")
             try:
                 with self._followed(address, obeying=False) as response:
-                    if not (response.is_success or response.is_client_error):
+                    if not (response.is_success or response.status_code in _MISSING):
                         raise InputError(f"{address}: the site answers {response.status_code}")
                     text = self._body(response, ROBOTS_LIMIT_BYTES) if response.is_success else b""
             except InputError as error:
