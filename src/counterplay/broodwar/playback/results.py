@@ -14,7 +14,7 @@ class Step(NamedTuple):
     item: str
     """The catalog's key for its type: `barracks`, never `barracks#2`."""
     copy: int
-    """Which of its type it was when it began, counting those that he started with. Of an upgrade, the level."""
+    """Which of its type it is, counting those that he started with. Of an upgrade, the level."""
     frame: int
     """When it really began."""
     ordered: int

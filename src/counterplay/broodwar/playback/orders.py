@@ -1,0 +1,164 @@
+"""From the command stream to orders that know their actors, by following selections and hotkeys."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from counterplay.broodwar.playback.kinds import TECH_IDS, UPGRADE_IDS, kinds
+from counterplay.broodwar.playback.records import (
+    BUILD, CANCEL, CLICK, LAND, LIFT, MERGE, MORPH, MOST_SELECTED, MOVE, RESEARCH, SCAN, STOP, TRAIN, UNLOAD,
+    UNQUEUE, Kind, Order, Tag, table,
+)  # fmt: skip
+from counterplay.broodwar.replay.commands import _PAYLOAD_BYTES as PAYLOAD_BYTES
+from counterplay.broodwar.replay.commands import _UNIT_BYTES as UNIT_BYTES
+from counterplay.broodwar.replay.terrain import TILE_PIXELS
+from counterplay.compiled import kernel
+
+MOST_ORDERS, MOST_TAGS = 100_000, 8192
+"""Eight fast players give about 40,000 orders to 3,000 units in a quarter of an hour."""
+PLAYER_IDS = 16
+
+_SELECT, _ADD, _REMOVE, _HOTKEY = range(20, 24)
+_TYPES_BY_VERB = {
+    _SELECT: "09 63", _ADD: "0A 64", _REMOVE: "0B 65", _HOTKEY: "13", BUILD: "0C", TRAIN: "1F", MORPH: "23",
+    RESEARCH: "30 32 35", MERGE: "2A 5A", CANCEL: "18 19 31 33 34", UNQUEUE: "20", MOVE: "14 15 60 61",
+    STOP: "1A 26 2B 2C", LIFT: "2F", UNLOAD: "28 29 62",
+}  # fmt: skip
+_VERBS = np.zeros(256, np.int32)
+for _verb, _types in _TYPES_BY_VERB.items():
+    _VERBS[list(bytes.fromhex(_types))] = _verb
+_FIRST_IDS = np.zeros(256, np.int32)
+_FIRST_IDS[[0x30, 0x32, 0x2A, 0x5A]] = TECH_IDS, UPGRADE_IDS, 68, 63  # A merge names no unit.
+_TARGETED, _TARGETED_1_21 = 0x15, 0x61
+_ASSIGN, _RECALL = 0, 1
+_LAND_ORDER, _NYDUS_EXIT_ORDER, _UNLOAD_ORDER, _SCAN_ORDER = 71, 46, 112, 139
+_SELECTED = 10  # A player's groups are his ten hotkeys, and then what is selected.
+_SIZE = MOST_SELECTED  # A group's tags are followed by their number.
+_WIDEST_MAP = 256 * TILE_PIXELS
+
+
+class Script(NamedTuple):
+    """A game's orders and the tags that they name."""
+
+    orders: Any
+    tags: Any
+    tag_rows: NDArray[np.int16]
+    """The row of each tag, by its number."""
+
+
+def read_script(stream: bytes, seats: NDArray[np.int32], until: int) -> Script:
+    """The orders up to a frame. `seats` has the seat of each player id, or 0."""
+    orders, tags = table(Order, min(len(stream) // 2 + 2, MOST_ORDERS)), table(Tag, MOST_TAGS)
+    tag_rows, groups = np.zeros(1 << 16, np.int16), np.zeros((PLAYER_IDS, _SELECTED + 1, _SIZE + 2), np.int32)
+    padded = np.frombuffer(stream + bytes(16), np.uint8)
+    known = kinds()
+    count = _read(padded, len(stream), seats, until, known.by_id, known.table, groups, orders, tags, tag_rows)
+    return Script(orders[:count], tags[: tags["number"][0] + 1], tag_rows)
+
+
+@kernel
+def _word(stream: NDArray[np.uint8], at: int) -> int:
+    return np.int64(stream[at]) + 256 * np.int64(stream[at + 1])
+
+
+@kernel
+def _tag(tags: Sequence[Tag], tag_rows: NDArray[np.int16], number: int, frame: int) -> int:
+    """The row of a tag, which is added when it is first named. Row 0 keeps the count."""
+    if number and not tag_rows[number] and tags[0].number < MOST_TAGS - 1:
+        tags[0].number += 1
+        tag_rows[number] = tags[0].number
+        tag = tags[tags[0].number]
+        tag.number, tag.named = number, frame
+    tags[tag_rows[number]].last_named = frame
+    return tag_rows[number]
+
+
+@kernel
+def _regroup(group: NDArray[np.int32], tag: int, keep: bool) -> None:
+    """Put a tag in a group, or take it out."""
+    size = group[_SIZE]
+    for place in range(size):
+        if group[place] == tag:
+            if not keep:
+                group[place], group[_SIZE] = group[size - 1], size - 1
+            return
+    if keep and tag and size < MOST_SELECTED:
+        group[size], group[_SIZE] = tag, size + 1
+
+
+@kernel
+def _read(
+    stream: NDArray[np.uint8],
+    size: int,
+    seats: NDArray[np.int32],
+    until: int,
+    by_id: NDArray[np.int32],
+    kinds: Sequence[Kind],
+    groups: NDArray[np.int32],
+    orders: Sequence[Order],
+    tags: Sequence[Tag],
+    tag_rows: NDArray[np.int16],
+) -> int:
+    """`stream` is padded past `size`, so that a field can be read before it is known to exist."""
+    count, end, frame = 1, 0, 0
+    while end + 5 <= size:
+        stated = _word(stream, end) + 65536 * _word(stream, end + 2)
+        after = end + 5
+        end = min(after + stream[end + 4], size)
+        if stated > until:
+            continue
+        frame = max(frame, stated)
+        while after + 2 <= end and count < len(orders):
+            player, command, at = stream[after], stream[after + 1], after + 2
+            first, verb = stream[at], _VERBS[command]
+            after = at + PAYLOAD_BYTES[command] + np.int64(UNIT_BYTES[command]) * first
+            if after > end or not verb or player >= PLAYER_IDS or not seats[player]:
+                continue
+            selected, order = groups[player, _SELECTED], orders[count]
+            if verb == _HOTKEY:
+                key = groups[player, stream[at + 1] % _SELECTED]
+                source, group = (key, selected) if first == _RECALL else (selected, key)
+                if first == _ASSIGN or (first == _RECALL and key[_SIZE]):
+                    group[_SIZE] = 0
+                for place in range(source[_SIZE]):
+                    _regroup(group, np.int64(source[place]), verb != _REMOVE)
+                continue
+            if verb >= _SELECT:
+                if verb == _SELECT:
+                    selected[_SIZE] = 0
+                selected[_SIZE + 1] = count
+                for place in range(first):
+                    row = _tag(tags, tag_rows, _word(stream, at + 1 + place * UNIT_BYTES[command]), frame)
+                    _regroup(selected, np.int64(row), verb != _REMOVE)
+                    if first > 1:
+                        tags[row].grouped, tags[row].owner = frame, seats[player]
+                if selected[_SIZE] != 1 or tags[selected[0]].owner == seats[player]:
+                    continue
+                verb, order.target = CLICK, selected[0]
+            elif verb == MOVE:
+                order.x, order.y = _word(stream, at) % _WIDEST_MAP, _word(stream, at + 2) % _WIDEST_MAP
+                order.target, order.queued = _tag(tags, tag_rows, _word(stream, at + 4), frame), stream[after - 1]
+                if command == _TARGETED or command == _TARGETED_1_21:
+                    asked = stream[after - 2]
+                    verb = SCAN if asked == _SCAN_ORDER else UNLOAD if asked == _UNLOAD_ORDER else MOVE
+            elif verb == LIFT:
+                order.x, order.y = _word(stream, at) % _WIDEST_MAP, _word(stream, at + 2) % _WIDEST_MAP
+            elif verb == UNQUEUE:
+                order.target = first
+            elif verb <= MERGE:
+                game_id = _word(stream, after - 2) if after - at > 1 else np.int64(first) * (after - at)
+                if game_id > 255 or (verb == BUILD and first == _NYDUS_EXIT_ORDER):
+                    continue
+                order.kind = by_id[_FIRST_IDS[command] + game_id]
+                if verb == BUILD:
+                    order.x = _word(stream, at + 1) % 256 * TILE_PIXELS + kinds[order.kind].half_width
+                    order.y = _word(stream, at + 3) % 256 * TILE_PIXELS + kinds[order.kind].half_height
+                    verb = LAND if first == _LAND_ORDER else BUILD
+            order.frame, order.seat, order.verb = frame, seats[player], verb
+            order.selection, order.count = selected[_SIZE + 1], selected[_SIZE]
+            for place in range(order.count):
+                order.actors[place] = selected[place]
+            count += 1
+    return count

@@ -1,0 +1,215 @@
+"""The records that the kernels work on. Each class only declares the fields of a NumPy record.
+
+Records name one another by row. Row 0 of every table stands for "none", so a table of zeros is empty.
+Times are frames, places are pixels, and supply is counted in halves, since a Zergling takes one.
+"""
+
+from collections.abc import MutableSequence, Sequence
+from functools import cache
+from typing import Annotated, Any, get_args
+
+import numpy as np
+
+NEVER = 1 << 30
+MOST_KINDS, MOST_UNITS, MOST_LEGS, MOST_WORKERS, MOST_SELECTED = 192, 1024, 16384, 128, 12
+
+# What an order asks for.
+BUILD, TRAIN, MORPH, RESEARCH, MERGE, CANCEL, UNQUEUE, MOVE, STOP, LIFT, LAND, UNLOAD, SCAN, CLICK = range(1, 15)
+# What a kind of thing is for. The buildings come first, and then the units.
+HALL, GAS, ADDON, BUILDING, WORKER, FIGHTER, TRANSPORT, SUPPORT, MISSILE, UPGRADE = range(1, 11)
+# What a worker is doing.
+IDLE, MINING, DRAWING_GAS = range(3)
+
+
+class Kind:
+    """What the catalog and `units.toml` say of one item."""
+
+    race: int
+    role: int
+    minerals: int
+    gas: int
+    level_cost: int
+    levels: int
+    frames: int
+    maker: int
+    """The kind that makes it, or that turns into it. A larva is no kind, and so 0."""
+    supply: int
+    provides: int
+    pair: bool
+    half_width: int
+    half_height: int
+    sight: int
+    speed: float
+    upgraded_speed: float
+    speed_upgrade: int
+    flies: bool
+    cloaked: bool
+
+
+class Order:
+    """A command, with the units that were selected when it was given."""
+
+    frame: int
+    seat: int
+    verb: int
+    kind: int
+    x: int
+    y: int
+    target: int
+    """A tag. For `UNQUEUE`, a place in the queue."""
+    queued: bool
+    """Given with Shift, to follow the one before."""
+    selection: int
+    """The same for all orders that were given to one selection."""
+    count: int
+    actors: Annotated[MutableSequence[int], MOST_SELECTED]
+    # What later orders show of it:
+    void: bool
+    """It came to nothing."""
+    repeated: int
+    """When the same thing was next ordered."""
+    interrupted: int
+    """When its worker was next told something else."""
+    cancelled: bool
+    subject: int
+    """Of a cancel, the order that it takes back."""
+    unit: int
+    """What it made."""
+
+
+class Tag:
+    """The game's number for a unit, and all that the orders show of that unit."""
+
+    number: int
+    owner: int
+    """A seat. Seats count from 1."""
+    kind: int
+    """Known if it did what only one kind can do."""
+    named: int
+    last_named: int
+    """When it was first, and last, known to be alive."""
+    born: int
+    """It was made no later than this, and seldom much earlier."""
+    replaced: int
+    """When another unit was first seen with its slot in the game's memory, which shows that it is dead."""
+    grouped: int
+    """When it was last selected with others, as no building can be."""
+    resource: bool
+    gathers: bool
+    lift_x: int
+    lift_y: int
+    last_order: int
+    project: int
+    """The last order by which it builds, researches or changes into another building."""
+    last_morph: Annotated[MutableSequence[int], 2]
+    """The last order to morph it: as a larva, and as a grown unit."""
+    unit: int
+
+
+class Unit:
+    """A building, a unit or a research of one player's."""
+
+    kind: int
+    copy: int
+    is_step: bool
+    """False for what he started with, or got back by a cancel."""
+    ordered: int
+    begun: int
+    done: int
+    gone: int
+    """When it died, was cancelled or turned into something else."""
+    cancelled: bool
+    died: bool
+    former: int
+    """The unit that it was before."""
+    maker: int
+    tag: int
+    site_x: int
+    site_y: int
+    leg: int
+    first_leg: int
+    job: int
+    job_from: int
+    carrier: int
+    """The transport that it is in."""
+    # Of a building that trains:
+    waiting: int
+    busy_until: int
+    rally_x: int
+    rally_y: int
+    # As the opponent comes to see it:
+    x: int
+    y: int
+    seen: int
+    seen_x: int
+    seen_y: int
+    clicked: int
+    attack: int
+
+
+class Leg:
+    """A straight stretch of one unit's way. It is cut short when the next begins."""
+
+    unit: int
+    frame: int
+    x: int
+    y: int
+    arrival: int
+    to_x: int
+    to_y: int
+    previous: int
+    next: int
+    dropped: bool
+
+
+class Player:
+    """One side of the game, as it is played back."""
+
+    seat: int
+    end: int
+    worker: int
+    """The kind of his workers."""
+    zerg: bool
+    x: int
+    y: int
+    natural_x: int
+    natural_y: int
+    enemy_x: int
+    enemy_y: int
+    now: int
+    minerals: float
+    gas: float
+    mineral_rate: float
+    gas_rate: float
+    pays_at: int
+    """When the worker who is on his way will have to pay for his building."""
+    supply: int
+    supply_limit: int
+    made: Annotated[MutableSequence[int], MOST_KINDS]
+    ready: Annotated[MutableSequence[int], MOST_KINDS]
+    """When each upgrade is finished, or 0."""
+    workers_named: Annotated[MutableSequence[int], MOST_WORKERS]
+    """When the orders first name each of his workers, or 0."""
+    unit_count: int
+    leg_count: int
+    kinds: Annotated[Sequence[Kind], MOST_KINDS]
+    units: Annotated[Sequence[Unit], MOST_UNITS]
+    legs: Annotated[Sequence[Leg], MOST_LEGS]
+
+
+@cache
+def layout(record: type) -> np.dtype[np.void]:
+    """The NumPy type of one of these classes."""
+    return np.dtype([(name, *_field(hint)) for name, hint in record.__annotations__.items()], align=True)
+
+
+def table(record: type, rows: int) -> Any:
+    """Zeroed rows. A kernel takes them as a sequence of `record`, and plain code as a NumPy array."""
+    return np.zeros(rows, layout(record))
+
+
+def _field(hint: Any) -> tuple[Any, ...]:
+    if not get_args(hint):
+        return ({int: np.int32, float: np.float32, bool: np.bool_}.get(hint) or layout(hint),)
+    sequence, length = get_args(hint)
+    return *_field(get_args(sequence)[0]), (length,)
