@@ -1,11 +1,9 @@
 """Income, supply and queues: which orders to train can have been carried out, and when."""
 
 from counterplay.broodwar.playback.movement import distance, send
-from counterplay.broodwar.playback.records import (
-    BUILDING, DRAWING_GAS, GAS, HALL, MINING, MOST_WORKERS, NEVER, WORKER, Kind, Order, Player, Unit,
-)  # fmt: skip
+from counterplay.broodwar.playback import roles, verbs
+from counterplay.broodwar.playback.records import DRAWING_GAS, MINING, MOST_WORKERS, NEVER, Kind, Order, Player, Unit
 from counterplay.broodwar.playback.units import add_unit
-from counterplay.compiled import kernel
 
 TICK = 24
 """Frames from one count of the workers and the supply to the next."""
@@ -23,7 +21,6 @@ SUPPLY_KNOWN_UNTIL = 10000
 """Later, too many deaths have gone unnoticed to say that a player is short of supply."""
 
 
-@kernel
 def take_stock(me: Player) -> None:
     """Count who mines and what supply there is, and start what waits in the queues."""
     miners = drawers = bases = geysers = supply = limit = waiting = 0
@@ -37,8 +34,8 @@ def take_stock(me: Player) -> None:
             supply += kind.supply
         if unit.done <= me.now + TICK // 2:
             limit += kind.provides
-            bases += kind.role == HALL
-            geysers += kind.role == GAS
+            bases += kind.role == roles.HALL
+            geysers += kind.role == roles.GAS
             if unit.job_from <= me.now + TICK // 2:
                 miners += unit.job == MINING
                 drawers += unit.job == DRAWING_GAS
@@ -58,17 +55,15 @@ def take_stock(me: Player) -> None:
             maker.busy_until, maker.waiting = unit.done + 2, maker.waiting - 1
             me.supply += kind.supply
             me.legs[unit.leg].arrival = unit.done
-            unit.job, unit.job_from = MINING if kind.role == WORKER else 0, unit.done + FIRST_TRIP_FRAMES + 30
+            unit.job, unit.job_from = MINING if kind.role == roles.WORKER else 0, unit.done + FIRST_TRIP_FRAMES + 30
             if maker.rally_x:
                 send(me, row, maker.rally_x, maker.rally_y, unit.done > 0)
 
 
-@kernel
 def _has_supply(me: Player, kind: Kind) -> bool:
     return me.supply + kind.supply * (1 + kind.pair) <= me.supply_limit or not kind.supply or me.now > SUPPLY_KNOWN_UNTIL
 
 
-@kernel
 def can_afford(me: Player, kind: Kind, idle: bool, doubt: float) -> bool:
     """Whether he has the money, with `doubt` minerals to spare, and the supply if it would start at once."""
     credit = CREDIT + CREDIT_A_FRAME * me.now
@@ -78,14 +73,12 @@ def can_afford(me: Player, kind: Kind, idle: bool, doubt: float) -> bool:
     return not idle or _has_supply(me, kind)
 
 
-@kernel
 def pay(me: Player, kind: Kind) -> None:
     """Spend on what is known to have been bought. If he seemed too poor for it, the estimate was low."""
     me.minerals = max(me.minerals - kind.minerals, -CREDIT - me.mineral_rate * max(me.pays_at - me.now, 0))
     me.gas = max(me.gas - kind.gas, -CREDIT)
 
 
-@kernel
 def train(me: Player, order: Order, row: int) -> None:
     """Queue a unit in the building of this row, if the order can have been carried out."""
     maker, kind = me.units[row], me.kinds[order.kind]
@@ -93,7 +86,7 @@ def train(me: Player, order: Order, row: int) -> None:
     if queued >= QUEUE_LENGTH:
         return
     # Most new workers are told to mine at once, which shows by when each was finished.
-    named = me.workers_named[min(me.made[order.kind], MOST_WORKERS - 1)] if kind.role == WORKER else 0
+    named = me.workers_named[min(me.made[order.kind], MOST_WORKERS - 1)] if kind.role == roles.WORKER else 0
     last_chance = named > 0 and order.repeated > named - kind.frames
     start = max(me.now, maker.busy_until) + maker.waiting * kind.frames
     doubt = 12.0 if named > start + kind.frames + 150 else 0.0
@@ -106,7 +99,6 @@ def train(me: Player, order: Order, row: int) -> None:
     maker.waiting += 1
 
 
-@kernel
 def unqueue(me: Player, row: int, place: int) -> int:
     """The unit at a place in a building's queue, or the last one if there is no such place; or 0."""
     found = 0

@@ -9,11 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.broodwar.playback.records import (
-    ADDON, BUILD, BUILDING, CANCEL, CLICK, GAS, HALL, LAND, LIFT, MERGE, MORPH, MOVE, NEVER, RESEARCH, STOP,
-    TRAIN, UPGRADE, WORKER, Kind, Order, Tag,
-)  # fmt: skip
-from counterplay.compiled import kernel
+from counterplay.broodwar.playback import roles, verbs
+from counterplay.broodwar.playback.records import NEVER, Kind, Order, Tag
 
 SECOND_TRY_FRAMES = 1500
 """A site that is built on again within this time was never used. After it, its building may have died."""
@@ -24,7 +21,6 @@ FIELD_REACH = 64
 _LATENCY = 12  # A button stays for this long after it was pressed.
 
 
-@kernel
 def judge_orders(
     orders: Sequence[Order],
     tags: Sequence[Tag],
@@ -42,9 +38,9 @@ def judge_orders(
         order = orders[row]
         kind, tag, recent = kinds[order.kind], tags[order.actors[0]], sites[order.seat]
         order.repeated = order.interrupted = NEVER
-        if order.verb == CLICK:
+        if order.verb == verbs.CLICK:
             continue
-        if order.verb <= MERGE and not _is_possible(order, kind, races[order.seat]):
+        if order.verb <= verbs.MERGE and not _is_possible(order, kind, races[order.seat]):
             order.void = True
             continue
         before = orders[latest[order.seat, order.kind]]
@@ -52,57 +48,55 @@ def judge_orders(
         for place in range(order.count):
             actor = tags[order.actors[place]]
             project = orders[actor.project]
-            if order.verb == MORPH:
+            if order.verb == verbs.MORPH:
                 actor.last_morph[1 if kind.maker else 0] = row
-            elif not order.queued and order.verb != CANCEL:
+            elif not order.queued and order.verb != verbs.CANCEL:
                 project.interrupted = min(project.interrupted, order.frame)
-            if order.verb == MOVE and tags[order.target].resource:
+            if order.verb == verbs.MOVE and tags[order.target].resource:
                 actor.gathers |= order.count == 1 or not actor.last_order
             actor.last_order = row
         if order.count == 1:
             tag.last_named = max(tag.last_named, order.frame)
-            if not tag.kind and order.verb <= RESEARCH and order.verb != MORPH:
+            if not tag.kind and order.verb <= verbs.RESEARCH and order.verb != verbs.MORPH:
                 tag.kind = kind.maker
         project = orders[tag.project]
-        if order.verb == LIFT and not tag.lift_x:
+        if order.verb == verbs.LIFT and not tag.lift_x:
             tag.lift_x, tag.lift_y = order.x, order.y
-        elif order.verb == CANCEL:
+        elif order.verb == verbs.CANCEL:
             order.subject = tag.project
             if not tag.last_morph[0] and not tag.kind and order.frame > project.interrupted + _LATENCY:
                 order.subject = 0
             if not order.subject and not tag.last_morph[0]:
                 order.subject = _cancelled_site(orders, kinds, recent, order, tag)
             orders[order.subject].cancelled = True
-        elif order.verb == RESEARCH:
-            if kind.role != UPGRADE:
+        elif order.verb == verbs.RESEARCH:
+            if kind.role != roles.UPGRADE:
                 before = project  # There can be many Sunken Colonies, but a Creep Colony turns into only one.
             if kinds[before.kind].maker == kind.maker and not before.cancelled:
                 before.void |= kind.levels == 1 or order.frame < before.frame + kind.frames
-        elif order.verb == BUILD:
+        elif order.verb == verbs.BUILD:
             _judge_sites(orders, kinds, recent, order, project)
             for place in range(SITES_KEPT - 1, 0, -1):
                 recent[place] = recent[place - 1]
             recent[0] = row
-        if order.count == 1 and (order.verb == BUILD or order.verb == RESEARCH):
+        if order.count == 1 and (order.verb == verbs.BUILD or order.verb == verbs.RESEARCH):
             tag.project = row
     # A Drone that is selected with others after its last order to build is still a Drone.
     for tag in tags:
         project = orders[tag.project]
-        if project.verb == BUILD and races[project.seat] == 0 and not project.cancelled:
+        if project.verb == verbs.BUILD and races[project.seat] == 0 and not project.cancelled:
             project.void |= tag.grouped > project.frame + SECOND_TRY_FRAMES // 3
 
 
-@kernel
 def _is_possible(order: Order, kind: Kind, race: int) -> bool:
     """Whether the command suits the thing that it names, and that suits the player's race."""
     if not order.kind or kind.race != race:
         return False
-    if order.verb == RESEARCH:
-        return kind.role == UPGRADE or kind.role <= BUILDING
-    return kind.role <= BUILDING if order.verb == BUILD else WORKER <= kind.role < UPGRADE
+    if order.verb == verbs.RESEARCH:
+        return kind.role == roles.UPGRADE or kind.role <= roles.BUILDING
+    return kind.role <= roles.BUILDING if order.verb == verbs.BUILD else roles.WORKER <= kind.role < roles.UPGRADE
 
 
-@kernel
 def _judge_sites(
     orders: Sequence[Order], kinds: Sequence[Kind], recent: NDArray[np.int32], order: Order, project: Order
 ) -> None:
@@ -118,13 +112,12 @@ def _judge_sites(
             and not old.cancelled
         ):
             old.void = True
-    if project.verb == BUILD and not project.cancelled:
+    if project.verb == verbs.BUILD and not project.cancelled:
         # A Drone builds once, and an SCV stays until he has finished. A Probe is free again at once.
         if kind.race == 0 or (project.kind == order.kind and order.frame - project.frame < (400 if kind.race == 1 else 0)):
             project.void = True
 
 
-@kernel
 def _cancelled_site(
     orders: Sequence[Order], kinds: Sequence[Kind], recent: NDArray[np.int32], cancel: Order, tag: Tag
 ) -> int:
@@ -135,7 +128,7 @@ def _cancelled_site(
         kind = kinds[site.kind]
         if row and not site.void and not site.cancelled and cancel.frame < site.frame + kind.frames + 200:
             gap = abs(site.frame + 100 - (tag.born if cancel.count else cancel.frame))
-            if kind.role == GAS:
+            if kind.role == roles.GAS:
                 gap = 0 if not cancel.count or tag.born < WORKER_FRAMES else NEVER
             elif kind.race == 0 and cancel.count:
                 gap = NEVER
@@ -146,7 +139,6 @@ def _cancelled_site(
     return best
 
 
-@kernel
 def judge_tags(
     orders: Sequence[Order],
     tags: Sequence[Tag],
@@ -161,10 +153,10 @@ def judge_tags(
     slots are handed out from the highest down, so the first units in them are numbered by age.
     """
     for order in orders:
-        if order.verb != CLICK:
+        if order.verb != verbs.CLICK:
             for place in range(order.count):
                 tags[order.actors[place]].owner = order.seat
-        target = tags[order.target if order.verb == MOVE else 0]
+        target = tags[order.target if order.verb == verbs.MOVE else 0]
         if target.named == order.frame and target.number < 2 * slots:
             for field in range(fields.shape[1]):
                 near = max(abs(fields[0, field] - order.x), abs(fields[1, field] - order.y)) <= FIELD_REACH

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.broodwar import bundled
-from counterplay.broodwar.playback import records
+from counterplay.broodwar.playback import roles
 from counterplay.broodwar.playback.records import MOST_KINDS, Kind, table
 from counterplay.broodwar.replay.header import RACES
 from counterplay.broodwar.replay.terrain import TILE_PIXELS
@@ -20,9 +20,9 @@ UNIT_IDS, TECH_IDS, UPGRADE_IDS = 0, 256, 512
 """The game numbers units, techs and upgrades apart. Here each has a range of its own."""
 
 _ROLES = {
-    "hall": records.HALL, "gas": records.GAS, "addon": records.ADDON, "building": records.BUILDING,
-    "worker": records.WORKER, "unit": records.FIGHTER, "transport": records.TRANSPORT,
-    "support": records.SUPPORT, "missile": records.MISSILE, "upgrade": records.UPGRADE,
+    "hall": roles.HALL, "gas": roles.GAS, "addon": roles.ADDON, "building": roles.BUILDING,
+    "worker": roles.WORKER, "unit": roles.FIGHTER, "transport": roles.TRANSPORT,
+    "support": roles.SUPPORT, "missile": roles.MISSILE, "upgrade": roles.UPGRADE,
 }  # fmt: skip
 
 

@@ -3,26 +3,22 @@
 import math
 
 from counterplay.broodwar.playback.records import MOST_LEGS, Leg, Player
-from counterplay.compiled import kernel
 
 DETOUR = 1.2
 """How much longer a way over the ground is than the straight line."""
 SAME_SPOT = 24
 
 
-@kernel
 def distance(across: int, down: int) -> float:
     return math.sqrt(across * across + down * down)
 
 
-@kernel
 def position(leg: Leg, frame: int) -> tuple[int, int]:
     """Where a unit on this leg is at a frame."""
     share = min(max(frame - leg.frame, 0) / max(leg.arrival - leg.frame, 1), 1.0)
     return int(leg.x + share * (leg.to_x - leg.x)), int(leg.y + share * (leg.to_y - leg.y))
 
 
-@kernel
 def send(me: Player, row: int, x: int, y: int, queued: bool) -> None:
     """Send a unit somewhere: now, or if `queued`, once it has got to where it is going."""
     unit = me.units[row]

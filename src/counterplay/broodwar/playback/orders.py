@@ -7,14 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.broodwar.playback.kinds import TECH_IDS, UPGRADE_IDS, kinds
-from counterplay.broodwar.playback.records import (
-    BUILD, CANCEL, CLICK, LAND, LIFT, MERGE, MORPH, MOST_SELECTED, MOVE, RESEARCH, SCAN, STOP, TRAIN, UNLOAD,
-    UNQUEUE, Kind, Order, Tag, table,
-)  # fmt: skip
-from counterplay.broodwar.replay.commands import _PAYLOAD_BYTES as PAYLOAD_BYTES
-from counterplay.broodwar.replay.commands import _UNIT_BYTES as UNIT_BYTES
+from counterplay.broodwar.playback import roles, verbs
+from counterplay.broodwar.playback.records import MOST_SELECTED, Kind, Order, Tag, table
+from counterplay.broodwar.replay.commands import PAYLOAD_BYTES
+from counterplay.broodwar.replay.commands import UNIT_BYTES
 from counterplay.broodwar.replay.terrain import TILE_PIXELS
-from counterplay.compiled import kernel
+from counterplay.compiled import compiled
 
 MOST_ORDERS, MOST_TAGS = 100_000, 8192
 """Eight fast players give about 40,000 orders to 3,000 units in a quarter of an hour."""
@@ -22,9 +20,9 @@ PLAYER_IDS = 16
 
 _SELECT, _ADD, _REMOVE, _HOTKEY = range(20, 24)
 _TYPES_BY_VERB = {
-    _SELECT: "09 63", _ADD: "0A 64", _REMOVE: "0B 65", _HOTKEY: "13", BUILD: "0C", TRAIN: "1F", MORPH: "23",
-    RESEARCH: "30 32 35", MERGE: "2A 5A", CANCEL: "18 19 31 33 34", UNQUEUE: "20", MOVE: "14 15 60 61",
-    STOP: "1A 26 2B 2C", LIFT: "2F", UNLOAD: "28 29 62",
+    _SELECT: "09 63", _ADD: "0A 64", _REMOVE: "0B 65", _HOTKEY: "13", verbs.BUILD: "0C", verbs.TRAIN: "1F", verbs.MORPH: "23",
+    verbs.RESEARCH: "30 32 35", verbs.MERGE: "2A 5A", verbs.CANCEL: "18 19 31 33 34", verbs.UNQUEUE: "20", verbs.MOVE: "14 15 60 61",
+    verbs.STOP: "1A 26 2B 2C", verbs.LIFT: "2F", verbs.UNLOAD: "28 29 62",
 }  # fmt: skip
 _VERBS = np.zeros(256, np.int32)
 for _verb, _types in _TYPES_BY_VERB.items():
@@ -54,16 +52,14 @@ def read_script(stream: bytes, seats: NDArray[np.int32], until: int) -> Script:
     tag_rows, groups = np.zeros(1 << 16, np.int16), np.zeros((PLAYER_IDS, _SELECTED + 1, _SIZE + 2), np.int32)
     padded = np.frombuffer(stream + bytes(16), np.uint8)
     known = kinds()
-    count = _read(padded, len(stream), seats, until, known.by_id, known.table, groups, orders, tags, tag_rows)
+    count = compiled(_read)(padded, len(stream), seats, until, known.by_id, known.table, groups, orders, tags, tag_rows)
     return Script(orders[:count], tags[: tags["number"][0] + 1], tag_rows)
 
 
-@kernel
 def _word(stream: NDArray[np.uint8], at: int) -> int:
     return np.int64(stream[at]) + 256 * np.int64(stream[at + 1])
 
 
-@kernel
 def _tag(tags: Sequence[Tag], tag_rows: NDArray[np.int16], number: int, frame: int) -> int:
     """The row of a tag, which is added when it is first named. Row 0 keeps the count."""
     if number and not tag_rows[number] and tags[0].number < MOST_TAGS - 1:
@@ -75,7 +71,6 @@ def _tag(tags: Sequence[Tag], tag_rows: NDArray[np.int16], number: int, frame: i
     return tag_rows[number]
 
 
-@kernel
 def _regroup(group: NDArray[np.int32], tag: int, keep: bool) -> None:
     """Put a tag in a group, or take it out."""
     size = group[_SIZE]
@@ -88,7 +83,6 @@ def _regroup(group: NDArray[np.int32], tag: int, keep: bool) -> None:
         group[size], group[_SIZE] = tag, size + 1
 
 
-@kernel
 def _read(
     stream: NDArray[np.uint8],
     size: int,
@@ -136,26 +130,26 @@ def _read(
                         tags[row].grouped, tags[row].owner = frame, seats[player]
                 if selected[_SIZE] != 1 or tags[selected[0]].owner == seats[player]:
                     continue
-                verb, order.target = CLICK, selected[0]
-            elif verb == MOVE:
+                verb, order.target = verbs.CLICK, selected[0]
+            elif verb == verbs.MOVE:
                 order.x, order.y = _word(stream, at) % _WIDEST_MAP, _word(stream, at + 2) % _WIDEST_MAP
                 order.target, order.queued = _tag(tags, tag_rows, _word(stream, at + 4), frame), stream[after - 1]
                 if command == _TARGETED or command == _TARGETED_1_21:
                     asked = stream[after - 2]
-                    verb = SCAN if asked == _SCAN_ORDER else UNLOAD if asked == _UNLOAD_ORDER else MOVE
-            elif verb == LIFT:
+                    verb = verbs.SCAN if asked == _SCAN_ORDER else verbs.UNLOAD if asked == _UNLOAD_ORDER else verbs.MOVE
+            elif verb == verbs.LIFT:
                 order.x, order.y = _word(stream, at) % _WIDEST_MAP, _word(stream, at + 2) % _WIDEST_MAP
-            elif verb == UNQUEUE:
+            elif verb == verbs.UNQUEUE:
                 order.target = first
-            elif verb <= MERGE:
+            elif verb <= verbs.MERGE:
                 game_id = _word(stream, after - 2) if after - at > 1 else np.int64(first) * (after - at)
-                if game_id > 255 or (verb == BUILD and first == _NYDUS_EXIT_ORDER):
+                if game_id > 255 or (verb == verbs.BUILD and first == _NYDUS_EXIT_ORDER):
                     continue
                 order.kind = by_id[_FIRST_IDS[command] + game_id]
-                if verb == BUILD:
+                if verb == verbs.BUILD:
                     order.x = _word(stream, at + 1) % 256 * TILE_PIXELS + kinds[order.kind].half_width
                     order.y = _word(stream, at + 3) % 256 * TILE_PIXELS + kinds[order.kind].half_height
-                    verb = LAND if first == _LAND_ORDER else BUILD
+                    verb = verbs.LAND if first == _LAND_ORDER else verbs.BUILD
             order.frame, order.seat, order.verb = frame, seats[player], verb
             order.selection, order.count = selected[_SIZE + 1], selected[_SIZE]
             for place in range(order.count):

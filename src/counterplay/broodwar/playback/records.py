@@ -12,11 +12,8 @@ import numpy as np
 
 NEVER = 1 << 30
 MOST_KINDS, MOST_UNITS, MOST_LEGS, MOST_WORKERS, MOST_SELECTED = 192, 1024, 16384, 128, 12
+MOST_VISITS = 64
 
-# What an order asks for.
-BUILD, TRAIN, MORPH, RESEARCH, MERGE, CANCEL, UNQUEUE, MOVE, STOP, LIFT, LAND, UNLOAD, SCAN, CLICK = range(1, 15)
-# What a kind of thing is for. The buildings come first, and then the units.
-HALL, GAS, ADDON, BUILDING, WORKER, FIGHTER, TRANSPORT, SUPPORT, MISSILE, UPGRADE = range(1, 11)
 # What a worker is doing.
 IDLE, MINING, DRAWING_GAS = range(3)
 
@@ -162,6 +159,31 @@ class Leg:
     dropped: bool
 
 
+class Visit:
+    """A stay at one of the enemy's bases."""
+
+    frame: int
+    until: int
+    in_natural: bool
+    kind: int
+    """Of the first unit to get there."""
+    spots: int
+    """A bit for each spot of the base's ground that was in sight."""
+
+
+class Raid:
+    """An attack."""
+
+    frame: int
+    until: int
+    in_natural: bool
+    x: int
+    y: int
+    dropped: bool
+    units: Annotated[MutableSequence[int], MOST_KINDS]
+    """How many of each kind took part."""
+
+
 class Player:
     """One side of the game, as it is played back."""
 
@@ -169,9 +191,13 @@ class Player:
     end: int
     worker: int
     """The kind of his workers."""
+    scanner: int
     zerg: bool
     x: int
     y: int
+    middle_x: int
+    middle_y: int
+    reach: int
     natural_x: int
     natural_y: int
     enemy_x: int
@@ -192,6 +218,19 @@ class Player:
     """When the orders first name each of his workers, or 0."""
     unit_count: int
     leg_count: int
+    # While the two sides watch each other:
+    present_count: int
+    present: Annotated[MutableSequence[int], MOST_UNITS]
+    in_reach: Annotated[MutableSequence[int], 26]
+    """For each line of the map's cells, a bit for each cell that one of his units may see into."""
+    counted_at: int
+    fighters_there: int
+    workers_there: int
+    look_count: int
+    attack_count: int
+    open_looks: Annotated[MutableSequence[int], 2]
+    looks: Annotated[Sequence[Visit], MOST_VISITS]
+    attacks: Annotated[Sequence[Raid], MOST_VISITS]
     kinds: Annotated[Sequence[Kind], MOST_KINDS]
     units: Annotated[Sequence[Unit], MOST_UNITS]
     legs: Annotated[Sequence[Leg], MOST_LEGS]

@@ -1,43 +1,159 @@
 """The way in: a replay and who played in it, and for each of them what the playback finds."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
+import numpy as np
+
+from counterplay.broodwar.playback import roles
+from counterplay.broodwar.playback.kinds import kinds
+from counterplay.broodwar.playback.match import Entrant, Match
+from counterplay.broodwar.playback.records import NEVER
 from counterplay.broodwar.playback.results import Attack, Look, Sighting, Step, Track
+from counterplay.broodwar.playback.steps import places, steps_of
+from counterplay.broodwar.playback.visits import SPOTS_ACROSS
 from counterplay.broodwar.replay.reader import Replay
 from counterplay.broodwar.replay.terrain import Point
 
-
-class Entrant(NamedTuple):
-    """Whoever owns one base: a player, or a team with shared control."""
-
-    ids: tuple[int, ...]
-    """The player ids that his commands carry."""
-    race: str
-    start: Point | None
-    end: int
-    """The frame at which his game was over."""
+AWAY_PIXELS = 1200
+"""A unit that never gets this far from its start has no track."""
 
 
-@dataclass(frozen=True)
+def play_back(replay: Replay, entrants: Sequence[Entrant], *, from_start: bool = True) -> tuple["Side", ...]:
+    """A side for each entrant. `from_start` is False for a game that was loaded from a save."""
+    match = Match(replay, tuple(entrants), from_start)
+    return tuple(Side(match, seat) for seat in range(len(entrants)))
+
+
+@dataclass(frozen=True, eq=False)
 class Side:
-    """One player's game, played back."""
+    """One player's game, played back. Each part is worked out when it is first asked for.
 
-    steps: tuple[Step, ...] = ()
-    cancelled: tuple[Step, ...] = ()
-    saw: tuple[Sighting, ...] = ()
-    looks: tuple[Look, ...] = ()
-    tracks: tuple[Track, ...] = ()
-    attacks: tuple[Attack, ...] = ()
-    natural: Point | None = None
-    until: int = 0
-    missing: tuple[str, ...] = ("The playback is not written yet.",)
+    Later orders correct earlier guesses. For what the orders up to a frame show alone, ask `up_to`.
+    """
+
+    _match: Match = field(repr=False)
+    _seat: int
+
+    @property
+    def until(self) -> int:
+        """The last frame that is played back: the end of his game, or 15:00."""
+        return self._match.ends[self._seat]
+
+    @property
+    def natural(self) -> Point | None:
+        """The middle of the base that is next to his start."""
+        return self._match.naturals[self._seat]
+
+    @property
+    def missing(self) -> tuple[str, ...]:
+        """What the playback cannot tell of this game, and why, in sentences."""
+        return self._match.missing(self._seat)
+
+    def up_to(self, frame: int) -> "Side":
+        """The same side, played back from the orders up to a frame and no later ones."""
+        return Side(self._match.up_to(frame), self._seat)
 
     def steps_at(self, frame: int) -> tuple[Step, ...]:
-        return tuple(step for step in self.steps if step.frame <= frame)
+        """What stood or was under way at a frame, by the orders up to it alone."""
+        return self.up_to(frame).steps
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """All that he began and did not cancel, in the order in which it began."""
+        return tuple(step for step in self._all_steps if step.cancelled is None)
+
+    @cached_property
+    def cancelled(self) -> tuple[Step, ...]:
+        """What he began and then cancelled, with his gas tricks."""
+        return tuple(step for step in self._all_steps if step.cancelled is not None)
+
+    @cached_property
+    def saw(self) -> tuple[Sighting, ...]:
+        """Each of the opponent's buildings and units that he had in sight, in the order of first seeing."""
+        if not self._match.has_sight:
+            return ()
+        enemy = self._match.watched[1 - self._seat]
+        units = _units(enemy)
+        first = np.minimum(units["seen"], units["clicked"])
+        rows = np.flatnonzero((first < NEVER) & (units["copy"] > 0))
+        rows = rows[np.argsort(first[rows], kind="stable")]
+        seen, keys = units[rows], kinds().keys
+        where = places(self._match, 1 - self._seat, seen["seen_x"], seen["seen_y"], first[rows])
+        columns = seen[["kind", "copy", "seen_x", "seen_y", "done", "clicked"]].tolist()
+        return tuple(
+            Sighting(frame, keys[kind], copy, (x, y), place, done <= frame, clicked < NEVER)
+            for frame, place, (kind, copy, x, y, done, clicked) in zip(first[rows].tolist(), where, columns, strict=True)
+        )
+
+    @cached_property
+    def looks(self) -> tuple[Look, ...]:
+        """His visits to the opponent's main and natural."""
+        if not self._match.has_sight:
+            return ()
+        me, keys = self._match.watched[self._seat], kinds().keys
+        return tuple(
+            Look(frame, until, "natural" if in_natural else "main", keys[kind], spots.bit_count() / SPOTS_ACROSS**2)
+            for frame, until, in_natural, kind, spots in me["looks"][1 : me["look_count"] + 1].tolist()
+        )
+
+    @cached_property
+    def attacks(self) -> tuple[Attack, ...]:
+        """His attacks on the opponent."""
+        if not self._match.has_sight:
+            return ()
+        me = self._match.watched[self._seat]
+        return tuple(_attack(*row) for row in me["attacks"][1 : me["attack_count"] + 1].tolist())
+
+    @cached_property
+    def tracks(self) -> tuple[Track, ...]:
+        """The ways of his scouts and fighters, and of buildings that flew."""
+        me, known = self._match.played[self._seat], kinds()
+        legs = me["legs"][: me["leg_count"] + 1][["frame", "x", "y", "arrival", "to_x", "to_y", "next"]].tolist()
+        home, tracks = (int(me["x"]), int(me["y"])), []
+        for row, (kind, gone) in enumerate(_units(me)[["kind", "gone"]].tolist(), 1):
+            points = _points(legs, legs[row][-1], min(gone, self.until))
+            if any(math.dist(point[1:], home) > AWAY_PIXELS for point in points):
+                is_army = known.table["role"][kind] == roles.FIGHTER
+                tracks.append(Track(known.keys[kind], "army" if is_army else "scout", points))
+        return tuple(tracks)
+
+    @cached_property
+    def _all_steps(self) -> list[Step]:
+        return steps_of(self._match, self._seat)
 
 
-def play_back(replay: Replay, entrants: Sequence[Entrant], *, from_start: bool = True) -> tuple[Side, ...]:
-    """A side for each entrant. `from_start` is False for a game that was loaded from a save."""
-    return tuple(Side() for _ in entrants)
+def _units(player: Any) -> Any:
+    return player["units"][1 : player["unit_count"] + 1]
+
+
+def _attack(frame: int, _until: int, in_natural: bool, x: int, y: int, dropped: bool, counts: Any) -> Attack:
+    known = kinds()
+    rows = sorted(counts.nonzero()[0].tolist(), key=lambda row: -counts[row])
+    fighters = [known.table[row] for row in rows if known.table["role"][row] == roles.FIGHTER]
+    kind: Any = "ground"
+    if dropped:
+        kind = "drop"
+    elif not fighters:
+        kind = "workers"
+    elif fighters[0]["cloaked"] or fighters[0]["flies"]:
+        kind = "cloak" if fighters[0]["cloaked"] else "air"
+    units = {known.keys[row]: int(counts[row]) for row in rows}
+    return Attack(frame, "natural" if in_natural else "main", (x, y), units, kind)
+
+
+def _points(legs: list[tuple[int, ...]], row: int, end: int) -> tuple[tuple[int, int, int], ...]:
+    """The corners of the way that begins with a leg, up to a frame."""
+    points: list[tuple[int, int, int]] = []
+    while row and legs[row][0] <= end:
+        frame, x, y, arrival, to_x, to_y, row = legs[row]
+        if not points or frame > points[-1][0]:
+            points.append((frame, x, y))
+        is_cut_short = row and legs[row][0] <= min(arrival, end)
+        if not is_cut_short and min(arrival, end) > points[-1][0]:
+            share = min((end - frame) / max(arrival - frame, 1), 1)
+            points.append((min(arrival, end), round(x + share * (to_x - x)), round(y + share * (to_y - y))))
+    return tuple(points)
