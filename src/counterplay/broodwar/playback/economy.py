@@ -1,8 +1,16 @@
 """Income, supply and queues: which orders to train can have been carried out, and when."""
 
-from counterplay.broodwar.playback.movement import distance, send
-from counterplay.broodwar.playback import roles, verbs
-from counterplay.broodwar.playback.records import DRAWING_GAS, MINING, MOST_WORKERS, NEVER, Kind, Order, Player, Unit
+from counterplay.broodwar.playback import roles
+from counterplay.broodwar.playback.movement import send
+from counterplay.broodwar.playback.records import (
+    DRAWING_GAS,
+    MINING,
+    MOST_WORKERS,
+    NEVER,
+    Kind,
+    Order,
+    Player,
+)
 from counterplay.broodwar.playback.units import add_unit
 
 TICK = 24
@@ -40,7 +48,9 @@ def take_stock(me: Player) -> None:
                 miners += unit.job == MINING
                 drawers += unit.job == DRAWING_GAS
     fields = FIELDS_OF_A_BASE * max(bases, 1)
-    me.mineral_rate = MINERAL_RATE * min(miners, fields) + CROWDED_RATE * min(max(miners - fields, 0), 2 * fields)
+    me.mineral_rate = MINERAL_RATE * min(miners, fields) + CROWDED_RATE * min(
+        max(miners - fields, 0), 2 * fields
+    )
     me.gas_rate = GAS_RATE * min(drawers, WORKERS_ON_GAS * geysers)
     me.supply, me.supply_limit = supply, min(limit, FULL_SUPPLY)
     for row in range(1, me.unit_count + 1 if waiting else 0):
@@ -55,13 +65,20 @@ def take_stock(me: Player) -> None:
             maker.busy_until, maker.waiting = unit.done + 2, maker.waiting - 1
             me.supply += kind.supply
             me.legs[unit.leg].arrival = unit.done
-            unit.job, unit.job_from = MINING if kind.role == roles.WORKER else 0, unit.done + FIRST_TRIP_FRAMES + 30
+            unit.job, unit.job_from = (
+                MINING if kind.role == roles.WORKER else 0,
+                unit.done + FIRST_TRIP_FRAMES + 30,
+            )
             if maker.rally_x:
                 send(me, row, maker.rally_x, maker.rally_y, unit.done > 0)
 
 
 def _has_supply(me: Player, kind: Kind) -> bool:
-    return me.supply + kind.supply * (1 + kind.pair) <= me.supply_limit or not kind.supply or me.now > SUPPLY_KNOWN_UNTIL
+    return (
+        me.supply + kind.supply * (1 + kind.pair) <= me.supply_limit
+        or not kind.supply
+        or me.now > SUPPLY_KNOWN_UNTIL
+    )
 
 
 def can_afford(me: Player, kind: Kind, idle: bool, doubt: float) -> bool:
@@ -89,7 +106,7 @@ def train(me: Player, order: Order, row: int) -> None:
     named = me.workers_named[min(me.made[order.kind], MOST_WORKERS - 1)] if kind.role == roles.WORKER else 0
     last_chance = named > 0 and order.repeated > named - kind.frames
     start = max(me.now, maker.busy_until) + maker.waiting * kind.frames
-    doubt = 12.0 if named > start + kind.frames + 150 else 0.0
+    doubt = 12.0 if named > start + kind.frames + 150 and me.made[order.kind] > 4 else 0.0
     if not (last_chance or not order.count or can_afford(me, kind, queued == 0, doubt)):
         return
     pay(me, kind)

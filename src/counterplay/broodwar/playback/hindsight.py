@@ -94,7 +94,11 @@ def _is_possible(order: Order, kind: Kind, race: int) -> bool:
         return False
     if order.verb == verbs.RESEARCH:
         return kind.role == roles.UPGRADE or kind.role <= roles.BUILDING
-    return kind.role <= roles.BUILDING if order.verb == verbs.BUILD else roles.WORKER <= kind.role < roles.UPGRADE
+    return (
+        kind.role <= roles.BUILDING
+        if order.verb == verbs.BUILD
+        else roles.WORKER <= kind.role < roles.UPGRADE
+    )
 
 
 def _judge_sites(
@@ -112,10 +116,10 @@ def _judge_sites(
             and not old.cancelled
         ):
             old.void = True
+    # A Drone builds once, and an SCV stays until he has finished. A Probe is free again at once.
+    is_too_soon = project.kind == order.kind and order.frame - project.frame < 400
     if project.verb == verbs.BUILD and not project.cancelled:
-        # A Drone builds once, and an SCV stays until he has finished. A Probe is free again at once.
-        if kind.race == 0 or (project.kind == order.kind and order.frame - project.frame < (400 if kind.race == 1 else 0)):
-            project.void = True
+        project.void |= kind.race == 0 or (kind.race == 1 and is_too_soon)
 
 
 def _cancelled_site(

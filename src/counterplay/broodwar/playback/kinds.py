@@ -62,7 +62,9 @@ def kinds() -> Kinds:
         items = [factions[race].by_key[key] for key in entries[race]]
         known.starting[race] = [rows[item.key] for item in items for _ in range(item.starts_with)]
         for item in items:
-            first_id = TECH_IDS if "tech" in item.game else UPGRADE_IDS if item.kind == "upgrade" else UNIT_IDS
+            first_id = (
+                TECH_IDS if "tech" in item.game else UPGRADE_IDS if item.kind == "upgrade" else UNIT_IDS
+            )
             known.by_id[first_id + item.game.get("tech", item.game.get("id"))] = rows[item.key]
             for name, value in _facts(factions[race], item, entries[race][item.key], rows).items():
                 known.table[name][rows[item.key]] = value

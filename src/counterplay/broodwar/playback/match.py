@@ -61,10 +61,15 @@ class Match:
         script = orders, tags, tag_rows = read_script(self.replay.stream or b"", seats, max(self.ends))
         races = np.array([0, *(RACES.index(entrant.race) for entrant in self.entrants)], np.int32)
         # Since 1.21 a game may have room for twice as many units, and then its tags are laid out for more.
-        is_roomy = self.replay.header.generation == "1.21" and len(tags) > 1 and tags["number"][1] >= _SLOTS_1_21
+        is_roomy = (
+            self.replay.header.generation == "1.21" and len(tags) > 1 and tags["number"][1] >= _SLOTS_1_21
+        )
         fields = np.ascontiguousarray(self.replay.terrain.fields) if self.replay.terrain else _NO_FIELDS
         compiled(judge_tags)(orders, tags, tag_rows, _SLOTS_1_21 if is_roomy else _SLOTS, races, fields)
-        latest, sites = np.zeros((len(races), MOST_KINDS), np.int32), np.zeros((len(races), SITES_KEPT), np.int32)
+        latest, sites = (
+            np.zeros((len(races), MOST_KINDS), np.int32),
+            np.zeros((len(races), SITES_KEPT), np.int32),
+        )
         compiled(judge_orders)(orders, tags, kinds().table, races, latest, sites)
         return script
 
@@ -74,7 +79,9 @@ class Match:
         homes = [entrant.start and _on_map(entrant.start) for entrant in self.entrants]
         for seat in (seat for seat, home in enumerate(homes) if not home):
             orders = self.script.orders
-            at_home = (orders["verb"] == verbs.BUILD) | (orders["verb"] == verbs.MOVE) & (orders["target"] > 0)
+            at_home = (orders["verb"] == verbs.BUILD) | (orders["verb"] == verbs.MOVE) & (
+                orders["target"] > 0
+            )
             sites = orders[at_home & (orders["seat"] == seat + 1)][["x", "y"]][:1].tolist()
             homes[seat] = _on_map(sites[0]) if sites else None
         return homes
@@ -145,9 +152,13 @@ class Match:
         if reason := self.why_no_supply(seat):
             notes.append(f"There is no supply: {reason}.")
         if not self.entrants[seat].start:
-            notes.append("The map is damaged, so places are guessed from the orders, and naturals are unknown.")
+            notes.append(
+                "The map is damaged, so places are guessed from the orders, and naturals are unknown."
+            )
         if not self.has_tags[seat]:
-            notes.append("His orders do not say which units got them, so counts are rough and scouting is unknown.")
+            notes.append(
+                "His orders do not say which units got them, so counts are rough and scouting is unknown."
+            )
         if len(self.entrants) != 2 or not self.from_start:
             notes.append("Sight and attacks are worked out only for whole duels.")
         if me["unit_count"] == MOST_UNITS - 1 or me["leg_count"] == MOST_LEGS - 1:

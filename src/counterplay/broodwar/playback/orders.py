@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from counterplay.broodwar.playback import verbs
 from counterplay.broodwar.playback.kinds import TECH_IDS, UPGRADE_IDS, kinds
-from counterplay.broodwar.playback import roles, verbs
 from counterplay.broodwar.playback.records import MOST_SELECTED, Kind, Order, Tag, table
-from counterplay.broodwar.replay.commands import PAYLOAD_BYTES
-from counterplay.broodwar.replay.commands import UNIT_BYTES
+from counterplay.broodwar.replay.commands import PAYLOAD_BYTES, UNIT_BYTES
 from counterplay.broodwar.replay.terrain import TILE_PIXELS
 from counterplay.compiled import compiled
 
@@ -20,16 +19,17 @@ PLAYER_IDS = 16
 
 _SELECT, _ADD, _REMOVE, _HOTKEY = range(20, 24)
 _TYPES_BY_VERB = {
-    _SELECT: "09 63", _ADD: "0A 64", _REMOVE: "0B 65", _HOTKEY: "13", verbs.BUILD: "0C", verbs.TRAIN: "1F", verbs.MORPH: "23",
-    verbs.RESEARCH: "30 32 35", verbs.MERGE: "2A 5A", verbs.CANCEL: "18 19 31 33 34", verbs.UNQUEUE: "20", verbs.MOVE: "14 15 60 61",
-    verbs.STOP: "1A 26 2B 2C", verbs.LIFT: "2F", verbs.UNLOAD: "28 29 62",
+    _SELECT: "09 63", _ADD: "0A 64", _REMOVE: "0B 65", _HOTKEY: "13",
+    verbs.BUILD: "0C", verbs.TRAIN: "1F", verbs.MORPH: "23", verbs.RESEARCH: "30 32 35", verbs.MERGE: "2A 5A",
+    verbs.CANCEL: "18 19 31 33 34", verbs.UNQUEUE: "20", verbs.MOVE: "14 15 60 61", verbs.STOP: "1A 26 2B 2C",
+    verbs.LIFT: "2F", verbs.UNLOAD: "28 29 62",
 }  # fmt: skip
 _VERBS = np.zeros(256, np.int32)
 for _verb, _types in _TYPES_BY_VERB.items():
     _VERBS[list(bytes.fromhex(_types))] = _verb
 _FIRST_IDS = np.zeros(256, np.int32)
 _FIRST_IDS[[0x30, 0x32, 0x2A, 0x5A]] = TECH_IDS, UPGRADE_IDS, 68, 63  # A merge names no unit.
-_TARGETED, _TARGETED_1_21 = 0x15, 0x61
+_TARGETED = (0x15, 0x61)
 _ASSIGN, _RECALL = 0, 1
 _LAND_ORDER, _NYDUS_EXIT_ORDER, _UNLOAD_ORDER, _SCAN_ORDER = 71, 46, 112, 139
 _SELECTED = 10  # A player's groups are his ten hotkeys, and then what is selected.
@@ -52,7 +52,9 @@ def read_script(stream: bytes, seats: NDArray[np.int32], until: int) -> Script:
     tag_rows, groups = np.zeros(1 << 16, np.int16), np.zeros((PLAYER_IDS, _SELECTED + 1, _SIZE + 2), np.int32)
     padded = np.frombuffer(stream + bytes(16), np.uint8)
     known = kinds()
-    count = compiled(_read)(padded, len(stream), seats, until, known.by_id, known.table, groups, orders, tags, tag_rows)
+    count = compiled(_read)(
+        padded, len(stream), seats, until, known.by_id, known.table, groups, orders, tags, tag_rows
+    )
     return Script(orders[:count], tags[: tags["number"][0] + 1], tag_rows)
 
 
@@ -133,10 +135,19 @@ def _read(
                 verb, order.target = verbs.CLICK, selected[0]
             elif verb == verbs.MOVE:
                 order.x, order.y = _word(stream, at) % _WIDEST_MAP, _word(stream, at + 2) % _WIDEST_MAP
-                order.target, order.queued = _tag(tags, tag_rows, _word(stream, at + 4), frame), stream[after - 1]
-                if command == _TARGETED or command == _TARGETED_1_21:
+                order.target, order.queued = (
+                    _tag(tags, tag_rows, _word(stream, at + 4), frame),
+                    stream[after - 1],
+                )
+                if command in _TARGETED:
                     asked = stream[after - 2]
-                    verb = verbs.SCAN if asked == _SCAN_ORDER else verbs.UNLOAD if asked == _UNLOAD_ORDER else verbs.MOVE
+                    verb = (
+                        verbs.SCAN
+                        if asked == _SCAN_ORDER
+                        else verbs.UNLOAD
+                        if asked == _UNLOAD_ORDER
+                        else verbs.MOVE
+                    )
             elif verb == verbs.LIFT:
                 order.x, order.y = _word(stream, at) % _WIDEST_MAP, _word(stream, at + 2) % _WIDEST_MAP
             elif verb == verbs.UNQUEUE:

@@ -2,10 +2,27 @@
 
 from collections.abc import Sequence
 
-from counterplay.broodwar.playback.economy import FIRST_TRIP_FRAMES, TICK, can_afford, pay, take_stock, train, unqueue
-from counterplay.broodwar.playback.movement import distance, position, send
 from counterplay.broodwar.playback import roles, verbs
-from counterplay.broodwar.playback.records import DRAWING_GAS, IDLE, MINING, MOST_WORKERS, NEVER, Order, Player, Tag
+from counterplay.broodwar.playback.economy import (
+    FIRST_TRIP_FRAMES,
+    TICK,
+    can_afford,
+    pay,
+    take_stock,
+    train,
+    unqueue,
+)
+from counterplay.broodwar.playback.movement import distance, position, send
+from counterplay.broodwar.playback.records import (
+    DRAWING_GAS,
+    IDLE,
+    MINING,
+    MOST_WORKERS,
+    NEVER,
+    Order,
+    Player,
+    Tag,
+)
 from counterplay.broodwar.playback.units import add_unit, bind, identify, not_a_step
 
 PLACING_FRAMES = 8
@@ -18,7 +35,9 @@ ENEMY_GROUND, SURVIVAL_FRAMES = 1300, 120
 """A unit whose last order ever sends it this near to the enemy's start dies this long after it gets there."""
 
 
-def play(players: Sequence[Player], starting: Sequence[int], orders: Sequence[Order], tags: Sequence[Tag]) -> None:
+def play(
+    players: Sequence[Player], starting: Sequence[int], orders: Sequence[Order], tags: Sequence[Tag]
+) -> None:
     """Play the game of the one player in `players`, who begins with units of the `starting` kinds."""
     me = players[0]
     for kind in starting:
@@ -138,12 +157,16 @@ def _become(me: Player, tag: Tag, former: int, row: int) -> None:
 
 
 def _morph(me: Player, order: Order, tag: Tag, last: Order) -> None:
-    """Morph one larva or unit. A larva is selected again until it has morphed, so only its `last` try counts."""
+    """Morph one larva or unit. It is selected again until it has morphed, so only its `last` try counts."""
     kind, former = me.kinds[order.kind], me.units[tag.unit]
     if order.count:
         is_fit = former.kind == kind.maker if tag.unit else not kind.maker
         is_last = order.frame == last.frame and order.kind == last.kind
-        if not is_fit or order.selection != last.selection or not (is_last or can_afford(me, kind, is_fit, 0.0 * me.gas)):
+        if (
+            not is_fit
+            or order.selection != last.selection
+            or not (is_last or can_afford(me, kind, is_fit, 0.0 * me.gas))
+        ):
             return
     pay(me, kind)
     x, y = position(me.legs[former.leg], me.now) if tag.unit else (me.x, me.y)
@@ -160,7 +183,13 @@ def _morph(me: Player, order: Order, tag: Tag, last: Order) -> None:
 def _merge(me: Player, order: Order, tag: Tag, other: Tag) -> None:
     """Merge two templar, once both are known."""
     one, two = me.units[tag.unit], me.units[other.unit]
-    if tag.unit and other.unit and order.kind != one.kind and order.kind != two.kind and min(one.gone, two.gone) > me.now:
+    if (
+        tag.unit
+        and other.unit
+        and order.kind != one.kind
+        and order.kind != two.kind
+        and min(one.gone, two.gone) > me.now
+    ):
         x, y = position(me.legs[one.leg], me.now)
         two.gone, two.died = me.now, False
         _become(me, tag, tag.unit, add_unit(me, order.kind, x, y))
@@ -221,7 +250,11 @@ def _move(me: Player, order: Order, row: int, target: Tag, is_last: bool) -> Non
         job = MINING if target.resource else IDLE
         for each in range(1, me.unit_count + 1 if target.resource else 0):
             other = me.units[each]
-            if me.kinds[other.kind].role == roles.GAS and abs(other.site_x - x) <= 64 and abs(other.site_y - y) <= 48:
+            if (
+                me.kinds[other.kind].role == roles.GAS
+                and abs(other.site_x - x) <= 64
+                and abs(other.site_y - y) <= 48
+            ):
                 job = DRAWING_GAS
         if job != unit.job and (job != IDLE or not order.queued) and (job != IDLE or not target.number):
             unit.job_from = max(unit.job_from if order.queued else 0, leg.arrival) + FIRST_TRIP_FRAMES // 2
@@ -230,7 +263,11 @@ def _move(me: Player, order: Order, row: int, target: Tag, is_last: bool) -> Non
         other = me.units[target.unit]
         if me.kinds[other.kind].role == roles.TRANSPORT and not kind.flies:
             unit.carrier = target.unit
-        elif kind.role == roles.TRANSPORT and me.kinds[other.kind].role >= roles.WORKER and not me.kinds[other.kind].flies:
+        elif (
+            kind.role == roles.TRANSPORT
+            and me.kinds[other.kind].role >= roles.WORKER
+            and not me.kinds[other.kind].flies
+        ):
             other.carrier = row
     if order.verb == verbs.UNLOAD:
         for each in range(1, me.unit_count + 1):

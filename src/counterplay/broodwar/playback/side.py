@@ -86,7 +86,9 @@ class Side:
         columns = seen[["kind", "copy", "seen_x", "seen_y", "done", "clicked"]].tolist()
         return tuple(
             Sighting(frame, keys[kind], copy, (x, y), place, done <= frame, clicked < NEVER)
-            for frame, place, (kind, copy, x, y, done, clicked) in zip(first[rows].tolist(), where, columns, strict=True)
+            for frame, place, (kind, copy, x, y, done, clicked) in zip(
+                first[rows].tolist(), where, columns, strict=True
+            )
         )
 
     @cached_property
@@ -96,7 +98,13 @@ class Side:
             return ()
         me, keys = self._match.watched[self._seat], kinds().keys
         return tuple(
-            Look(frame, until, "natural" if in_natural else "main", keys[kind], spots.bit_count() / SPOTS_ACROSS**2)
+            Look(
+                frame,
+                until,
+                "natural" if in_natural else "main",
+                keys[kind],
+                spots.bit_count() / SPOTS_ACROSS**2,
+            )
             for frame, until, in_natural, kind, spots in me["looks"][1 : me["look_count"] + 1].tolist()
         )
 
@@ -112,7 +120,9 @@ class Side:
     def tracks(self) -> tuple[Track, ...]:
         """The ways of his scouts and fighters, and of buildings that flew."""
         me, known = self._match.played[self._seat], kinds()
-        legs = me["legs"][: me["leg_count"] + 1][["frame", "x", "y", "arrival", "to_x", "to_y", "next"]].tolist()
+        legs = me["legs"][: me["leg_count"] + 1][
+            ["frame", "x", "y", "arrival", "to_x", "to_y", "next"]
+        ].tolist()
         home, tracks = (int(me["x"]), int(me["y"])), []
         for row, (kind, gone) in enumerate(_units(me)[["kind", "gone"]].tolist(), 1):
             points = _points(legs, legs[row][-1], min(gone, self.until))

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from counterplay.broodwar.playback import roles
-from counterplay.broodwar.playback.movement import distance, position
-from counterplay.broodwar.playback.records import MOST_VISITS, NEVER, Order, Player, Tag, Unit
-from counterplay.broodwar.playback import verbs
+from counterplay.broodwar.playback import roles, verbs
+from counterplay.broodwar.playback.movement import position
+from counterplay.broodwar.playback.records import NEVER, Order, Player, Tag
 from counterplay.broodwar.playback.visits import note_visitor
 
 TICK = 24
@@ -14,7 +13,7 @@ CELL = 384
 
 
 def watch(players: Sequence[Player], orders: Sequence[Order], tags: Sequence[Tag]) -> None:
-    """Note when each unit of the two players was first seen and first clicked on, and who came to each base."""
+    """Note when each side's units were first seen and first clicked on, and who came to each base."""
     for now in range(0, players[0].end + 1, TICK):
         for side in range(2):
             players[side].now = now
@@ -36,7 +35,11 @@ def _walk(me: Player, enemy: Player) -> None:
         if unit.ordered > me.now:
             break
         kind = me.kinds[unit.kind]
-        if unit.gone <= me.now or not kind.sight or (unit.done if kind.role >= roles.WORKER else unit.begun) > me.now:
+        if (
+            unit.gone <= me.now
+            or not kind.sight
+            or (unit.done if kind.role >= roles.WORKER else unit.begun) > me.now
+        ):
             continue
         leg = me.legs[unit.first_leg]
         while leg.next and me.legs[leg.next].frame <= me.now:

@@ -10,7 +10,7 @@ from counterplay.broodwar.playback import roles
 from counterplay.broodwar.playback.kinds import kinds
 from counterplay.broodwar.playback.match import Match
 from counterplay.broodwar.playback.results import Purpose, Step
-from counterplay.strategy.game.item import PLACES, Place
+from counterplay.strategy.game.item import PLACES
 
 MAIN_PIXELS, BASE_PIXELS = 900, 480
 PROXY_PIXELS, LAST_PROXY_FRAME = 1700, 7200
@@ -29,7 +29,8 @@ def steps_of(match: Match, seat: int) -> list[Step]:
     order = np.argsort(units["begun"], kind="stable")
     order = order[units["is_step"][order] & (units["begun"][order] <= match.ends[seat])]
     kind, copy, begun, ordered, x, y, gone, cancelled = (
-        units[name][order] for name in ("kind", "copy", "begun", "ordered", "site_x", "site_y", "gone", "cancelled")
+        units[name][order]
+        for name in ("kind", "copy", "begun", "ordered", "site_x", "site_y", "gone", "cancelled")
     )
     supply, losses = _supply(units, begun)
     holds = (losses <= MOST_LOSSES) & (begun <= SUPPLY_UNTIL_FRAME) & (not match.why_no_supply(seat))
@@ -63,13 +64,17 @@ def places(match: Match, seat: int, x: Any, y: Any, frames: Any) -> NDArray[np.o
     forward = (from_home > PROXY_PIXELS) & (frames <= LAST_PROXY_FRAME)
     forward |= np.hypot(x - me["enemy_x"], y - me["enemy_y"]) < np.minimum(from_home, PROXY_PIXELS)
     halls = units[["site_x", "site_y", "begun"]][kinds().table["role"][units["kind"]] == roles.HALL].tolist()
-    bases = [hall for hall in halls if math.dist(hall[:2], home) > MAIN_PIXELS and _is_base(match, seat, hall[:2])]
+    bases = [
+        hall for hall in halls if math.dist(hall[:2], home) > MAIN_PIXELS and _is_base(match, seat, hall[:2])
+    ]
     if natural := match.naturals[seat]:
         bases.append((*natural, 0))
     at_base = np.zeros(len(x), bool)
     if bases:
         base_x, base_y, since = np.array(bases).T[:, :, None]
-        at_base = ((np.hypot(x - base_x, y - base_y) < np.minimum(from_home, BASE_PIXELS)) & (frames >= since)).any(0)
+        at_base = (
+            (np.hypot(x - base_x, y - base_y) < np.minimum(from_home, BASE_PIXELS)) & (frames >= since)
+        ).any(0)
     index = np.where(at_base, 1, np.where(forward, 2, from_home > MAIN_PIXELS))
     return np.array(PLACES, object)[index]
 

@@ -1,8 +1,8 @@
 """A player's units: adding them, and finding the one that a tag stands for."""
 
+from counterplay.broodwar.playback import roles
 from counterplay.broodwar.playback.movement import distance
-from counterplay.broodwar.playback import roles, verbs
-from counterplay.broodwar.playback.records import MOST_UNITS, NEVER, Player, Tag, Unit
+from counterplay.broodwar.playback.records import MOST_UNITS, NEVER, Player, Tag
 
 REPLACEMENT_FRAMES = 600
 """From a unit's death until the next one in its slot is first selected, as a rule."""

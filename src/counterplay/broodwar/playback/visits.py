@@ -27,7 +27,9 @@ def note_visitor(me: Player, enemy: Player, unit: Unit, leg: Leg) -> None:
         look = me.looks[me.look_count]
         look.frame, look.in_natural, look.kind = me.now, in_natural, unit.kind
     look.until = me.now
-    x, y, gap = (enemy.natural_x, enemy.natural_y, 112) if in_natural else (enemy.middle_x, enemy.middle_y, 176)
+    x, y, gap = (
+        (enemy.natural_x, enemy.natural_y, 112) if in_natural else (enemy.middle_x, enemy.middle_y, 176)
+    )
     for spot in range(SPOTS_ACROSS * SPOTS_ACROSS):
         across = x + (spot % SPOTS_ACROSS - SPOTS_ACROSS // 2) * gap - unit.x
         down = y + (spot // SPOTS_ACROSS - SPOTS_ACROSS // 2) * gap - unit.y
