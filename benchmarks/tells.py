@@ -1,4 +1,4 @@
-"""How often a dossier reports a tell when a real player's strategies are shuffled among his games.
+"""How often a dossier reports a tell when a real player's plans are shuffled among his games.
 
 Every player who has enough games in a matchup takes part. Give more folders of replays as arguments.
 """
@@ -10,10 +10,9 @@ from collections import defaultdict
 from pathlib import Path
 
 import counterplay as cp
-from counterplay.broodwar import bundled
 from counterplay.cli.terminal import show, table
 from counterplay.dossier.habits import Share
-from counterplay.dossier.tells import FEWEST_GAMES, tells
+from counterplay.dossier.tells import FEWEST_GAMES, LabelledGames, tells
 from counterplay.dossier.wording import interval
 
 REPLAYS = Path(__file__).resolve().parents[2] / "shared" / "broodwar" / "replays"
@@ -27,12 +26,10 @@ def regulars(paths: list[Path]) -> list[Matchups]:
         library = cp.Library(folder)
         library.ingest([REPLAYS, *paths], jobs=1)
         with library.index() as index:
-            person = index.nicknames.person
-            sides = index.appearances(index.where({}))
-            courses = index.courses(sides)
-        for game, course in zip(sides, courses, strict=True):
-            if game.strategy:
-                games[person(game.name)][game.matchup].append((course.timeline, game.strategy))
+            person, courses = index.nicknames.person, index.courses(index.where({}))
+    for course in courses:
+        if label := course.labels["plan"]:
+            games[person(course.timeline.player)][course.matchup].append((course.timeline, label))
     return [list(own.values()) for own in games.values() if max(map(len, own.values())) >= FEWEST_GAMES]
 
 
@@ -51,9 +48,11 @@ def main(paths: list[Path], trials: int) -> None:
     }
     rows = []
     for name, cases in dossiers.items():
-        share = Share.of(sum(any(tells(each, bundled.rulebook())) for each in cases), len(cases))
+        share = Share.of(
+            sum(any(tells([LabelledGames("plan", own) for own in each])) for each in cases), len(cases)
+        )
         rows.append([name, share, f"{share.value:.1%}", interval(share)])
-    show(table(["strategies", ">dossiers with a tell", ">share", "95% interval"], rows))
+    show(table(["plans", ">dossiers with a tell", ">share", "95% interval"], rows))
 
 
 if __name__ == "__main__":

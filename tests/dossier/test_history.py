@@ -71,6 +71,17 @@ def test_a_history_holds_the_timelines_of_the_files(root):
     assert cp.forecast(history[-1], "3:00").strategy == cp.forecast(players[-1], "3:00").strategy
 
 
+def test_games_that_share_a_path_each_get_their_own_history(root, command, tmp_path):
+    library = cp.Library(tmp_path / "library")
+    for day in range(3):
+        library.ingest(save(tmp_path / "in", {"LastReplay.rep": duel(day, plan=LURKER)}))
+    call = "--at", "0:00", "--player", "Fox", "--history", "fox", "--json", "--library"
+    stored = command("predict", library.path, *call, library.path).records
+    files = command("predict", *sorted((root / "in").iterdir())[:3], *call, root / "library").records
+    assert [each["opening"] for each in stored] == [each["opening"] for each in files]
+    assert stored[0]["opening"][POOL] < stored[1]["opening"][POOL] < stored[2]["opening"][POOL]
+
+
 def test_an_undated_replay_gets_no_history(root, command, tmp_path):
     path = save(tmp_path, [duel(-19_000)]) / "0000.rep"
     call = "predict", path, "--at", "0:00", "--player", "Fox", "--json"

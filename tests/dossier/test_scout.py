@@ -128,6 +128,13 @@ def test_a_single_game_makes_a_dossier(library, command, tmp_path, who):
     assert command("scout", *who, "--library", library.path, "--html", tmp_path / "page.html").status == 0
 
 
+def test_a_dossier_does_not_say_where_its_maker_keeps_his_files(library, command, tmp_path):
+    done = command("scout", "fox", "--library", library.path, "--json", "--html", tmp_path / "page.html")
+    for text in done.out, (tmp_path / "page.html").read_text("utf-8"):
+        assert "0003.rep" in text
+        assert library.path.parent.name not in text
+
+
 def test_the_page_works_offline_on_a_phone_and_names_stay_text(library, command, tmp_path, browse):
     command("scout", "fox", "vixen", "--library", library.path, "--html", tmp_path / "page.html")
     page = browse(tmp_path / "page.html", width=360)

@@ -46,12 +46,15 @@ def save(folder, replays):
 
 
 def contents(library):
-    """Both tables' rows, as somebody without counterplay would read them, less where the originals lie."""
+    """Both tables' rows, as somebody without counterplay would read them, less where things lie on disk."""
     replays, players = (
         pa.concat_tables(map(pq.read_table, library.glob(f"{name}/*.parquet"))).sort_by("id")
         for name in ("replays", "players")
     )
-    return [replays.drop_columns(["archive", "member"]).to_pylist(), players.to_pylist()]
+    return [
+        replays.drop_columns(["archive", "member"]).to_pylist(),
+        players.drop_columns("timeline_start").to_pylist(),
+    ]
 
 
 def whole_games(library):

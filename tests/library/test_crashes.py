@@ -127,7 +127,7 @@ def test_readers_wait_neither_for_each_other_nor_for_a_writer(scene):
             assert other.submit(library.game, "0001.rep").result(60).map == "Made-up Valley"
         assert other.submit(library.ingest, new).result(60).added == 5
         assert index.game_count(index.where({})) == 2
-        assert len(index.courses(index.appearances(index.where({})))) == 4
+        assert len(index.courses(index.where({}))) == 4
 
 
 def test_searches_during_an_ingest_see_whole_states(tmp_path, scene, recwarn):

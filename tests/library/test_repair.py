@@ -103,7 +103,7 @@ def test_a_missing_part_keeps_its_number_and_can_come_back(path, made, tmp_path)
 @pytest.mark.parametrize("where", [0.02, 0.3, 0.9])
 @pytest.mark.parametrize(
     "file",
-    ["players/000001.parquet", "timelines/000000.msgpack", "seen/000002.txt", "counterplay-library.json"],
+    ["players/000001.parquet", "timelines/000000.bin", "seen/000002.txt", "counterplay-library.json"],
 )
 def test_a_flipped_bit_in_a_derived_file_changes_nothing(path, made, file, where):
     flip(path / file, where)

@@ -12,9 +12,9 @@ import counterplay as cp
 from counterplay.broodwar.game import interpret
 from counterplay.broodwar.replay.reader import parse_replay
 from counterplay.broodwar.replay.writer import Seat, build, order, replay_bytes
-from counterplay.library.result import winners
 
 HOSTILE = "=1+1','\x9b[b]<i>%"
+BUSY = [(7950, order("Terran", "scv"))]
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,13 @@ def library(tmp_path_factory):
     replays = {
         "a.rep": duel(0, "[AB]Badger", map_name="\x04Python \x051.3", terran_adds=[(8500, QUIT)]),
         "b.rep": duel(
-            40, "Cd.badger", "Heron", LURKER, map_name="| iCCup | Python 1.1", zerg_adds=[(8500, QUIT)]
+            40,
+            "Cd.badger",
+            "Heron",
+            LURKER,
+            map_name="| iCCup | Python 1.1",
+            zerg_adds=[(8500, QUIT)],
+            terran_adds=BUSY,
         ),
         "c.rep": duel(366, "Otter", map_name="Green Hill 2.0"),
         "d.rep": duel(400, HOSTILE, "여우", frames=2000, map_name="@SUM(A1)"),
@@ -56,6 +62,11 @@ def library(tmp_path_factory):
         ({"opening": "6 to 8 Pool"}, "b"),
         ({"strategy": "2 hatch spire"}, "ca"),
         ({"player": "owl", "strategy": "2 hatch spire"}, ""),
+        ({"strategy": "two-hat Spires"}, "ca"),
+        ({"strategy": "spire"}, "ca"),
+        ({"words": ["badger", "2hatch spire"]}, "a"),
+        ({"words": ["hatch", "first", "otter"]}, "c"),
+        ({"words": ["hatch first", "2 hatch spire"]}, "ca"),
         ({"item": "lair before 3:00"}, "ca"),
         ({"item": "Lair>3:00"}, "b"),
         ({"item": "lair before 2:55"}, ""),
@@ -99,12 +110,15 @@ def test_json(library, command):
     done = command("search", "--library", library.path, "--json")
     assert done.out.isascii()
     assert [player["name"] for player in done.records[0]["players"]] == [HOSTILE, "여우"]
+    assert done.records == [game.to_dict() for game in library.search()]
     game = done.records[-1]
     assert game.pop("file").endswith("a.rep")
     assert game.pop("players")[0] == {
         "name": "[AB]Badger",
         "race": "Zerg",
         "matchup": "ZvT",
+        "build": library.game("a.rep").players[0].labels.get("build"),
+        "plan": library.game("a.rep").players[0].labels.get("plan"),
         "opening": "hatch first",
         "strategy": "2 hatch spire",
         "won": True,
@@ -165,7 +179,7 @@ def test_players(library, command):
     ("game", "winner"),
     [
         ({}, None),
-        ({"zerg_adds": [(8000, QUIT)]}, "Owl"),
+        ({"zerg_adds": [(8000, QUIT)], "terran_adds": BUSY}, "Owl"),
         ({"zerg_adds": [(8000, QUIT)], "terran_adds": [(7900, QUIT)]}, "Fox"),
         ({"zerg_adds": [(8000, QUIT)], "terran_adds": [(8000, QUIT)]}, None),
         ({"zerg_adds": [(8000, DROP)]}, None),
@@ -195,7 +209,7 @@ def test_a_team_wins_when_all_of_the_other_have_quit(leavers, won):
     replay = parse_replay("2v2", replay_bytes(seats, 9000, game_type=15))
     slots = tuple(replace(slot, team=slot.number // 2) for slot in replay.header.slots)
     game = interpret(replace(replay, header=replace(replay.header, slots=slots)))
-    assert [player.name for player in winners(game)] == won
+    assert [player.name for player in game.winners] == won
 
 
 def test_fuzzed_conditions(library):
@@ -220,7 +234,7 @@ def test_fuzzed_conditions(library):
     rng = random.Random(0)
     with library.index() as index:
         for _ in range(int(os.environ.get("COUNTERPLAY_FUZZ_INPUTS", 300))):
-            key = rng.choices(["player", "map", "until", "opening", "item"], [1, 1, 20, 4, 40])[0]
+            key = rng.choices(["player", "words", "map", "until", "plan", "item"], [1, 1, 1, 20, 4, 40])[0]
             try:
                 where = index.where({key: "".join(rng.choices(words, k=rng.randrange(6)))})
             except cp.UsageError:

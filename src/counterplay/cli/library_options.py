@@ -1,7 +1,7 @@
 """What the library's commands share: their options, and how they write CSV."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, cast
@@ -51,17 +51,21 @@ class Filters(Scope):
     """A name, in any letter case, with or without its clan tag. Give the option once for each alias."""
     against: tuple[str, ...] = ()
     """His opponent's name."""
+    build: str | None = None
+    """How he opens, in players' words: '12 hatch', '8 rax', 'forge expand'."""
+    plan: str | None = None
+    """What he goes into: '2 hatch muta', '5 fact', 'DT', or 'muta' for every plan with that word."""
     opening: str | None = None
-    """Such as '12 pool'."""
+    """A coarser name than the build, such as 'hatch first'."""
     strategy: str | None = None
-    """Such as 'dark templar'."""
+    """His first tech choice, such as '3 hatch spire'."""
     item: tuple[str, ...] = ()
     """'lair before 3:00', '3rd base after 8:00', 'no pool before 2:00', or 'carrier' at any time. Give the
     option once for each."""
 
-    def of(self, names: Sequence[str]) -> Conditions:
-        """With the names that were given without `--player`."""
-        return replace(self, player=(*self.player, *names)).conditions()
+    def of(self, words: Sequence[str]) -> Conditions:
+        """With the words that were given without an option."""
+        return self.conditions() | {"words": words}
 
 
 ALL_GAMES, NO_FILTERS = Scope(), Filters()

@@ -13,7 +13,7 @@ from counterplay.cli.library_options import (
 )
 from counterplay.cli.terminal import print_json, show, table
 from counterplay.library import Library
-from counterplay.library.records import Regular
+from counterplay.library.records import Person
 from counterplay.outputs import FileKind, check_output
 
 _HEADINGS = ("name", ">games", "races", ">won", ">lost", "?first", "last", "other names")
@@ -22,7 +22,7 @@ _TABLE = FileKind.table("a table of players", _COLUMNS)
 
 
 def players(
-    *names: str,
+    *words: str,
     library: LibraryFolder = None,
     filters: Filters = NO_FILTERS,
     limit: Limit = None,
@@ -33,8 +33,8 @@ def players(
 
     Parameters
     ----------
-    names
-        The same as --player.
+    words
+        A player's names, a build or a plan: fox '2 hatch muta'.
     limit
         At most this many players. By default the table has 50, and JSON and CSV have all.
     csv
@@ -46,7 +46,7 @@ def players(
     check_output(csv, _TABLE, [store.path])
     on_screen = not (json or csv)
     most = ROWS_ON_SCREEN if on_screen and limit is None else limit
-    found = store.players(limit=None if most is None else most + 1, **filters.of(names))
+    found = store.players(limit=None if most is None else most + 1, **filters.of(words))
     shown = found[:most]
     if json:
         for each in shown:
@@ -59,7 +59,7 @@ def players(
         show(*([table(_HEADINGS, map(_row, shown)), "", note + more] if found else ["No players."]))
 
 
-def _row(player: Regular) -> list[object]:
+def _row(player: Person) -> list[object]:
     counts = ", ".join(f"{games:,} {race[0]}" for race, games in player.races.items())
     races = counts if len(player.races) > 1 else next(iter(player.races))
     dates = day(player.first), day(player.last)

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import fields, is_dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,8 +14,8 @@ from counterplay.dossier.assembly import Chapter, Dossier
 from counterplay.dossier.habits import Habit
 from counterplay.dossier.timings import Spread
 from counterplay.library import Library
+from counterplay.library.records import shown_labels
 from counterplay.outputs import PAGE, check_output, write_output
-from counterplay.strategy.game.item import Item
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -57,19 +55,9 @@ def scout(
         write_output(html, PAGE, dossier_page(dossier, f"Only games {limits}." if limits else ""))
         complain(f"wrote {html}")
     if json:
-        print_json({each.name: _plain(getattr(dossier, each.name)) for each in fields(dossier)})
+        print_json(dossier.to_dict())
     else:
         show(*_parts(dossier, in_full=not html))
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, Item):
-        return value.key
-    if is_dataclass(value):
-        return {each.name: _plain(getattr(value, each.name)) for each in fields(value) if each.repr}
-    if isinstance(value, tuple):
-        return [_plain(each) for each in value]
-    return value.isoformat() if isinstance(value, datetime) else value
 
 
 def _parts(dossier: Dossier, in_full: bool) -> Iterator[RenderableType]:
@@ -86,7 +74,7 @@ def _parts(dossier: Dossier, in_full: bool) -> Iterator[RenderableType]:
 
 def _details(chapter: Chapter) -> Iterator[RenderableType]:
     everybody = f"everybody ({chapter.compared_games:,})"
-    for labelling, habits in ("opening", chapter.openings), ("strategy", chapter.strategies):
+    for labelling, habits in chapter.shown(chapter).items():
         if habits:
             headings = [labelling, ">games", ">share", ">95% interval", f">{everybody}", ">next game"]
             yield table(headings, map(_habit, habits))
@@ -95,7 +83,7 @@ def _details(chapter: Chapter) -> Iterator[RenderableType]:
     yield table(["tells"], tells or [[line] for line in (wording.no_tell(chapter), *hints)])
     if chapter.timings:
         yield table(
-            ["ordered", ">games", ">median", "10 to 90%", f">{everybody}", "10 to 90%", ""],
+            ["begun", ">games", ">median", "10 to 90%", f">{everybody}", "10 to 90%", ""],
             (
                 [each.name, each.own.games, *_usual(each.own), *_usual(each.everybody), wording.lead(each)]
                 for each in chapter.timings
@@ -116,20 +104,19 @@ def _details(chapter: Chapter) -> Iterator[RenderableType]:
         [
             f"map ({min(len(chapter.maps), MOST_MAPS)} of {len(chapter.maps)})",
             ">games",
-            "openings",
-            "strategies",
+            *chapter.labellings,
         ],
         (
-            [each.map, each.sample.games, _listed(each.openings), _listed(each.strategies)]
+            [each.map, each.sample.games, *map(_listed, chapter.shown(each).values())]
             for each in chapter.maps[:MOST_MAPS]
         ),
     )
     yield table(
-        ["lately", "map", "against", "opening", "strategy", "result", "?file"],
+        ["lately", "map", "against", *chapter.labellings, "result", "?file"],
         (
             [
-                *(day(each.date), each.map, each.opponent, each.opening or "", each.strategy or ""),
-                *(wording.RESULTS[each.won], Path(each.file).name),
+                *(day(each.date), each.map, each.opponent, *shown_labels(each)),
+                *(wording.RESULTS[each.won], each.file),
             ]
             for each in chapter.games[: wording.LATELY_GAMES]
         ),

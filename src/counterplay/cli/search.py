@@ -18,17 +18,17 @@ from counterplay.cli.library_options import (
 )
 from counterplay.cli.terminal import show, table
 from counterplay.library import Library
-from counterplay.library.records import Participant, StoredGame
+from counterplay.library.records import Participant, StoredGame, file_name, shown_labels
 from counterplay.outputs import FileKind, check_output
 
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _OF_A_GAME = ("id", "file", "date", "era", "map", "map_title", "frames")
-_OF_A_PLAYER = ("name", "race", "matchup", "opening", "strategy", "won")
+_OF_A_PLAYER = ("name", "race", "matchup", "opening", "strategy", "won", "build", "plan")
 _TABLE = FileKind.table("a table of games", (*_OF_A_GAME, *_OF_A_PLAYER))
 
 
 def search(
-    *names: str,
+    *words: str,
     library: LibraryFolder = None,
     filters: Filters = NO_FILTERS,
     limit: Limit = None,
@@ -39,8 +39,8 @@ def search(
 
     Parameters
     ----------
-    names
-        The same as --player.
+    words
+        A player's names, a build or a plan: fox '2 hatch muta'.
     limit
         At most this many games. By default the table has 50, and JSON and CSV have all.
     csv
@@ -53,7 +53,7 @@ def search(
     on_screen = not (json or csv)
     limit = ROWS_ON_SCREEN if on_screen and limit is None else limit
     with store.index() as index:
-        where = index.where(filters.of(names))
+        where = index.where(filters.of(words))
         lines = index.games(where, limit)
         total = index.game_count(where) if on_screen and len(lines) == limit else len(lines)
     if json:  # In ASCII, as all our JSON is, so that no console's code page can spoil a name.
@@ -62,7 +62,7 @@ def search(
         write_csv(csv, _TABLE, [(*_OF_A_GAME, *_OF_A_PLAYER), *_csv_rows(lines)])
     if on_screen:
         if lines:
-            headings = ["date", "map", ">length", "player", "?race", "opening", "strategy", "result", "?file"]
+            headings = ["date", "map", ">length", "player", "?race", "build", "plan", "result", "?file"]
             show(table(headings, (row for line in lines for row in _rows(StoredGame.from_json(line)))), "")
         rest = f", of which these are the newest {len(lines):,}: --limit shows more" * (len(lines) < total)
         show(f"{total:,} game{'s' * (total != 1)}{rest}.")
@@ -80,9 +80,9 @@ def _csv_rows(lines: Iterable[str]) -> Iterator[list[object]]:
 
 def _rows(game: StoredGame) -> Iterator[list[str]]:
     first, *others = map(_cells, game.players)
-    yield [day(game.date), game.map, CLOCK.text(game.frames), *first, Path(game.file).name]
+    yield [day(game.date), game.map, CLOCK.text(game.frames), *first, file_name(game.file)]
     yield from (["", "", "", *cells, ""] for cells in others)
 
 
 def _cells(player: Participant) -> list[str]:
-    return [player.name, player.race, player.opening or "", player.strategy or "", "won" * bool(player.won)]
+    return [player.name, player.race, *shown_labels(player), "won" * bool(player.won)]

@@ -2,32 +2,35 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from datetime import datetime
-from typing import Unpack
-
-import numpy as np
+from itertools import islice, starmap
+from operator import attrgetter
+from typing import Any, NamedTuple, Unpack
 
 from counterplay.broodwar import CLOCK, bundled
 from counterplay.broodwar.forecasting import Opponent
 from counterplay.dossier.habits import Habit, habits
-from counterplay.dossier.tells import Tell, tells
-from counterplay.dossier.timings import ItemTiming, Threat, threats, timings, usual_items
+from counterplay.dossier.tells import LabelledGames, Tell, tells
+from counterplay.dossier.timings import ItemTiming, Threat, item_frames, threats, timings, usual_items
 from counterplay.errors import InputError, UsageError
 from counterplay.library import Library
-from counterplay.library.conditions import Clause, Conditions, all_of, one_of, several
-from counterplay.library.index import DUELS, Index
+from counterplay.library.conditions import Clause, Conditions, all_of, any_of, one_of, several
+from counterplay.library.index import DUELS
 from counterplay.library.names import map_key
-from counterplay.library.records import Appearance
+from counterplay.library.records import LABELLINGS, Appearance
 from counterplay.library.timelines import Course
 from counterplay.strategy.advice import Lookout, lookouts
+from counterplay.strategy.game.item import Item
 from counterplay.strategy.model import Model
 
 FIRST_SCOUT = "3:30"
 """When a worker has usually seen the main, and can look at the natural on its way out."""
 MOST_LOOKOUTS = 2
 LATEST_GAMES = 200
-"""So many of a matchup count for tells and for the next game."""
+"""So many of his games in a matchup are looked into. Only labels and results are counted over all."""
+COMPARED_GAMES = 400
+"""So many of other players' games give everybody's timings."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +57,8 @@ class Sample:
 class MapHabits:
     map: str
     sample: Sample
+    builds: tuple[Habit, ...]
+    plans: tuple[Habit, ...]
     openings: tuple[Habit, ...]
     strategies: tuple[Habit, ...]
 
@@ -65,6 +70,10 @@ class Chapter:
     matchup: str
     sample: Sample
     compared_games: int
+    labellings: tuple[str, str]
+    """The two to show: `build` and `plan`; or `opening` and `strategy`, if few games could be played back."""
+    builds: tuple[Habit, ...]
+    plans: tuple[Habit, ...]
     openings: tuple[Habit, ...]
     strategies: tuple[Habit, ...]
     maps: tuple[MapHabits, ...]
@@ -75,6 +84,11 @@ class Chapter:
     """For want of tells: what the model, with his personal prior, would have a first scout look for."""
     games: tuple[Appearance, ...]
     """The newest first."""
+
+    def shown(self, of: "Chapter | MapHabits") -> dict[str, tuple[Habit, ...]]:
+        """The habits of this chapter, or of one of its maps, in the two labellings that are shown."""
+        habits = dict(zip(LABELLINGS, (of.builds, of.plans, of.openings, of.strategies), strict=True))
+        return {labelling: habits[labelling] for labelling in self.labellings}
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -92,8 +106,33 @@ class Dossier:
     """The most played matchup first."""
 
     def __repr__(self) -> str:
-        return (
-            f"Dossier({self.name!r}, games={ {each.matchup: each.sample.games for each in self.chapters} })"
+        games = {each.matchup: each.sample.games for each in self.chapters}
+        return f"Dossier({self.name!r}, games={games})"
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `scout --json` gives it. A dossier is made to be passed on, so files have only their names."""
+        return {each.name: _plain(getattr(self, each.name)) for each in fields(self)}
+
+
+class _Evidence(NamedTuple):
+    """What the library has on one matchup. His games stand the oldest first."""
+
+    games: Sequence[Appearance]
+    latest: Sequence[Course]
+    others: Sequence[Course]
+    labels: Mapping[tuple[str | None, ...], int]
+    """How many games of others have each combination of labels."""
+
+    @property
+    def labellings(self) -> tuple[str, str]:
+        """A build needs the playback, and a library of format 1 may have games that cannot be played back."""
+        named = sum(1 if each.build else -1 if each.opening else 0 for each in self.games)
+        return ("build", "plan") if named >= 0 else ("opening", "strategy")
+
+    def labelled(self) -> LabelledGames:
+        name = self.labellings[1]
+        return LabelledGames(
+            name, [(each.timeline, label) for each in self.latest if (label := each.labels.get(name))]
         )
 
 
@@ -104,7 +143,11 @@ def scout(
     model: Model | None = None,
     **conditions: Unpack[Conditions],
 ) -> Dossier:
-    """The dossier on the player with these names, from his duels that meet the conditions."""
+    """The dossier on the player with these names, from his duels that meet the conditions.
+
+    `names` is one name or his aliases. `library` is the usual one by default, and `model` the bundled one,
+    which gives his next game. The conditions are those of `Library.search`.
+    """
     names = several(names)
     if not names:
         raise UsageError("give the name of the player to scout")
@@ -116,25 +159,37 @@ def scout(
         left_out = {reason: count for (reason,), count in reasons.items() if reason}
         if not games:
             raise InputError(_why_not(names[0], left_out, index.counts(["matchup"], all_of([him, DUELS]))))
-        matchups = [
-            [each for each in games if each.matchup == matchup]
-            for matchup, _ in Counter(each.matchup for each in games).most_common()
-        ]
-        latest = [index.courses(own[-LATEST_GAMES:]) for own in matchups]
-        labelled = [
-            [
-                (course.timeline, side.strategy)
-                for course, side in zip(courses, own[-LATEST_GAMES:], strict=True)
-            ]
-            for courses, own in zip(latest, matchups, strict=True)
-        ]
-        found = tells(labelled, bundled.rulebook())
-        others = all_of([DUELS, Clause(f"NOT ({him.sql})", him.values)])
-        chapters = tuple(
-            _chapter(*each, index, others, model) for each in zip(matchups, latest, found, strict=True)
+        commonest = Counter(each.matchup for each in games).most_common()
+        own = {matchup: [each for each in games if each.matchup == matchup] for matchup, _ in commonest}
+        others = all_of([DUELS, Clause(f"NOT ({him.sql})", him.values), any_of(map(_alike, own.values()))])
+        latest, sample = (
+            index.courses(where, latest=LATEST_GAMES),
+            index.courses(others, sample=COMPARED_GAMES),
         )
+        labels = index.counts(["matchup", *LABELLINGS], others)
+    evidence = [
+        _Evidence(
+            his,
+            [each for each in latest if each.matchup == matchup],
+            [each for each in sample if each.matchup == matchup],
+            {tuple(given): count for (theirs, *given), count in labels.items() if theirs == matchup},
+        )
+        for matchup, his in own.items()
+    ]
+    found = tells([each.labelled() for each in evidence])
+    chapters = tuple(_chapter(*each, model) for each in zip(evidence, found, strict=True))
     used = dict(Counter(each.name for each in games).most_common())
     return Dossier(next(iter(used)), used, Sample.of(games), left_out, chapters)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Item):
+        return value.key
+    if is_dataclass(value):
+        return {each.name: _plain(getattr(value, each.name)) for each in fields(value)}
+    if isinstance(value, tuple):
+        return [_plain(each) for each in value]
+    return value.isoformat() if isinstance(value, datetime) else value
 
 
 def _why_not(name: str, left_out: Mapping[str, int], duels: Mapping[tuple[str, ...], int]) -> str:
@@ -146,46 +201,55 @@ def _why_not(name: str, left_out: Mapping[str, int], duels: Mapping[tuple[str, .
     )
 
 
-def _chapter(
-    games: Sequence[Appearance],
-    latest: Sequence[Course],
-    found: tuple[Tell, ...],
-    index: Index,
-    others: Clause,
-    model: Model | None,
-) -> Chapter:
-    catalog, sample, matchup = bundled.rulebook().catalog, Sample.of(games), games[0].matchup
+def _alike(games: Sequence[Appearance]) -> Clause:
+    return all_of([one_of("matchup", [games[0].matchup]), one_of("era", {each.era for each in games})])
+
+
+def _chapter(evidence: _Evidence, found: tuple[Tell, ...], model: Model | None) -> Chapter:
+    games, latest, others, labels = evidence
+    catalog, matchup = bundled.rulebook().catalog, games[0].matchup
     faction = catalog.matchup(matchup).faction
-    own = dict(zip(faction.row, np.transpose([each.orders for each in games]), strict=True))
-    items = usual_items(own, faction, catalog.horizon)
-
-    others = all_of([others, one_of("matchup", [matchup]), one_of("era", sample.eras)])
-    keys = {item.key for item in items} | {key for threat in faction.threats for key in threat.members}
-    theirs = index.columns(["opening", "strategy"], keys, others)
-    openings, strategies = (Counter(theirs[name].tolist()) for name in ("opening", "strategy"))
-
     history = [each.timeline for each in latest]
+    own, theirs = item_frames(history, faction), item_frames([each.timeline for each in others], faction)
     opponent = Opponent(matchup, era=games[-1].era, model=model, history=history)
-    forecast = opponent.forecast(0)
+    next_game = opponent.forecast(0).labels
+
+    def choices(place: int, labelling: str) -> tuple[Habit, ...]:
+        everybody: Counter[str | None] = Counter()
+        for given, count in labels.items():
+            everybody[given[place]] += count
+        return habits((getattr(each, labelling) for each in games), everybody, next_game.get(labelling, {}))
+
+    builds, plans, openings, strategies = starmap(choices, enumerate(LABELLINGS))
     return Chapter(
-        matchup,
-        sample,
-        openings.total(),
-        habits((each.opening for each in games), openings, forecast.opening),
-        habits((each.strategy for each in games), strategies, forecast.strategy),
-        _by_map(games),
-        timings(items, own, theirs, catalog.horizon),
-        threats(own, theirs, faction),
-        found,
-        () if found else _lookouts(opponent),
-        tuple(reversed(games)),
+        matchup=matchup,
+        sample=Sample.of(games),
+        compared_games=sum(labels.values()),
+        labellings=evidence.labellings,
+        builds=builds,
+        plans=plans,
+        openings=openings,
+        strategies=strategies,
+        maps=_by_map(games),
+        timings=timings(usual_items(own, faction, catalog.horizon), own, theirs, catalog.horizon),
+        threats=threats(own, theirs, faction),
+        tells=found,
+        lookouts=() if found else _lookouts(opponent),
+        games=tuple(reversed(games)),
     )
 
 
 def _lookouts(opponent: Opponent) -> tuple[Lookout, ...]:
-    """An expansion would only repeat the hall that makes it."""
-    worth = lookouts(opponent, CLOCK.frames(FIRST_SCOUT))
-    return tuple(each for each in worth if each.item.place != "natural")[:MOST_LOOKOUTS]
+    """An expansion would only repeat the hall that makes it. And a look must be able to change one's mind."""
+    worth = (
+        each
+        for each in lookouts(opponent, CLOCK.frames(FIRST_SCOUT))
+        if each.item.place != "natural"
+        and each.if_present
+        and each.if_absent
+        and each.if_present[0] != each.if_absent[0]
+    )
+    return tuple(islice(worth, MOST_LOOKOUTS))
 
 
 def _by_map(games: Sequence[Appearance]) -> tuple[MapHabits, ...]:
@@ -193,11 +257,6 @@ def _by_map(games: Sequence[Appearance]) -> tuple[MapHabits, ...]:
     for each in games:
         maps.setdefault(map_key(each.map), []).append(each)
     return tuple(
-        MapHabits(
-            on[-1].map,
-            Sample.of(on),
-            habits(each.opening for each in on),
-            habits(each.strategy for each in on),
-        )
+        MapHabits(on[-1].map, Sample.of(on), *(habits(map(attrgetter(name), on)) for name in LABELLINGS))
         for on in sorted(maps.values(), key=len, reverse=True)
     )

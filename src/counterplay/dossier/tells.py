@@ -1,21 +1,23 @@
-"""A player's tells: buildings whose presence at an early moment gives his strategy away.
+"""A player's tells: buildings whose presence at an early moment gives his plan away.
 
-Hundreds of buildings, moments and strategies are tried, and some will fit any few games by chance. So a
-tell must beat the best that the same search finds when the strategies are dealt out to the games at random
-(Westfall and Young's permutation test).
+Hundreds of buildings, moments and plans are tried, and some will fit any few games by chance. So a tell must
+beat the best that the same search finds when the plans are dealt out to the games at random (Westfall and
+Young's permutation test).
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from counterplay.broodwar import CLOCK, bundled
 from counterplay.dossier.habits import Share
+from counterplay.dossier.timings import item_frames
+from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.game.item import Item
-from counterplay.strategy.inference.evidence import from_replays
-from counterplay.strategy.rulebook import Rulebook
-from counterplay.strategy.sides import stack
+from counterplay.strategy.game.rules import Path
 from counterplay.strategy.timeline import Timeline
 
 FALSE_ALARMS = 0.075
@@ -25,9 +27,9 @@ FEWEST_GAMES = 10
 FEWEST_EACH_WAY = 3
 MOST_TELLS = 3
 SHUFFLES = 999
-LOOKS = [f"{second}s" for second in range(90, 361, 15)]
-MOSTLY_OPEN = 2 / 3
-"""A moment is early while the strategy is still undecided in this share of his games."""
+LOOKS = [CLOCK.frames(f"{second}s") for second in range(90, 361, 15)]
+NOTICE_FRAMES, MOSTLY = CLOCK.frames("15s"), 2 / 3
+"""A tell comes so long before the plan is settled, in this share of the games that have the plan."""
 SAME_GAMES = 0.85
 """Two cues that split this share of the games alike are one tell."""
 
@@ -39,36 +41,41 @@ class Tell:
     frame: int
     """When to look."""
     strategy: str
+    """The label that it gives away: a plan, or a strategy if his games could not be played back."""
     if_there: Share
     if_not: Share
-    """How often that strategy followed."""
+    """How often that label followed."""
     chance: float
     """That a tell this strong is found among these games when there is none."""
 
 
-def tells(
-    games: Sequence[Sequence[tuple[Timeline, str | None]]], rulebook: Rulebook
-) -> list[tuple[Tell, ...]]:
-    """The tells of each matchup, the strongest first, from its games' timelines and strategies."""
-    labelled = [[(each, label) for each, label in matchup if label] for matchup in games]
-    tested = sum(len(each) for each in labelled if len(each) >= FEWEST_GAMES)
+class LabelledGames(NamedTuple):
+    """One player's games in one matchup, each with its label in one labelling."""
+
+    labelling: str
+    games: Sequence[tuple[Timeline, str]]
+
+
+def tells(matchups: Sequence[LabelledGames]) -> list[tuple[Tell, ...]]:
+    """The tells of each matchup, the strongest first."""
+    tested = sum(len(games) for _, games in matchups if len(games) >= FEWEST_GAMES)
     return [
-        _tells(each, rulebook, FALSE_ALARMS * len(each) / tested) if len(each) >= FEWEST_GAMES else ()
-        for each in labelled
+        _tells(each, FALSE_ALARMS * len(each.games) / tested) if len(each.games) >= FEWEST_GAMES else ()
+        for each in matchups
     ]
 
 
-def _tells(
-    games: Sequence[tuple[Timeline, str]], rulebook: Rulebook, false_alarms: float
-) -> tuple[Tell, ...]:
-    cues, there = _cues([timeline for timeline, _ in games], rulebook)
-    names, labels = np.unique([label for _, label in games], return_inverse=True)
-    played = labels == np.arange(len(names))[:, None]
+def _tells(matchup: LabelledGames, false_alarms: float) -> tuple[Tell, ...]:
+    timelines, labels = zip(*matchup.games, strict=True)
+    names, numbers = np.unique(labels, return_inverse=True)
+    played = numbers == np.arange(len(names))[:, None]
+    cues, there, is_fair = _cues(timelines, matchup.labelling, names.tolist())
     if not cues or len(names) < 2:
         return ()
-    deals = np.random.default_rng(0).permuted(np.tile(np.arange(len(games)), (SHUFFLES, 1)), axis=1)
-    by_chance = np.max([_surprise(there, each[deals]).max(axis=0) for each in played], axis=0)
-    surprise = np.hstack([_surprise(there, each[None]) for each in played])
+    deals = np.random.default_rng(0).permuted(np.tile(np.arange(len(labels)), (SHUFFLES, 1)), axis=1)
+    strongest = (_surprise(there[fair], each[deals]) for each, fair in zip(played, is_fair.T, strict=True))
+    by_chance = np.max([each.max(axis=0, initial=0) for each in strongest], axis=0)
+    surprise = np.hstack([_surprise(there, each[None]) for each in played]) * is_fair
 
     found: dict[int, Tell] = {}
     for cue in np.argsort(-surprise.max(axis=1), kind="stable").tolist():
@@ -88,23 +95,72 @@ def _tells(
 
 
 def _cues(
-    timelines: Sequence[Timeline], rulebook: Rulebook
-) -> tuple[list[tuple[Item, int]], NDArray[np.bool_]]:
-    """Each building and early moment that splits the games in a new way; and in which games it is there."""
-    faction = rulebook.catalog.faction(timelines[0].faction)
-    sides, rules = stack(timelines, rulebook.catalog, faction), rulebook.rules(faction)
-    rows = [row for row in range(faction.building_count) if sides.covered[row].all()]
-    rows = [row for row in rows if not faction.items[row].minor]
-    splits: dict[bytes, tuple[Item, int]] = {}
-    for frame in map(rulebook.catalog.clock.frames, LOOKS):
-        known = from_replays(sides, np.minimum(sides.end, frame)).tightened(faction.prerequisites)
-        possible = rules.possible(known.earliest, known.latest, sides.opponent)[rules.spans["strategy"]]
-        if np.mean(possible.sum(axis=0) > 1) < MOSTLY_OPEN:
-            break
-        for row, there in zip(rows, sides.first[rows] <= frame, strict=True):
-            if FEWEST_EACH_WAY <= there.sum() <= len(there) - FEWEST_EACH_WAY:
-                splits.setdefault(there.tobytes(), (faction.items[row], frame))
-    return list(splits.values()), np.frombuffer(b"".join(splits), bool).reshape(-1, len(timelines))
+    timelines: Sequence[Timeline], labelling: str, labels: Sequence[str]
+) -> tuple[list[tuple[Item, int]], NDArray[np.bool_], NDArray[np.bool_]]:
+    """The buildings and moments that split the games; in which games each is there; which labels it may tell.
+
+    It may not tell a label that is already settled by then, nor one whose own rule names that building.
+    """
+    catalog = bundled.rulebook().catalog
+    faction = catalog.faction(timelines[0].faction)
+    frames = item_frames(timelines, faction)
+    rules = [_paths(timelines[0], labelling, label) for label in labels]
+    last_looks = np.array(
+        [_settled_at(paths, np.array([*frames.values()])) - NOTICE_FRAMES for paths in rules]
+    )
+    named = [_named(paths, faction) for paths in rules]
+    unknown = frozenset().union(*(each.read_by(catalog).uncovered for each in timelines))
+
+    splits = {}
+    buildings = [item for item in faction.items if item.kind == "building" and not item.minor]
+    for look in LOOKS:
+        for item in (each for each in buildings if each.key not in unknown):
+            there = frames[item.key] <= look
+            is_fair = (look <= last_looks) & [item.key not in keys for keys in named]
+            if is_fair.any() and FEWEST_EACH_WAY <= there.sum() <= len(there) - FEWEST_EACH_WAY:
+                splits.setdefault((there.tobytes(), is_fair.tobytes()), ((item, look), there, is_fair))
+    cues, games, told = ([split[part] for split in splits.values()] for part in range(3))
+    return cues, np.array(games), np.array(told)
+
+
+def _paths(timeline: Timeline, labelling: str, label: str) -> list[Path]:
+    """The ways to a label in this timeline's matchup."""
+    catalog = bundled.rulebook().catalog
+    rules = bundled.rulebook().rules(catalog.faction(timeline.faction))
+    span, opponent = rules.spans[labelling], catalog.faction_number(timeline.opponent)
+    return [
+        path
+        for path in rules.paths
+        if span.start <= path.label < span.stop
+        and rules.labels[path.label] == label
+        and opponent in path.opponents
+    ]
+
+
+def _named(paths: Sequence[Path], faction: Faction) -> set[str]:
+    """The items in a rule, and those that restate one: a 3rd Hatchery or a natural says there is a 2nd."""
+    rows = {row for path in paths for each in path.conditions for row in (each.winner, each.rival)}
+    keys = {item.key for row, item in enumerate(faction.items) if row in rows}
+    for item in faction.items:  # Each stands after those that it follows.
+        if keys.intersection(item.follows):
+            keys.add(item.key)
+    return keys
+
+
+def _settled_at(paths: Sequence[Path], frames: NDArray[np.float64]) -> float:
+    """The frame by which a label is settled in the earliest few of the games that have it."""
+    frames = np.vstack(
+        [frames, np.zeros(frames.shape[1])]
+    )  # A condition's last row is the start of the game.
+    settled = np.full(frames.shape[1], np.inf)
+    for path in filter(lambda each: each.conditions, paths):
+        winners, rivals, delays = np.array(path.conditions).T
+        wins = frames[winners] + delays[:, None]
+        settled = np.where(
+            (wins <= frames[rivals]).all(axis=0), np.minimum(settled, wins.max(axis=0)), settled
+        )
+    known = settled[settled < np.inf]
+    return float(np.quantile(known, 1 - MOSTLY)) if len(known) else np.inf
 
 
 def _surprise(there: NDArray[np.bool_], played: NDArray[np.bool_]) -> NDArray[np.float64]:

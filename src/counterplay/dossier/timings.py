@@ -1,23 +1,26 @@
-"""When a player orders things, and when his threats are ready, against everybody's."""
+"""When a player begins things, and when his threats are ready, against everybody's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
+from counterplay.broodwar import bundled
 from counterplay.dossier.habits import Share
-from counterplay.strategy.arrays import NEVER, Frames
 from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.game.item import Item
+from counterplay.strategy.timeline import Timeline
 
 MOST_ITEMS = 14
 USUAL_SHARE = 0.3
-"""An item is timed if he orders it by the horizon in this share of his games."""
+"""An item is timed if he begins it by the horizon in this share of his games."""
 STANDS_OUT_Z, STANDS_OUT_FRAMES = 3.0, 240
 """A lead must be this sure, as a dozen are tried, and ten seconds long."""
 
-Orders = Mapping[str, Frames]
-"""For each item, its first order in each game."""
+GameFrames = NDArray[np.float64]
+"""A frame for each game. Infinity is never."""
+ItemFrames = Mapping[str, GameFrames]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +36,9 @@ class Spread:
     high: int
 
     @classmethod
-    def of(cls, frames: Frames) -> "Spread | None":
+    def of(cls, frames: GameFrames) -> "Spread | None":
+        """Over the games in which it came at all. None if there are none."""
+        frames = frames[frames < np.inf]
         if not len(frames):
             return None
         return cls(len(frames), *map(round, np.quantile(frames, [0, 0.1, 0.25, 0.5, 0.75, 0.9]).tolist()))
@@ -41,7 +46,7 @@ class Spread:
 
 @dataclass(frozen=True, slots=True)
 class ItemTiming:
-    """An item's first orders, in the games in which it came by the horizon."""
+    """When an item was first begun, in the games in which it came by the horizon."""
 
     key: str
     name: str
@@ -59,6 +64,8 @@ class Threat:
 
     key: str
     members: tuple[str, ...]
+    usually: str
+    """The member that he most often has first."""
     possible: int
     """Build times allow no earlier frame."""
     share: Share
@@ -66,7 +73,16 @@ class Threat:
     everybody: Spread | None
 
 
-def usual_items(own: Orders, faction: Faction, horizon: int) -> list[Item]:
+def item_frames(timelines: Sequence[Timeline], faction: Faction) -> dict[str, GameFrames]:
+    """When each item really began in each game, in the catalog's order."""
+    frames = np.full((len(timelines), len(faction.items)), np.inf)
+    for game, timeline in zip(frames, timelines, strict=True):
+        first = timeline.read_by(bundled.rulebook().catalog).first
+        game[[faction.row[key] for key in first]] = list(first.values())
+    return dict(zip(faction.row, frames.T, strict=True))
+
+
+def usual_items(own: ItemFrames, faction: Faction, horizon: int) -> list[Item]:
     """What he orders most: buildings, and the upgrades that follow from them. Units only repeat those."""
     shares = {
         item: float(np.mean(own[item.key] <= horizon))
@@ -77,7 +93,7 @@ def usual_items(own: Orders, faction: Faction, horizon: int) -> list[Item]:
     return sorted(usual, key=lambda item: -shares[item])[:MOST_ITEMS]
 
 
-def timings(items: list[Item], own: Orders, others: Orders, horizon: int) -> tuple[ItemTiming, ...]:
+def timings(items: list[Item], own: ItemFrames, others: ItemFrames, horizon: int) -> tuple[ItemTiming, ...]:
     found = []
     for item in items:
         his, theirs = (frames[frames <= horizon] for frames in (own[item.key], others[item.key]))
@@ -90,24 +106,27 @@ def timings(items: list[Item], own: Orders, others: Orders, horizon: int) -> tup
     return tuple(sorted(found, key=lambda each: each.own.median))
 
 
-def threats(own: Orders, others: Orders, faction: Faction) -> tuple[Threat, ...]:
+def threats(own: ItemFrames, others: ItemFrames, faction: Faction) -> tuple[Threat, ...]:
     earliest = dict(zip(faction.row, faction.prerequisites.earliest, strict=True))
     found = []
     for threat in faction.threats:
         members = [faction.by_key[key] for key in threat.members]
-        his, theirs, possible = (_ready(members, orders) for orders in (own, others, earliest))
+        his, theirs, possible = (_ready(members, frames) for frames in (own, others, earliest))
+        ready = his.min(axis=0)
+        firsts = np.bincount(his.argmin(axis=0)[ready < np.inf], minlength=1)
         names = tuple(member.name for member in members)
-        share = Share.of(len(his), len(own[threat.key]))
-        found.append(Threat(threat.key, names, int(possible[0]), share, Spread.of(his), Spread.of(theirs)))
+        share = Share.of(int(firsts.sum()), len(ready))
+        spreads = Spread.of(ready), Spread.of(theirs.min(axis=0))
+        found.append(Threat(threat.key, names, names[firsts.argmax()], int(possible.min()), share, *spreads))
     return tuple(found)
 
 
-def _ready(members: list[Item], orders: Orders) -> Frames:
-    frames: Frames = np.min([orders[member.key] + member.build_frames for member in members], axis=0)
-    return frames[frames < NEVER]
+def _ready(members: list[Item], frames: ItemFrames) -> GameFrames:
+    """A row for each member."""
+    return np.array([frames[member.key] + member.build_frames for member in members])
 
 
-def _rank_z(his: Frames, theirs: Frames) -> float:
+def _rank_z(his: GameFrames, theirs: GameFrames) -> float:
     """Mann and Whitney's statistic in standard deviations: below zero if his frames are the earlier."""
     ordered, pairs = np.sort(theirs), len(his) * len(theirs)
     later = (np.searchsorted(ordered, his, "left") + np.searchsorted(ordered, his, "right")).sum() / 2

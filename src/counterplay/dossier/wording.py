@@ -62,7 +62,7 @@ def left_out(dossier: Dossier) -> Iterator[str]:
 
 def headlines(chapter: Chapter) -> Iterator[Headline]:
     """What to know before the game."""
-    for topic, choices in ("Opens", chapter.openings), ("Then", chapter.strategies):
+    for topic, choices in zip(("Opens", "Then"), chapter.shown(chapter).values(), strict=True):
         if choices:
             yield _favourite(topic, choices)
     yield from map(tell, chapter.tells[:1])
@@ -75,7 +75,7 @@ def headlines(chapter: Chapter) -> Iterator[Headline]:
     threats = [(each.own, each) for each in chapter.threats if each.own and each.share.value >= USUAL_SHARE]
     for own, threat in sorted(threats, key=lambda pair: pair[0].median)[:1]:
         backing = _of_games(threat.share) + f"; as early as {clock(own.earliest)}" * (own.games > 1)
-        yield Headline("Threat", f"{threat.key} ready at {clock(own.median)}", backing)
+        yield Headline("Threat", f"{threat.usually} ready at {clock(own.median)}", backing)
 
 
 def tell(tell: Tell) -> Headline:
@@ -86,9 +86,10 @@ def tell(tell: Tell) -> Headline:
 
 
 def no_tell(chapter: Chapter) -> str:
-    games = sum(each.share.count for each in chapter.strategies)
+    labelling = chapter.labellings[1]
+    games = sum(each.share.count for each in chapter.shown(chapter)[labelling])
     if games < FEWEST_GAMES:
-        return f"It takes {FEWEST_GAMES} games with a settled strategy to find a tell, and he has {games}."
+        return f"It takes {FEWEST_GAMES} games with a settled {labelling} to find a tell, and he has {games}."
     return f"No early building gives him away more than chance would, in {count(games)}."
 
 
@@ -118,10 +119,7 @@ def _favourite(topic: str, choices: Sequence[Habit]) -> Headline:
 
 def _lately(chapter: Chapter) -> Iterator[Headline]:
     latest = chapter.games[:LATELY_GAMES][::-1]
-    choices = {
-        "opening": habits(each.opening for each in latest),
-        "strategy": habits(each.strategy for each in latest),
-    }
+    choices = {name: habits(getattr(each, name) for each in latest) for name in chapter.labellings}
     if best := {name: each[0] for name, each in choices.items() if each}:
         counts = " and ".join(f"that {name} in {each.share.count}" for name, each in best.items())
         backing = f"{counts} of his last {LATELY_GAMES} games"

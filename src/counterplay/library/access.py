@@ -2,13 +2,12 @@
 
 import shutil
 import warnings
-from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager
+import zlib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TypeVar
-
-import msgspec
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import NamedTuple, TypeVar
 
 from counterplay.errors import CounterplayWarning, InputError
 from counterplay.files import named, writing
@@ -16,6 +15,15 @@ from counterplay.library.folder import MANIFEST, SUFFIXES, Folder, Manifest, is_
 from counterplay.library.revision import rules_revision
 
 T = TypeVar("T")
+
+
+class Span(NamedTuple):
+    """Where a game's timelines lie in their part's file."""
+
+    part: str
+    start: int
+    size: int
+    checksum: int
 
 
 @contextmanager
@@ -45,26 +53,28 @@ class Snapshot:
         def copied() -> list[Path] | None:
             if not self.folder.is_sound(self.manifest, thorough=False):
                 return None
-            copies = []
+            copies, home = [], Path(mkdtemp(dir=self._scratch))
             for name, part in self.manifest.parts.items():
                 content = self.folder.derived("players", name, part)
                 if content is None or part.rules != rules_revision():
                     return None
-                copies.append(self._scratch / f"{name}.parquet")
+                copies.append(home / f"{name}.parquet")
                 with writing(copies[-1]):
                     copies[-1].write_bytes(content)
             return copies
 
         return self._in_order(copied)
 
-    def timelines(self, name: str) -> dict[str, bytes]:
-        """One part's, packed, by game id."""
-
-        def content() -> bytes | None:
-            part = self.manifest.parts.get(name)
-            return part and self.folder.derived("timelines", name, part)
-
-        return msgspec.msgpack.decode(self._in_order(content), type=dict[str, bytes])
+    def timelines(self, spans: Sequence[Span]) -> list[bytes] | None:
+        """Each game's, still packed; None if any is damaged. Only these bytes are read and checked."""
+        found = {}
+        for part in {span.part for span in spans}:
+            with suppress(OSError), self.folder.file("timelines", part).open("rb", buffering=0) as file:
+                for span in (each for each in spans if each.part == part):
+                    file.seek(span.start)
+                    if zlib.crc32(content := file.read(span.size)) == span.checksum:
+                        found[span] = content
+        return [found[span] for span in spans] if found.keys() >= set(spans) else None
 
     def replays(self) -> list[Path]:
         """The `replays` tables. An ingest may add games to one, but takes none away."""
@@ -78,8 +88,8 @@ class Snapshot:
 
         return self._in_order(tables)
 
-    def doubt(self, archives: Collection[str]) -> None:
-        """These archives were found damaged: have them looked into."""
+    def mend(self, archives: Collection[str] = ()) -> None:
+        """Have a damaged file repaired. Archives are too large to be searched, so they must be named."""
         with self._repaired(archives):
             pass
 

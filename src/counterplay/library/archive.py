@@ -37,13 +37,13 @@ def cut(file: str, data: bytes) -> tuple[Original, bytes]:
     container = Container(data)
     container.block("header", HEADER_BYTES)
     container.section("commands")
-    start = container._offset
+    start = container.offset
     try:
         container.section("map")
     except InputError:
         return Original(file, data, "", b""), b""
-    scenario = data[start : container._offset]
-    return Original(file, data[:start], _digest(scenario), data[container._offset :]), scenario
+    scenario = data[start : container.offset]
+    return Original(file, data[:start], _digest(scenario), data[container.offset :]), scenario
 
 
 def joined(folder: Folder, original: Original) -> bytes:

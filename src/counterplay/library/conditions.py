@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, timedelta
-from typing import TYPE_CHECKING, NamedTuple, TypedDict
+from itertools import starmap
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, cast
 
 from counterplay.errors import UsageError, did_you_mean
+from counterplay.library.records import LABELLINGS
 
 if TYPE_CHECKING:
     from counterplay.strategy.rulebook import Rulebook
@@ -36,10 +38,15 @@ class Conditions(TypedDict, total=False):
     until: Day | None
     """To the end of this year, month or day; or up to, and without, this moment."""
     era: str | None
+    build: str | None
+    plan: str | None
+    """In players' words: `2 hatch muta`, `5 fact`, or `muta` for every plan with that word."""
     opening: str | None
     strategy: str | None
     item: str | Iterable[str] | None
     """`lair before 3:00`, `dt`, `3rd base after 8:00`, `no pool before 2:00`."""
+    words: str | Iterable[str] | None
+    """As typed into a search box: each is a player's name, or else a build or a plan."""
 
 
 class Clause(NamedTuple):
@@ -48,9 +55,16 @@ class Clause(NamedTuple):
 
 
 def all_of(clauses: Iterable[Clause]) -> Clause:
-    clauses = [Clause("true"), *clauses]
+    return _joined(" AND ", [Clause("true"), *clauses])
+
+
+def any_of(clauses: Iterable[Clause]) -> Clause:
+    return _joined(" OR ", [Clause("false"), *clauses])
+
+
+def _joined(word: str, clauses: list[Clause]) -> Clause:
     values = tuple(value for each in clauses for value in each.values)
-    return Clause(" AND ".join(f"({each.sql})" for each in clauses), values)
+    return Clause(word.join(f"({each.sql})" for each in clauses), values)
 
 
 def one_of(column: str, values: Iterable[object]) -> Clause:
@@ -78,10 +92,26 @@ def game_clauses(conditions: Conditions) -> Iterator[Clause]:
         yield one_of("matchup", [str(matchup)]) if matchup.opponent else one_of("race", [str(matchup)])
     if (era := conditions.get("era")) is not None:
         yield one_of("era", [_rulebook().catalog.era(era)])
-    for labelling, label in ("opening", conditions.get("opening")), ("strategy", conditions.get("strategy")):
-        if label is not None:
-            yield one_of(labelling, [_label(labelling, label)])
+    for labelling in LABELLINGS:
+        if (typed := cast("str | None", conditions.get(labelling))) is not None:
+            if not (clause := label_clause(typed, labelling)):
+                raise UsageError(f"no {labelling} is called {typed!r}.{label_advice(typed, labelling)}")
+            yield clause
     yield from map(_timing, several(conditions.get("item")))
+
+
+def label_clause(typed: str, labelling: str | None = None) -> Clause | None:
+    """None if the words name no label."""
+    from counterplay.library.labels import labels_meant  # Late, as in `_rulebook`.
+
+    meant = labels_meant(typed, labelling)
+    return any_of(starmap(one_of, meant.items())) if meant else None
+
+
+def label_advice(typed: str, labelling: str | None = None) -> str:
+    from counterplay.library.labels import advice
+
+    return advice(typed, labelling)
 
 
 def _rulebook() -> Rulebook:
@@ -104,17 +134,6 @@ def _span(day: Day) -> tuple[datetime, datetime]:
         return start, (start + timedelta(days=31 if match[2] else 366)).replace(day=1)
     except (ValueError, OverflowError):
         raise UsageError(f"{day!r} is not a date: write it like 2024, 2024-03 or 2024-03-17") from None
-
-
-def _label(labelling: str, typed: str) -> str:
-    from counterplay.strategy.game.catalog import folded
-
-    rules = map(_rulebook().rules, _rulebook().catalog.factions.values())
-    labels = {folded(label): label for each in rules for label in each.labels[each.spans[labelling]]}
-    if folded(typed) not in labels:
-        advice = did_you_mean(typed, labels.values()) or f" There are: {', '.join(labels.values())}."
-        raise UsageError(f"no {labelling} is called {typed!r}.{advice}")
-    return labels[folded(typed)]
 
 
 def _timing(text: str) -> Clause:

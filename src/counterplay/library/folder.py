@@ -19,7 +19,7 @@ MANIFEST = "counterplay-library.json"
 
 Derived = Literal["players", "timelines", "seen"]
 DERIVED: tuple[Derived, ...] = get_args(Derived)
-SUFFIXES = {"replays": ".parquet", "players": ".parquet", "timelines": ".msgpack", "seen": ".txt"}
+SUFFIXES = {"replays": ".parquet", "players": ".parquet", "timelines": ".bin", "seen": ".txt"}
 """The folders that hold a file for each part."""
 
 _FORMAT = "counterplay library"

@@ -32,8 +32,8 @@ def one_game(view: Snapshot, key: str) -> Game:
     if len(found) > 1:
         newest = sorted(found, key=lambda each: -each.summary.header.seed)[:MOST_LISTED]
         raise UsageError(
-            f"{len(found):,} games came from a file called {key!r}. Give the id of one, as `search` shows "
-            f"it. The newest are {'; '.join(map(_described, newest))}"
+            f"{len(found):,} games came from a file called {key!r}. Give the id of one. "
+            f"The newest are {'; '.join(map(_described, newest))}"
         )
     return next(_whole(view, found))
 
@@ -53,7 +53,7 @@ def _whole(view: Snapshot, entries: Sequence[Entry]) -> Iterator[Game]:
     if damaged := {
         each.original.archive for each in entries if each.original and each.original not in originals
     }:
-        view.doubt(damaged)
+        view.mend(damaged)
         ids = {each.id for each in entries}
         entries = _entries(view, lambda game, _: game in ids)
         originals = originals_of(view.folder, entries)

@@ -42,7 +42,7 @@ def supersedes(new: Replay, old: Replay, *, new_is_whole: bool, old_is_whole: bo
 
 def _orders_before(replay: Replay, frame: int) -> bytes:
     orders = replay.orders
-    return orders[(orders["kind"] != _LEAVE) & (orders["frame"] < max(frame, 0))].tobytes()
+    return bytes(orders[(orders["kind"] != _LEAVE) & (orders["frame"] < max(frame, 0))].tobytes())
 
 
 def _fullness(replay: Replay, is_whole: bool) -> tuple[bool, int, bool, int]:

@@ -6,25 +6,26 @@ import glob
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from counterplay.errors import InputError, UsageError, did_you_mean
-from counterplay.library.access import Snapshot
+from counterplay.library.access import Snapshot, Span
 from counterplay.library.conditions import (
     Clause,
     Conditions,
     all_of,
-    first_order,
     game_clauses,
+    label_advice,
+    label_clause,
     one_of,
     several,
 )
 from counterplay.library.names import Nicknames, handle, map_key, map_name
-from counterplay.library.records import Appearance, Regular, in_utc
+from counterplay.library.records import Appearance, Person, file_name, in_utc
 
 if TYPE_CHECKING:
     from counterplay.library.timelines import Course
@@ -32,11 +33,12 @@ if TYPE_CHECKING:
 DUELS = Clause("no_forecast IS NULL")
 
 _SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
-_OF_AN_APPEARANCE = (
-    *("id", "file", "date", "era", "map", "name", "matchup", "opponent", "opening", "strategy", "won"),
-    *("last_frame", "parse_filename(filename, true)", "slot"),
-)
-_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+_ALL = 2**62
+_COURSES = """
+    SELECT slot, parse_filename(filename, true), timeline_start, timeline_size, timeline_checksum
+    FROM players WHERE {where} QUALIFY row_number() OVER (PARTITION BY matchup ORDER BY {order}) <= {most}
+    ORDER BY date NULLS FIRST, id, slot
+"""
 _GAMES = """
     SELECT json_object(
         'id', id, 'file', file, 'date', strftime(date, '%Y-%m-%dT%H:%M:%S+00:00'), 'era', era, 'map', map,
@@ -47,7 +49,9 @@ _GAMES = """
         SELECT *, nullif(array_to_string([s.player.name FOR s IN seats IF s.player.won], ', '), '') AS winner
         FROM (
             SELECT id, file, date, era, map, map_title, frames, list_sort(list(
-                struct_pack(slot, player := struct_pack(name, race, matchup, opening, strategy, won))
+                struct_pack(slot, player := struct_pack(
+                    name, race, matchup, build, plan, opening, strategy, won
+                ))
             )) AS seats
             FROM players WHERE id IN ({}) GROUP BY ALL
         )
@@ -63,7 +67,7 @@ _MEMBERS = """
     HAVING 2 * count_if(own) > count(*) AND 3 <= count_if(own AND length(tag) >= 4)
         + (count(DISTINCT race) FILTER (own AND length(tag) >= 4) > 1)::INT
 """
-_REGULARS = """
+_PEOPLE = """
     WITH names AS (
         SELECT handle, tag, name, count(*) AS games, count_if(race = 'Zerg') AS zerg,
                count_if(race = 'Terran') AS terran, count(*) FILTER (won) AS won,
@@ -82,13 +86,8 @@ _REGULARS = """
 
 @contextmanager
 def indexed(view: Snapshot) -> Iterator[Index]:
-    # DuckDB takes a name for a pattern, and for UTF-8 whatever the locale is.
-    files = [glob.escape(os.fsencode(file).decode(errors="replace")) for file in view.players()]
-    if not files:
-        raise InputError(f"{view.folder}: holds no games yet: add some with `counterplay ingest`")
     with duckdb.connect(config=_SETTINGS) as connection:
         connection.execute("SET parquet_metadata_cache = true; SET enable_progress_bar = false")
-        connection.read_parquet(files, hive_partitioning=False, filename=True).create_view("players")
         yield Index(connection, view)
 
 
@@ -97,6 +96,8 @@ class Index:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, view: Snapshot) -> None:
         self._connection, self._view = connection, view
+        self._near: dict[str, list[str]] = {}
+        self._load()
 
     @cached_property
     def nicknames(self) -> Nicknames:
@@ -108,8 +109,12 @@ class Index:
             raise UsageError(
                 f"there is no condition {word!r}.{did_you_mean(word, Conditions.__annotations__)}"
             )
-        clauses = list(game_clauses(conditions))
-        for column, typed in ("name", conditions.get("player")), ("opponent", conditions.get("against")):
+        players, labels = self._names_and_labels(
+            several(conditions.get("words")), conditions.get("exact", False)
+        )
+        clauses = [*game_clauses(conditions), *labels]
+        players += several(conditions.get("player"))
+        for column, typed in ("name", players), ("opponent", conditions.get("against")):
             if names := several(typed):
                 clauses.append(one_of(column, self.names(names, exact=conditions.get("exact", False))))
         if (title := conditions.get("map")) is not None:
@@ -118,15 +123,11 @@ class Index:
 
     def names(self, typed: Iterable[str], *, exact: bool = False) -> list[str]:
         """The stored names that these stand for. One that stands for none is refused, with the nearest."""
-        typed = [_text(name) for name in typed]
-        means, endings = self.nicknames.means, [*map(self.nicknames.person, typed)]
-        near = " OR ".join(["ends_with(handle, ?) OR ends_with(tag, ?)"] * len(endings))
-        stored = self.counts(["name"], Clause(near, tuple(each for each in endings for _ in range(2))))
-        for name in typed:
-            if not any(means(name, each, exact=exact) for (each,) in stored):
-                nearest = " or ".join(map(repr, self._nearest(name)))
-                raise UsageError(f"no player is called {name!r}. Did you mean {nearest}?")
-        return [each for (each,) in stored if any(means(name, each, exact=exact) for name in typed)]
+        meant = {name: self._meant(name, exact) for name in typed}
+        for name, stored in meant.items():
+            if not stored:
+                raise UsageError(self._no_player(name))
+        return list(dict.fromkeys(each for stored in meant.values() for each in stored))
 
     def counts(self, columns: Sequence[str], where: Clause) -> dict[tuple[Any, ...], int]:
         """How many rows have each combination of values, the commonest first."""
@@ -149,9 +150,9 @@ class Index:
             ids += f" GROUP BY id, date ORDER BY date DESC NULLS LAST, id LIMIT {_count(limit)}"
         return [line for (line,) in self._rows(_GAMES.format(ids), where.values)]
 
-    def regulars(self, where: Clause, limit: int | None) -> list[Regular]:
+    def people(self, where: Clause, limit: int | None) -> list[Person]:
         rows = self._rows(
-            _REGULARS.format(where=where.sql, members=_MEMBERS), (*where.values, limit and _count(limit))
+            _PEOPLE.format(where=where.sql, members=_MEMBERS), (*where.values, limit and _count(limit))
         )
         found = []
         for names, games, zerg, terran, won, lost, first, last in rows:
@@ -160,48 +161,69 @@ class Index:
                 race: races[race] for race in sorted(races, key=lambda race: -races[race]) if races[race]
             }
             found.append(
-                Regular(names[0], tuple(names), games, played, won, lost, in_utc(first), in_utc(last))
+                Person(names[0], tuple(names), games, played, won, lost, in_utc(first), in_utc(last))
             )
         return found
 
     def appearances(self, where: Clause) -> list[Appearance]:
         """The sides of duels for which the model holds, the oldest first. Undated ones come before all."""
-        import numpy as np  # Late, as a search by name or map needs no NumPy.
-
-        from counterplay.broodwar import bundled
-
         duels = all_of([where, DUELS])
-        parts = self.counts(["race", "filename"], duels)
-        found: list[Appearance] = []
-        for race in {race for race, _ in parts}:
-            keys = bundled.rulebook().catalog.faction(race).row
-            # DuckDB decodes all these columns of each part that it opens, even for none of its rows.
-            files = one_of("filename", (file for each, file in parts if each == race))
-            table = self.columns(_OF_AN_APPEARANCE, keys, all_of([duels, one_of("race", [race]), files]))
-            frames = np.column_stack([table.pop(key) for key in keys])
-            plain = {name: column.tolist() for name, column in table.items()}
-            plain["date"] = list(map(in_utc, plain["date"]))
-            found += map(Appearance, *plain.values(), frames)
-        return sorted(found, key=lambda each: (each.date or _LONG_AGO, each.id, each.name))
+        columns = ", ".join(each.name for each in fields(Appearance))
+        sql = f"SELECT {columns} FROM players WHERE {duels.sql} ORDER BY date NULLS FIRST, id, slot"
+        return [
+            Appearance(game, file_name(file), in_utc(date), *rest)
+            for game, file, date, *rest in self._rows(sql, duels.values)
+        ]
 
-    def courses(self, sides: Sequence[Appearance]) -> list[Course]:
-        """How each of these games went for that player."""
+    def courses(self, where: Clause, *, latest: int | None = None, sample: int | None = None) -> list[Course]:
+        """How those sides' games went, in the same order: all, or so many of each matchup.
+
+        A `sample` goes by the games' ids, which are as good as random and always the same.
+        """
         from counterplay.library.timelines import unpacked  # It brings NumPy.
 
-        packed: dict[str, bytes] = {}
-        for part in {side.part for side in sides}:
-            games = self._view.timelines(part)
-            packed |= {side.id: games[side.id] for side in sides if side.part == part}
-        return [unpacked(packed[side.id])[side.slot] for side in sides]
+        duels, order = all_of([where, DUELS]), "id" if sample else "date DESC NULLS LAST, id DESC"
+        sql = _COURSES.format(where=duels.sql, order=order, most=latest or sample or _ALL)
+        for _ in range(2):
+            rows = self._rows(sql, duels.values)
+            if (games := self._view.timelines([Span(*row[1:]) for row in rows])) is not None:
+                return [unpacked(game, slot) for game, (slot, *_) in zip(games, rows, strict=True)]
+            self._view.mend()
+            self._load()
+        raise InputError(f"{self._view.folder}: was changed by another program while it was read: try again")
 
-    def columns(self, names: Iterable[str], keys: Iterable[str], where: Clause) -> dict[str, Any]:
-        """An array for each column, and one of first orders for each item. Infinity is none."""
-        items = (f"coalesce({first_order(key)}::FLOAT, 'inf') AS \"{key}\"" for key in keys)
-        sql = f"SELECT {', '.join([*names, *items])} FROM players WHERE {where.sql}"
-        return self._connection.execute(sql, where.values).fetchnumpy()
+    def _load(self) -> None:
+        # DuckDB takes a name for a pattern, and for UTF-8 whatever the locale is.
+        files = [glob.escape(os.fsencode(file).decode(errors="replace")) for file in self._view.players()]
+        if not files:
+            raise InputError(f"{self._view.folder}: holds no games yet: add some with `counterplay ingest`")
+        self._connection.read_parquet(files, hive_partitioning=False, filename=True).create_view("players")
 
     def _rows(self, sql: str, values: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         return self._connection.execute(sql, values).fetchall()
+
+    def _names_and_labels(self, words: Sequence[str], exact: bool) -> tuple[list[str], list[Clause]]:
+        """What is nobody's name is a build or a plan: all of it together, or else each word by itself."""
+        names = [word for word in words if self._meant(word, exact)]
+        rest = [word for word in words if word not in names]
+        if rest and (whole := label_clause(" ".join(rest))):
+            return names, [whole]
+        labels = {word: label_clause(word) for word in rest}
+        for word, clause in labels.items():
+            if not clause:
+                raise UsageError(f"{self._no_player(word)} Nor is it a build or a plan.{label_advice(word)}")
+        return names, list(filter(None, labels.values()))
+
+    def _meant(self, typed: str, exact: bool) -> list[str]:
+        if typed not in self._near:
+            ending = self.nicknames.person(_text(typed))
+            near = Clause("ends_with(handle, ?) OR ends_with(tag, ?)", (ending, ending))
+            self._near[typed] = [name for (name,) in self.counts(["name"], near)]
+        return [name for name in self._near[typed] if self.nicknames.means(_text(typed), name, exact=exact)]
+
+    def _no_player(self, typed: str) -> str:
+        nearest = " or ".join(map(repr, self._nearest(_text(typed))))
+        return f"no player is called {typed!r}. Did you mean {nearest}?"
 
     def _nearest(self, name: str) -> list[str]:
         sql = """
@@ -232,4 +254,4 @@ def _text(typed: str) -> str:
 def _count(limit: int) -> int:
     if limit < 0:
         raise UsageError(f"a limit is 0 or more, not {limit}")
-    return min(int(limit), 2**62)
+    return min(int(limit), _ALL)

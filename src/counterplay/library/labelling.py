@@ -3,7 +3,9 @@
 When this module changes, or any that it imports, a library labels its games again.
 """
 
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -12,12 +14,15 @@ from counterplay.broodwar import bundled
 from counterplay.broodwar.game import Game, interpret
 from counterplay.broodwar.replay.reader import Replay
 from counterplay.library.names import handle, map_key, map_name, tag
-from counterplay.library.result import winners
+from counterplay.library.records import LABELLINGS
 from counterplay.library.timelines import Course, packed
+from counterplay.strategy.game.catalog import Catalog
+from counterplay.strategy.rulebook import Labels
+from counterplay.strategy.timeline import Timeline
 
 _TEXTS = (
     *("id", "file", "era", "map", "map_key", "map_title", "no_forecast"),
-    *("name", "handle", "tag", "race", "matchup", "opponent", *bundled.LABELLINGS),
+    *("name", "handle", "tag", "race", "matchup", "opponent", *LABELLINGS, *bundled.LABELLINGS),
 )
 _COLUMNS = dict.fromkeys(_TEXTS, pa.string()) | {
     "date": pa.timestamp("ms"),
@@ -27,6 +32,9 @@ _COLUMNS = dict.fromkeys(_TEXTS, pa.string()) | {
     "won": pa.bool_(),
     "last_frame": pa.int32(),
     "uncovered": pa.list_(pa.string()),
+    "timeline_start": pa.int64(),
+    "timeline_size": pa.int32(),
+    "timeline_checksum": pa.uint32(),
 }
 
 
@@ -39,14 +47,18 @@ class Labelled(NamedTuple):
 
 def label_replays(replays: Sequence[Replay]) -> list[Labelled]:
     games = [interpret(replay) for replay in replays]
-    timelines = list(map(_timelines, games))
     labels = iter(bundled.rulebook().label([player.timeline for game in games for player in game.players]))
-    return list(map(Labelled, ([row | next(labels) for row in _rows(game)] for game in games), timelines))
+    return [_labelled(game, [next(labels) for _ in game.players]) for game in games]
 
 
-def player_table(games: Mapping[str, Labelled]) -> pa.Table:
-    """The `players` table of these games, which are given by id."""
-    rows = [row | {"id": game} for game, labelled in games.items() for row in labelled.rows]
+def player_table(games: Mapping[str, Labelled], start: int) -> pa.Table:
+    """The `players` table of these games, by id. In their file, their timelines follow on from `start`."""
+    rows = []
+    for game, (players, timelines) in games.items():
+        place = {"timeline_start": start, "timeline_size": len(timelines)}
+        shared = {"id": game, "timeline_checksum": zlib.crc32(timelines), **place}
+        rows += [row | shared for row in players]
+        start += len(timelines)
     table = pa.Table.from_pylist(rows, pa.schema(_COLUMNS))
     # A column for each item: DuckDB picks rows from these four times as fast as from one nested column.
     items = (key for faction in bundled.rulebook().catalog.factions.values() for key in faction.row)
@@ -55,14 +67,18 @@ def player_table(games: Mapping[str, Labelled]) -> pa.Table:
     return pa.Table.from_arrays([*table.columns, *firsts.flatten()], names)
 
 
-def _timelines(game: Game) -> bytes:
-    duellists = () if game.no_forecast else game.players
-    return packed({player.slot.number: Course(player.timeline) for player in duellists})
+def _labelled(game: Game, labels: Sequence[Labels]) -> Labelled:
+    courses = {
+        player.slot.number: Course(player.matchup, replace(player.timeline), own)
+        for player, own in zip(game.players, labels, strict=True)
+        if player.matchup and not game.no_forecast
+    }
+    return Labelled([row | own for row, own in zip(_rows(game), labels, strict=True)], packed(courses))
 
 
 def _rows(game: Game) -> Iterator[dict[str, object]]:
 
-    won, name = [player.slot for player in winners(game)], map_name(game.map)
+    name = map_name(game.map)
     about = {
         "file": game.file,
         "date": game.date and game.date.replace(tzinfo=None),
@@ -73,7 +89,9 @@ def _rows(game: Game) -> Iterator[dict[str, object]]:
         "frames": game.frames,
         "no_forecast": game.no_forecast,
     }
+    won, catalog = [player.slot for player in game.winners], bundled.rulebook().catalog
     for place, player in enumerate(game.players):
+        first, uncovered = _searchable(player.timeline, catalog)
         yield about | {
             "slot": player.slot.number,
             "name": player.name,
@@ -85,6 +103,13 @@ def _rows(game: Game) -> Iterator[dict[str, object]]:
             "opponent": game.players[1 - place].name if player.matchup else None,
             "won": player.slot in won if won else None,
             "last_frame": player.timeline.end,
-            "uncovered": sorted(player.timeline.uncovered),
-            "first": player.timeline.first,
+            "uncovered": sorted(uncovered),
+            "first": first,
         }
+
+
+def _searchable(timeline: Timeline, catalog: Catalog) -> tuple[dict[str, int], frozenset[str]]:
+    """His first orders, with the playback's frames of what orders cannot show; and what neither can."""
+    reading, played = timeline.read_by(catalog), catalog.faction(timeline.faction).played
+    first = {key: frame for key, frame in timeline.first.items() if key not in timeline.uncovered}
+    return first | {key: reading.first[key] for key in played & reading.first.keys()}, reading.uncovered

@@ -16,7 +16,7 @@ from counterplay.library.access import snapshot
 from counterplay.library.conditions import Conditions, Day
 from counterplay.library.folder import Folder
 from counterplay.library.ingestion import Ingested, Progress, game_folders, ingest
-from counterplay.library.records import Regular, StoredGame
+from counterplay.library.records import Person, StoredGame
 
 if TYPE_CHECKING:
     from counterplay.broodwar.game import Game
@@ -60,10 +60,10 @@ class Library:
         with self.index() as index:
             return list(map(StoredGame.from_json, index.games(index.where(conditions), limit)))
 
-    def players(self, *, limit: int | None = None, **conditions: Unpack[Conditions]) -> list[Regular]:
+    def players(self, *, limit: int | None = None, **conditions: Unpack[Conditions]) -> list[Person]:
         """The people who meet the conditions, by how many games they do it in."""
         with self.index() as index:
-            return index.regulars(index.where(conditions), limit)
+            return index.people(index.where(conditions), limit)
 
     def history(self, *names: str, until: Day | None = None, exact: bool = False) -> list[Timeline]:
         """One player's duels, the oldest first, as `history=` of a forecast takes them.
@@ -73,8 +73,8 @@ class Library:
         if not names:
             raise UsageError("a history is one player's: give his name")
         with self.index() as index:
-            sides = index.appearances(index.where({"player": names, "until": until, "exact": exact}))
-            return [each.timeline for each in index.courses(sides)]
+            his = index.where({"player": names, "until": until, "exact": exact})
+            return [each.timeline for each in index.courses(his)]
 
     def game(self, key: StrPath) -> Game:
         """One game as `read_game` gave it, whether or not its file is still there.

@@ -61,11 +61,13 @@ def _derived(folder: Folder, name: str, old: Part | None, new: Mapping[str, Labe
         calls = ((folder, [entry for entry in entries if entry.id not in new]) for entries in groups)
         jobs = workers_for((old.games - len(new)) // GAMES_FOR_A_WORKER)
         new = dict(pair for pairs in spread(_labelled, calls, jobs=jobs) for pair in pairs) | dict(new)
-    players, timelines = player_table(new), {game: each.timelines for game, each in new.items()}
+    # Timelines are only ever appended, so that a reader finds them where his older table says.
+    earlier = folder.file("timelines", name).read_bytes() if is_labelled else b""
+    players = player_table(new, start=len(earlier))
     if is_labelled:
         players = _updated(read_table(folder.file("players", name)), players)
-        timelines = msgspec.msgpack.decode(folder.file("timelines", name).read_bytes()) | timelines
-    return {"players": table_bytes(players), "timelines": msgspec.msgpack.encode(timelines)}
+    timelines = b"".join([earlier, *(each.timelines for each in new.values())])
+    return {"players": table_bytes(players), "timelines": timelines}
 
 
 def _labelled(folder: Folder, entries: Sequence[Entry]) -> list[tuple[str, Labelled]]:

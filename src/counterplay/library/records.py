@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from counterplay.strategy.arrays import Frames
+LABELLINGS = "build", "plan", "opening", "strategy"
+"""Those that can be searched for. The first two are in players' words, and are the ones that tables show."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +15,8 @@ class Participant:
     name: str
     race: str
     matchup: str | None
+    build: str | None
+    plan: str | None
     opening: str | None
     strategy: str | None
     won: bool | None
@@ -36,6 +37,11 @@ class StoredGame:
     """A team's names are joined by commas."""
     players: tuple[Participant, ...]
 
+    def to_dict(self) -> dict[str, object]:
+        """As `search --json` gives it."""
+        players = list(map(asdict, self.players))
+        return asdict(self) | {"date": self.date and self.date.isoformat(), "players": players}
+
     @classmethod
     def from_json(cls, line: str) -> StoredGame:
         record = json.loads(line)
@@ -45,7 +51,7 @@ class StoredGame:
 
 
 @dataclass(frozen=True, slots=True)
-class Regular:
+class Person:
     """Everybody whose names differ only in letter case and clan tag."""
 
     name: str
@@ -69,20 +75,24 @@ class Appearance:
 
     id: str
     file: str
+    """Its name, without the folders."""
     date: datetime | None
     era: str
     map: str
     name: str
     matchup: str
     opponent: str
+    build: str | None
+    plan: str | None
     opening: str | None
     strategy: str | None
     won: bool | None
     frames: int
-    part: str = field(repr=False)
-    slot: int = field(repr=False)
-    orders: Frames = field(repr=False, compare=False)
-    """The first order of each item of his race, in the catalog's order. Infinity is none."""
+
+
+def shown_labels(side: Participant | Appearance) -> tuple[str, str]:
+    """His build and his plan. Where there is none, the coarser opening or strategy stands in."""
+    return side.build or side.opening or "", side.plan or side.strategy or ""
 
 
 def file_name(path: str) -> str:

@@ -12,7 +12,9 @@ from counterplay.strategy.timeline import Timeline
 class Course(NamedTuple):
     """How one player's game went."""
 
+    matchup: str
     timeline: Timeline
+    labels: dict[str, str | None]
 
 
 def packed(courses: Mapping[int, Course]) -> bytes:
@@ -20,5 +22,6 @@ def packed(courses: Mapping[int, Course]) -> bytes:
     return zlib.compress(msgspec.msgpack.encode(courses), level=1)
 
 
-def unpacked(game: bytes) -> dict[int, Course]:
-    return msgspec.msgpack.decode(zlib.decompress(game), type=dict[int, Course])
+def unpacked(game: bytes, slot: int) -> Course:
+    sides = msgspec.msgpack.decode(zlib.decompress(game), type=dict[int, msgspec.Raw])
+    return msgspec.msgpack.decode(sides[slot], type=Course)
