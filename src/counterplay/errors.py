@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 
 
 class CounterplayError(Exception):
@@ -26,8 +27,6 @@ class CounterplayWarning(UserWarning):
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence, with a leading space, that offers the known names nearest to `word`; or nothing."""
-    from difflib import get_close_matches
-
     by_folded = {name.casefold(): name for name in known}
     near = [repr(by_folded[name]) for name in get_close_matches(word.casefold(), by_folded)]
     return f" Did you mean {' or '.join(near)}?" if near else ""

@@ -12,7 +12,6 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from counterplay.errors import InputError
-from counterplay.text import spreadsheet_text as spreadsheet_text
 
 StrPath = str | os.PathLike[str]
 OnError = Callable[[InputError], None]

@@ -1,11 +1,14 @@
-"""One function over many inputs: on this machine's cores, or on a Dask cluster. joblib drives both."""
+"""One function over many inputs: on this machine's cores, or on a Dask cluster. joblib drives both.
 
-import gc
+It is imported only for work that is spread: its 50 ms would be a tenth of every search and forecast.
+"""
+
 import os
 import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager
 from itertools import starmap
 from typing import Any, TypeVar
@@ -21,9 +24,9 @@ def workers_for(shares: int) -> int:
     """How many processes to start for work that is worth so many."""
     if shares < 2:
         return 1
-    from joblib import cpu_count
+    import joblib
 
-    return min(int(cpu_count()), shares)
+    return min(int(joblib.cpu_count()), shares)
 
 
 def spread(
@@ -37,11 +40,12 @@ def spread(
     if jobs == 1 and cluster is None:
         yield from starmap(function, calls)
         return
-    from joblib import Parallel, delayed
+    import joblib
 
-    with _processes() if cluster is None else _cluster(cluster):
-        parallel = Parallel(jobs or -1, return_as="generator", batch_size=1, pre_dispatch="3 * n_jobs")
-        results = parallel(delayed(function)(*call) for call in calls)
+    backend = _processes() if cluster is None else _cluster(cluster)
+    with backend as settings, joblib.parallel_config(**settings):
+        parallel = joblib.Parallel(jobs or -1, return_as="generator", batch_size=1, pre_dispatch="3 * n_jobs")
+        results = parallel(joblib.delayed(function)(*call) for call in calls)
         try:
             for result in results:  # noqa: UP028 (`yield from` would close them, and with the warning)
                 yield result
@@ -51,42 +55,31 @@ def spread(
 
 
 @contextmanager
-def _processes() -> Iterator[None]:
-    from concurrent.futures import BrokenExecutor
-
-    from joblib import parallel_config
-
+def _processes() -> Iterator[dict[str, Any]]:
     try:
-        with parallel_config("loky", max_nbytes=None, initializer=_start_worker, initargs=(os.getpid(),)):
-            yield
+        yield {
+            "backend": "loky",
+            "max_nbytes": None,
+            "initializer": _start_worker,
+            "initargs": (os.getpid(),),
+        }
     except BrokenExecutor as error:
         raise CounterplayError("a worker process was killed: run this again to finish") from error
 
 
 def _start_worker(parent: int) -> None:
-    def keep_survivors(phase: str, about: dict[str, int]) -> None:
-        """Imports make many objects and no garbage, and joblib has a worker look for some every second."""
-        if phase == "stop" and about["generation"] == 2:
-            gc.freeze()
-
     def watch() -> None:
         """A worker whose parent is killed would otherwise wait for minutes, and hold its terminal or pipe."""
         while os.getppid() == parent:
             time.sleep(0.5)
         os._exit(1)
 
-    gc.set_threshold(100_000)
-    gc.callbacks.append(keep_survivors)
     if os.name == "posix":  # On Windows a parent's id outlives it.
         threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[None]:
-    from concurrent.futures import CancelledError
-
-    from joblib import parallel_config
-
+def _cluster(address: str) -> Iterator[dict[str, Any]]:
     with needs_extra("cluster"):
         from distributed import Client, KilledWorker
 
@@ -97,8 +90,7 @@ def _cluster(address: str) -> Iterator[None]:
     try:
         with client:
             client.wait_for_workers(1, timeout=CLUSTER_PATIENCE_SECONDS)
-            with parallel_config("dask", client=client):
-                yield
+            yield {"backend": "dask", "client": client}
     except (OSError, CancelledError, KilledWorker) as error:
         raise CounterplayError(
             f"the cluster at {address} failed ({error}): run this again to finish"

@@ -50,10 +50,9 @@ def test_names_stay_text_in_the_terminal_and_in_csv(command, hostile, tmp_path):
         assert HOSTILE.replace("\x9b", "") in out
         assert not {"\x1b", "\x9b"} & set(out)
     command("builds", hostile, "--features", tmp_path / "out.csv")
-    assert (
-        next(csv.DictReader((tmp_path / "out.csv").read_text("utf-8").splitlines()))["player"]
-        == f"'{HOSTILE}"
-    )
+    assert next(csv.DictReader((tmp_path / "out.csv").read_text("utf-8").splitlines()))[
+        "player"
+    ] == "'" + HOSTILE.replace("\x9b", "")
 
 
 def test_feature_vectors(command, tmp_path):

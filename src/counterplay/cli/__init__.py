@@ -75,8 +75,6 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> NoReturn:
-    # Imports make many objects and no garbage. Looking for some, now and at exit, takes a tenth of a start.
-    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Korean name must not stop the output on a console that cannot show it.
         sys.stdout.reconfigure(errors="replace")
@@ -91,5 +89,5 @@ def main() -> NoReturn:
         else:
             complain(str(error))
             status = 1
-    gc.freeze()
+    gc.freeze()  # Or the exit searches all modules for garbage, which is a fifth of a short command's time.
     sys.exit(status)

@@ -29,7 +29,7 @@ _NAMES = {
 _COLUMN_BY_NAME = {name: column for column, names in _NAMES.items() for name in names.split()}
 _NO_VALUE = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "\\N")
 """How R, pandas, spreadsheets and databases write an empty cell."""
-_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+")
+_ROUNDED_ID = re.compile(r"\d[.,](\d+)E\+(\d\d)")
 _HOUR_MS = 3_600_000
 
 
@@ -92,7 +92,7 @@ def _check_identities(
     """Refuse a log in which different games, or different players of one, would be taken for the same."""
     games, players = columns["game"], columns["player"]
     for cell in dict.fromkeys(games.cells):
-        if isinstance(cell, str) and _ROUNDED_ID.fullmatch(cell):
+        if (number := _ROUNDED_ID.fullmatch(str(cell))) and len(number[1]) < int(number[2]):
             line = lines[games.cells.index(cell)]
             raise InputError(
                 f"line {line}: a spreadsheet has rounded the game's id to {cell}: save it as text"

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from unicodedata import normalize
 
 import msgspec
 
@@ -127,7 +128,8 @@ def _toml(path: StrPath) -> Iterator[dict[str, Any]]:
     content = InputFile(Path(path)).read(FILE_LIMIT_BYTES)
     with named(path):
         try:
-            yield tomllib.loads(decoded(content, path))
+            # Text that is copied from a web page has no-break spaces, and macOS may split off accents.
+            yield tomllib.loads(normalize("NFC", decoded(content, path)).replace("\xa0", " "))
         except KeyError as error:
             raise InputError(f"lacks the key {error}") from error
         except (tomllib.TOMLDecodeError, RecursionError, UsageError) as error:
