@@ -2,15 +2,17 @@ import math
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
 
+import numba
 import numpy as np
 import pytest
 from soccer.support import DATA, HELIOS, WRIGHTEAGLE, steps_of, taught, unzipped, written
 
 from counterplay import soccer
 from counterplay.errors import InputError, UsageError
-from counterplay.soccer import Action, Mover, Player, Score, Situation, rows
+from counterplay.soccer import Action, Mover, Player, Score, Situation, rows, warm_up
 from counterplay.soccer.analysis import TeamAnalysis, is_shot
 from counterplay.soccer.predictor import casebase, features, network, trend
 from counterplay.soccer.predictor.keeper_features import cycles_until_taken
@@ -314,3 +316,16 @@ def test_training_runs_the_network_that_predicts():
     batch = jax.jit(forward)(weights._asdict(), inputs[None], targets[None], np.ones((1, len(targets)), bool))
     for trained, used in zip(batch, network.read(weights, inputs, targets), strict=True):
         assert np.asarray(trained[0]) == pytest.approx(used, abs=1e-4)
+
+
+def test_a_first_run_hands_parts_of_the_compiling_to_other_processes(monkeypatch):
+    started, own = [], []
+    monkeypatch.setattr(warm_up, "_run_recall", lambda: numba.njit(lambda: 1)())
+    monkeypatch.setattr(warm_up, "_compile", own.extend)
+    monkeypatch.setattr(warm_up.os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+    monkeypatch.setattr(subprocess, "Popen", lambda call, **_: nullcontext(started.append(call)))
+    warm_up.warm_up("holder", "keeper", "paper", "logs")
+    monkeypatch.undo()
+    (call,) = started
+    assert sorted(call[4:] + own) == ["holder", "keeper", "logs", "paper"]
+    assert subprocess.run([*call[:4], "logs"], check=False).returncode == 0

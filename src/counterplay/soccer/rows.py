@@ -3,14 +3,12 @@
 import math
 import struct
 from itertools import chain
-from typing import Any
 
 import numpy as np
-from numba.np.unsafe import ndarray as numba_arrays
 
-from counterplay.compiled import kernel
+from counterplay.compiled import inner_kernel, kernel
 from counterplay.errors import InputError
-from counterplay.soccer.geometry import Floats, compilable
+from counterplay.soccer.geometry import Floats
 from counterplay.soccer.parameters import PlayerType, ServerParameters, limits
 from counterplay.soccer.physics.forward import Command, action_of, command_of
 from counterplay.soccer.situation import SIDES, TEAM_SIZE, Action, Case, Mover, Player, Situation, Spell
@@ -43,8 +41,6 @@ NECK, PLAYER_TYPE, SERVER, TEAMMATES, OPPONENTS, OTHERS = map(
 UNKNOWN = Command(-1, 0.0, 0.0, 0.0)
 """In place of an action that is not known."""
 
-_as_tuple: Any = numba_arrays.to_fixed_tuple
-_TYPE_WIDTH, _SERVER_WIDTH = len(PlayerType._fields), len(ServerParameters._fields)
 _WHOLE_NUMBERS: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("action_kind", "last_action_kind"), (-1, 2)),
     **dict.fromkeys(("side", "penalty"), (0, 1)),
@@ -133,24 +129,29 @@ def from_row(row: Floats) -> Case:
     return situation, action(ACTION)
 
 
-@compilable
+@inner_kernel
 def mover_at(row: Floats, at: int) -> Mover:
     return Mover(row[at], row[at + 1], row[at + 2], row[at + 3])
 
 
-@compilable
+@inner_kernel
 def command_at(row: Floats, at: int) -> Command:
     return Command(int(row[at]), row[at + 1], row[at + 2], row[at + 3])
 
 
-@kernel
+@inner_kernel
 def unpack_row(row: Floats) -> tuple[Mover, Player, PlayerType, ServerParameters]:
+    # Numba cannot spread an array over a call's arguments.
+    p, t, s = row[PLAYER:], row[PLAYER_TYPE:], row[SERVER:]
     return (
         mover_at(row, BALL),
-        Player(*_as_tuple(row[PLAYER:], 6)),
-        PlayerType(*_as_tuple(row[PLAYER_TYPE:], _TYPE_WIDTH)),
-        ServerParameters(*_as_tuple(row[SERVER:], _SERVER_WIDTH)),
-    )
+        Player(p[0], p[1], p[2], p[3], p[4], p[5]),
+        PlayerType(t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], t[8]),
+        ServerParameters(
+            s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7], s[8], s[9], s[10], s[11],
+            s[12], s[13], s[14], s[15], s[16], s[17], s[18], s[19], s[20], s[21], s[22],
+        ),
+    )  # fmt: skip
 
 
 @kernel

@@ -7,7 +7,8 @@ reports them: an object left alone is next at position + velocity.
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from counterplay.soccer.geometry import GOAL_X, compilable
+from counterplay.compiled import inner_kernel
+from counterplay.soccer.geometry import GOAL_X
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 
 Side = Literal["l", "r"]
@@ -103,17 +104,17 @@ class Situation:
 Case = tuple[Situation, Action]
 
 
-@compilable
+@inner_kernel
 def place(thing: Mover | Player) -> complex:
     return complex(thing.x, thing.y)
 
 
-@compilable
+@inner_kernel
 def velocity(thing: Mover | Player) -> complex:
     return complex(thing.vx, thing.vy)
 
 
-@compilable
+@inner_kernel
 def attacked_goal_x(plays_left: bool, penalty: bool, ball_x: float) -> float:
     """Where the ball holder wants to score. In a shoot-out both teams aim at the goal of the ball's half."""
     return GOAL_X if (ball_x > 0 if penalty else plays_left) else -GOAL_X

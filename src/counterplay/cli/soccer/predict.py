@@ -64,6 +64,7 @@ def predict(
     from counterplay.soccer.analysis import TeamAnalysis, TeamPredictors
     from counterplay.soccer.archive import find_logs
     from counterplay.soccer.predictor.casebase import check_case_base_output
+    from counterplay.soccer.warm_up import warm_up
 
     if keeper and method == "paper":
         raise UsageError("the paper's method predicts ball holders only, so --keeper needs --method ours")
@@ -77,6 +78,8 @@ def predict(
     if len(files) > 1 and (load or save) and not team:
         raise UsageError("a case base holds one team's cases: add --team")
 
+    if files:
+        warm_up("holder", "keeper", "paper", "logs")
     by_team: defaultdict[str, TeamPredictors] = defaultdict(lambda: TeamPredictors(load, capacity))
     learner = None
     for match, sides in _matches(files, team, skipped if len(files) > 1 else stop):

@@ -4,10 +4,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from counterplay.compiled import kernel
+from counterplay.compiled import inner_kernel, kernel
 from counterplay.soccer.duel.dribblers import chase
 from counterplay.soccer.duel.game import GOING, RULES, WON, Duel, as_row, standing, write
-from counterplay.soccer.geometry import Floats, compilable, heading, length, polar, wrap
+from counterplay.soccer.geometry import Floats, heading, length, polar, wrap
 from counterplay.soccer.parameters import PlayerType
 from counterplay.soccer.physics.forward import (
     DASH,
@@ -155,20 +155,20 @@ def observe(scene: Encounter, out: Floats) -> None:
     )
 
 
-@compilable
+@inner_kernel
 def _squashed(vector: complex) -> complex:
     """Fine near the defender, where centimetres count, and coarse far away."""
     return vector * (1.0 / (1.0 + 0.25 * length(vector)))
 
 
-@compilable
+@inner_kernel
 def _case_index(opponent: OpponentModel) -> CaseIndex:
     seen = int(opponent.seen[0])
     oldest = seen % MEMORY_CASES if seen > MEMORY_CASES else 0
     return CaseIndex(opponent.keys, opponent.facts, opponent.trend, min(seen, MEMORY_CASES), oldest)
 
 
-@compilable
+@inner_kernel
 def _expected(
     duel: Duel, opponent: OpponentModel, true_dribble: Command
 ) -> tuple[tuple[Command, Command, Command], tuple[float, float, float]]:
@@ -195,7 +195,7 @@ def _expected(
     return (command, IDLE, IDLE), (1.0, 0.0, 0.0)
 
 
-@compilable
+@inner_kernel
 def _unless_negligible(chance: float) -> float:
     return chance if chance >= _NEGLIGIBLE else 0.0
 

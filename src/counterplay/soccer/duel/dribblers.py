@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from counterplay.compiled import kernel
+from counterplay.compiled import inner_kernel, kernel
 from counterplay.errors import InputError
 from counterplay.files import StrPath, named
 from counterplay.soccer import rows
 from counterplay.soccer.archive import find_side
 from counterplay.soccer.duel.game import RULES, Duel, as_row, dribbler_has_ball
-from counterplay.soccer.geometry import Floats, clamp, compilable, heading, length, polar, unit, wrap
+from counterplay.soccer.geometry import Floats, clamp, heading, length, polar, unit, wrap
 from counterplay.soccer.match import read_match
 from counterplay.soccer.parameters import PlayerType
 from counterplay.soccer.physics.forward import DASH, IDLE, Command, Encounter, full_dash, kick_range
@@ -112,7 +112,7 @@ def chase(player: Player, ball: Mover, player_type: PlayerType) -> Command:
     return dash_for(complex(max(length(way) - 0.55, 0.1), 0.0), player_type, server)
 
 
-@compilable
+@inner_kernel
 def _close_dribble(scene: Encounter, rng: Generator) -> Command:
     """Run for the goal line, veering from the defender, with the ball on the far side from him."""
     ball, player, server, player_type = scene.ball, scene.player, RULES.server, RULES.player_type

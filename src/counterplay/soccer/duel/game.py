@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from counterplay.compiled import kernel
+from counterplay.compiled import inner_kernel, kernel
 from counterplay.soccer import rows
-from counterplay.soccer.geometry import Floats, compilable, polar, wrap
+from counterplay.soccer.geometry import Floats, polar, wrap
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 from counterplay.soccer.physics.forward import (
     IDLE,
@@ -37,14 +37,14 @@ class Duel(NamedTuple):
     scene: Encounter
     clock: int
     held: int
-    """This and the next two are the dribbler's `Spell`."""
+    """The cycles for which the dribbler has had the ball. With the next two fields, this is his `Spell`."""
     since_kick: int
     last: Command
     dribbler_type: PlayerType
     """Type 0 in a simulated duel. On the server, his coach may have chosen another."""
 
 
-@compilable
+@inner_kernel
 def duel_from(scene: Encounter, clock: int, dribbler_type: PlayerType) -> Duel:
     """A duel in which nothing is known of the dribbler's spell at the ball."""
     return Duel(scene, clock, 0, 0, rows.UNKNOWN, dribbler_type)
@@ -79,7 +79,7 @@ def advance(duel: Duel, dribble: Command, defence: Command, rng: Generator) -> t
     return after, standing(after, duel.clock + 1, duel.dribbler_type) if ending == GOING else ending
 
 
-@compilable
+@inner_kernel
 def follow(duel: Duel, after: Encounter, dribble: Command) -> Duel:
     """The duel one cycle on."""
     dribbler_type = duel.dribbler_type
@@ -89,7 +89,7 @@ def follow(duel: Duel, after: Encounter, dribble: Command) -> Duel:
     return Duel(after, duel.clock + 1, duel.held + 1, since_kick, dribble, dribbler_type)
 
 
-@compilable
+@inner_kernel
 def standing(scene: Encounter, clock: int, dribbler_type: PlayerType) -> int:
     """The defender has won the ball once he alone can kick it."""
     in_reach = can_kick(scene.rival, scene.ball, RULES.rival_type, RULES.server)
@@ -100,7 +100,7 @@ def standing(scene: Encounter, clock: int, dribbler_type: PlayerType) -> int:
     return TIMED_OUT if clock >= MOST_CYCLES else GOING
 
 
-@compilable
+@inner_kernel
 def dribbler_has_ball(scene: Encounter, dribbler_type: PlayerType) -> bool:
     return can_kick(scene.player, scene.ball, dribbler_type, RULES.server)
 
@@ -122,13 +122,13 @@ SCENE_WIDTH = len(Mover._fields) + 2 * len(Player._fields)
 DUEL_WIDTH = SCENE_WIDTH + 3 + len(Command._fields)
 
 
-@compilable
+@inner_kernel
 def write_duel(state: Floats, duel: Duel) -> None:
     at = write(state, write(state, write(state, 0, duel.scene.ball), duel.scene.player), duel.scene.rival)
     write_command(state, write(state, at, (duel.clock, duel.held, duel.since_kick)), duel.last)
 
 
-@compilable
+@inner_kernel
 def read_duel(state: Floats) -> Duel:
     player = Player(state[4], state[5], state[6], state[7], state[8], state[9])
     rival = Player(state[10], state[11], state[12], state[13], state[14], state[15])
@@ -146,13 +146,13 @@ def new_duels(count: int, rng: Generator) -> Floats:
     return states
 
 
-@compilable
+@inner_kernel
 def write(values: Floats, at: int, numbers: tuple[float, ...]) -> int:
     for n in range(len(numbers)):
         values[at + n] = numbers[n]
     return at + len(numbers)
 
 
-@compilable
+@inner_kernel
 def write_command(values: Floats, at: int, command: Command) -> None:
     write(values, at, (float(command.kind), command.power, command.angle, command.spin))

@@ -56,7 +56,7 @@ class Briefing:
         return (self._types.get(type_id or 0, PlayerType()),)
 
     def note_parameters(self, message: Parameters) -> None:
-        """Settings that no server could run with are a malformed datagram, and change nothing."""
+        """Impossible values mean that the datagram was damaged, so they are ignored."""
         with suppress(InputError, KeyError, ValueError):
             if message.kind == "player_type":
                 self._types[int(message.values["id"])] = PlayerType.from_settings(message.values)

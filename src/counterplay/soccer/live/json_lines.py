@@ -33,7 +33,8 @@ def _settings_struct(defaults: PlayerType | ServerParameters) -> type[Struct]:
 
 
 if TYPE_CHECKING:
-    _TypeSettings = _ServerSettings = Struct
+    _TypeSettings = Struct
+    _ServerSettings = Struct
 else:
     _TypeSettings, _ServerSettings = _settings_struct(_TYPE_0), _settings_struct(ServerParameters())
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.compiled import kernel
-from counterplay.soccer.geometry import GOAL_X, TOUCH_LINE_Y, Floats, compilable, heading, polar, wrap
+from counterplay.compiled import inner_kernel, kernel
+from counterplay.soccer.geometry import GOAL_X, TOUCH_LINE_Y, Floats, heading, polar, wrap
 from counterplay.soccer.live.messages import See
 
 STRIDE_VARIANCE = 0.008**2
@@ -125,7 +125,7 @@ def fit(
     return misfit, Fix(position, face + belief[3, 2], (belief[0, 0] + belief[1, 1]) / 2, as_expected)
 
 
-@compilable
+@inner_kernel
 def _measure(belief: Floats, weights: tuple[float, float, float], value: float, variance: float) -> float:
     """Kalman's update by one measurement. Gives the square of the surprise, over its variance."""
     gain = np.zeros(4)

@@ -59,7 +59,7 @@ class Perception:
                 shirt = self.briefing.note_substitution(message)
                 (self._tracker or self._coach).forget(shirt)
             case Call() if message.cycle >= (self._called_at or 0) and not _EVENTS.fullmatch(message.text):
-                # A call from the far future is a damaged one, and must not silence those after it.
+                # A damaged call may name a far later cycle. Capping it keeps the next calls from looking old.
                 self.play_mode, self._called_at = message.text, min(message.cycle, self._cycle + 1)
             case SeeGlobal() if self.welcomed and self.briefing.unum is None and self._is_next(message.cycle):
                 return self._coach.look(message, self.play_mode)
@@ -97,7 +97,8 @@ class Perception:
                 return False
         self._cycle, self._doubted = cycle, []
         self._called_at = cycle if self._called_at is None else self._called_at
-        # No restart outlasts the referee's patience, so the call to play on was lost, or came before we did.
+        # The referee ends every set play within `drop_ball_time`. If one seems to last longer, we missed
+        # his call to play on.
         overdue = cycle - self._called_at > max(self.briefing.settings["drop_ball_time"], 100) + _LEAP_CYCLES
         if overdue and not self.play_mode.startswith(("penalty", "time_")):
             self.play_mode = "play_on"

@@ -14,7 +14,7 @@ from counterplay.compiled import kernel
 from counterplay.errors import InputError
 from counterplay.soccer.geometry import Floats
 from counterplay.soccer.logs.frames import COLUMNS, VY, Frames, X, line_spans
-from counterplay.soccer.logs.numbers import Bytes, read_number, starts_number
+from counterplay.soccer.logs.numbers import Bytes, as_array, read_number, starts_number
 from counterplay.soccer.logs.unpacking import Log
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 from counterplay.soccer.situation import TEAM_SIZE
@@ -58,7 +58,7 @@ def read_json(data: Log) -> Frames:
     frames.cut_off = not data[-64:].rstrip().endswith(b"]")
     frames.allocate()
     spans = np.array(shows, np.int64).reshape(-1, 2)
-    frames.keep(_read_shows(np.frombuffer(data, np.uint8), spans, frames.cycle, frames.ball, frames.players))
+    frames.keep(_read_shows(as_array(data), spans, frames.cycle, frames.ball, frames.players))
     return frames
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.compiled import kernel
+from counterplay.compiled import inner_kernel
 
 Bytes = NDArray[np.uint8]
 
@@ -13,12 +13,17 @@ _TENS = 10.0 ** np.arange(_MOST_DIGITS + 1)
 LARGEST = 1e9
 
 
-@kernel
+def as_array(data: bytes | bytearray) -> Bytes:
+    """Read-only in either case, so that each kernel is compiled once."""
+    return np.frombuffer(memoryview(data).toreadonly(), np.uint8)
+
+
+@inner_kernel
 def starts_number(byte: int) -> bool:
     return _ZERO <= byte <= _NINE or byte == _MINUS
 
 
-@kernel
+@inner_kernel
 def read_number(text: Bytes, at: int, end: int) -> tuple[float, int]:
     """The decimal number at `at`, and where it ends. NaN if there is none, or none that a log could hold."""
     negative = at < end and text[at] == _MINUS

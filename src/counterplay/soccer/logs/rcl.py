@@ -35,7 +35,7 @@ class SentCommand(NamedTuple):
 
 
 def read_commands(path: StrPath) -> list[SentCommand]:
-    """Every player's body commands, in the log's order."""
+    """Every player's body commands in an `.rcl` file, gzipped or not, in the log's order."""
     data, broken = unpack(path)
     if not COMMAND_LOG.match(data):
         raise InputError(f"{path}: is not a command log (.rcl){quoted_start(data)}")

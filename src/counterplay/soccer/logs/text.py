@@ -5,7 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.compiled import kernel
+from counterplay.compiled import inner_kernel, kernel
 from counterplay.soccer.geometry import Floats
 from counterplay.soccer.logs.frames import (
     EFFORT,
@@ -18,7 +18,7 @@ from counterplay.soccer.logs.frames import (
     X,
     line_spans,
 )
-from counterplay.soccer.logs.numbers import Bytes, read_number
+from counterplay.soccer.logs.numbers import Bytes, as_array, read_number
 from counterplay.soccer.logs.unpacking import Log
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 from counterplay.soccer.situation import TEAM_SIZE
@@ -59,7 +59,7 @@ def read_text(data: Log, version: str) -> Frames:
                 frames.player_types[int(settings["id"])] = PlayerType.from_settings(settings)
     frames.allocate()
     spans = np.array(shows, np.int64).reshape(-1, 2)
-    frames.keep(_read_shows(np.frombuffer(data, np.uint8), spans, frames.cycle, frames.ball, frames.players))
+    frames.keep(_read_shows(as_array(data), spans, frames.cycle, frames.ball, frames.players))
     return frames
 
 
@@ -97,7 +97,7 @@ def _read_shows(
     return whole
 
 
-@kernel
+@inner_kernel
 def _read_player(text: Bytes, at: int, end: int, row: Floats) -> int:
     """Fill `row` from `type state x y vx vy body neck ... (s ...) ... (c ...))`. Gives the last `)`."""
     row[TYPE], at = read_number(text, at, end)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from counterplay.soccer.geometry import capped, clamp, compilable, heading, length, polar, wrap
+from counterplay.compiled import inner_kernel
+from counterplay.soccer.geometry import capped, clamp, heading, length, polar, wrap
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 from counterplay.soccer.situation import KINDS, Action, Mover, Player, Situation, place, velocity
 
@@ -65,7 +66,7 @@ def outcome(situation: Situation, action: Action) -> Encounter:
     return step(Encounter(situation.ball, situation.player, NOBODY), command_of(action), IDLE, settings, None)
 
 
-@compilable
+@inner_kernel
 def step(
     scene: Encounter, command: Command, rival_command: Command, settings: StepSettings, rng: Generator | None
 ) -> Encounter:
@@ -85,7 +86,7 @@ def step(
     return _collide(Encounter(Mover(at.real, at.imag, left.real, left.imag), player, rival), settings)
 
 
-@compilable
+@inner_kernel
 def run_alone(
     ball: Mover,
     player: Player,
@@ -105,23 +106,23 @@ def run_alone(
     return (rolled + parting, at - parting) if play_on else (rolled, at - 2.0 * parting)
 
 
-@compilable
+@inner_kernel
 def kick_range(player_type: PlayerType, server: ServerParameters) -> float:
     return player_type.player_size + server.ball_size + player_type.kickable_margin
 
 
-@compilable
+@inner_kernel
 def can_kick(player: Player, ball: Mover, player_type: PlayerType, server: ServerParameters) -> bool:
     return length(place(ball) - place(player)) <= kick_range(player_type, server)
 
 
-@compilable
+@inner_kernel
 def kick_rate(player: Player, ball: Mover, player_type: PlayerType, server: ServerParameters) -> float:
     """The ball's acceleration for each unit of power."""
     return player_type.kick_power_rate * (1.0 - _awkwardness(player, ball, player_type, server))
 
 
-@compilable
+@inner_kernel
 def kick_scatter(
     power: float, player: Player, ball: Mover, player_type: PlayerType, server: ServerParameters
 ) -> float:
@@ -130,7 +131,7 @@ def kick_scatter(
     return player_type.kick_rand * abs(power) / server.maxpower * difficulty
 
 
-@compilable
+@inner_kernel
 def dash_rate(angle: float, player_type: PlayerType, server: ServerParameters) -> float:
     """The player's acceleration for each unit of power, at this angle from his body."""
     quarters = abs(angle) / 90.0
@@ -139,20 +140,20 @@ def dash_rate(angle: float, player_type: PlayerType, server: ServerParameters) -
     return player_type.effort * player_type.dash_power_rate * min(share, 1.0)
 
 
-@compilable
+@inner_kernel
 def full_dash(player_type: PlayerType, server: ServerParameters) -> float:
     """The acceleration of a dash straight ahead at full power."""
     return server.max_dash_power * dash_rate(0.0, player_type, server)
 
 
-@compilable
+@inner_kernel
 def dash_direction(angle: float, server: ServerParameters) -> float:
     """The nearest direction in which the server lets a player dash. Halfway, it takes the even notch."""
     notch, angle = server.dash_angle_step, clamp(angle, -180.0, 180.0)
     return notch * round(angle / notch) if notch > 1e-9 else angle
 
 
-@compilable
+@inner_kernel
 def dash_push(power: float, angle: float, player_type: PlayerType, server: ServerParameters) -> complex:
     """A dash's acceleration, in the body's frame."""
     angle = dash_direction(angle, server)
@@ -174,13 +175,13 @@ def two_legged_dash(
     return Action("dash", length(push) / dash_rate(heading(push), player_type, server), heading(push), spin)
 
 
-@compilable
+@inner_kernel
 def turn_rate(player: Player, player_type: PlayerType) -> float:
     """The degrees that the body rotates for each unit of moment."""
     return 1.0 / (1.0 + player_type.inertia_moment * length(velocity(player)))
 
 
-@compilable
+@inner_kernel
 def tackle_chance(player: Player, ball: Mover, server: ServerParameters) -> float:
     offset = (place(ball) - place(player)) * polar(1.0, -player.body)
     ahead, aside = abs(offset.real), abs(offset.imag)
@@ -191,7 +192,7 @@ def tackle_chance(player: Player, ball: Mover, server: ServerParameters) -> floa
     return max(1.0 - math.pow(ahead / reach, exponent) - math.pow(aside / server.tackle_width, exponent), 0.0)
 
 
-@compilable
+@inner_kernel
 def tackle_push(
     angle: float,
     player: Player,
@@ -211,45 +212,45 @@ def tackle_push(
     return push + _scatter(player_type.kick_rand * server.tackle_rand_factor * difficulty, rng)
 
 
-@compilable
+@inner_kernel
 def _bearing(player: Player, ball: Mover) -> float:
     """How far the ball lies off the body's direction: 0 ahead, 1 behind."""
     return abs(wrap(heading(place(ball) - place(player)) - player.body)) / 180.0
 
 
-@compilable
+@inner_kernel
 def _awkwardness(player: Player, ball: Mover, player_type: PlayerType, server: ServerParameters) -> float:
     gap = length(place(ball) - place(player)) - player_type.player_size - server.ball_size
     # A noisy view can put the holder's ball a little out of his range.
     return 0.25 * (_bearing(player, ball) + min(gap / player_type.kickable_margin, 1.0))
 
 
-@compilable
+@inner_kernel
 def _ball_haste(ball: Mover, server: ServerParameters) -> float:
     return 0.5 + 0.5 * length(velocity(ball)) / (server.ball_speed_max * server.ball_decay)
 
 
-@compilable
+@inner_kernel
 def _scatter(most: float, rng: Generator | None) -> complex:
     if rng is None:
         return 0j
     return polar(most * rng.random(), 360.0 * rng.random())
 
 
-@compilable
+@inner_kernel
 def _luck(rng: Generator | None, otherwise: float) -> float:
     if rng is None:
         return otherwise
     return rng.random()
 
 
-@compilable
+@inner_kernel
 def _stride(player: Player, dash: Command, player_type: PlayerType, server: ServerParameters) -> complex:
     """A dash's acceleration, in the field frame."""
     return dash_push(dash.power, dash.angle, player_type, server) * polar(1.0, player.body)
 
 
-@compilable
+@inner_kernel
 def _touch(
     player: Player,
     kick: Command,
@@ -269,12 +270,12 @@ def _touch(
     return touch + _scatter(kick_scatter(power, player, ball, player_type, server), rng)
 
 
-@compilable
+@inner_kernel
 def _pushed(speed: complex, push: complex, push_max: float, speed_max: float) -> complex:
     return capped(speed + capped(push, push_max), speed_max) if push != 0 else speed
 
 
-@compilable
+@inner_kernel
 def _move(
     speed: complex, push: complex, push_max: float, speed_max: float, noise: float, rng: Generator | None
 ) -> complex:
@@ -282,7 +283,7 @@ def _move(
     return speed + _scatter(noise * length(speed), rng)
 
 
-@compilable
+@inner_kernel
 def _play(
     player: Player,
     command: Command,
@@ -310,7 +311,7 @@ def _play(
     return Player(at.real, at.imag, left.real, left.imag, wrap(player.body + rotation), player.neck), touch
 
 
-@compilable
+@inner_kernel
 def _parting(first: complex, second: complex, contact: float) -> tuple[complex, int]:
     """How far `first` must move, and `second` the other way, until they only touch; and 1 if they overlap."""
     gap = length(first - second)
@@ -320,13 +321,13 @@ def _parting(first: complex, second: complex, contact: float) -> tuple[complex, 
     return direction * ((contact - gap) / 2 + _CLEARANCE), 1
 
 
-@compilable
+@inner_kernel
 def _rebounded(player: Player, at: complex, hits: int) -> Player:
     left = velocity(player) * (REBOUND if hits else 1.0)
     return Player(at.real, at.imag, left.real, left.imag, player.body, player.neck)
 
 
-@compilable
+@inner_kernel
 def _collide(scene: Encounter, settings: StepSettings) -> Encounter:
     ball, player, rival = place(scene.ball), place(scene.player), place(scene.rival)
     ball_size, size, rival_size = (

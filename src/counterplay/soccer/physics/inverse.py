@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from counterplay.soccer.geometry import clamp, compilable, heading, length, polar, wrap
+from counterplay.compiled import inner_kernel
+from counterplay.soccer.geometry import clamp, heading, length, polar, wrap
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 from counterplay.soccer.physics.forward import (
     DASH,
@@ -55,7 +56,7 @@ def recover_action(
     return action_of(recover_command(before, after, situation.player_type, situation.server, kicked, blur))
 
 
-@compilable
+@inner_kernel
 def recover_command(
     before: Encounter,
     after: Encounter,
@@ -113,7 +114,7 @@ def tackle_explains(situation: Situation, ball: Mover, tackler: Player) -> bool:
     return length(push - alone) <= _TACKLE_DIFFICULTY * player_type.kick_rand * server.tackle_rand_factor
 
 
-@compilable
+@inner_kernel
 def kick_for(
     move: complex, player: Player, ball: Mover, player_type: PlayerType, server: ServerParameters
 ) -> Command:
@@ -123,7 +124,7 @@ def kick_for(
     return Command(KICK, power, wrap(heading(push) - player.body), 0.0)
 
 
-@compilable
+@inner_kernel
 def dash_for(push: complex, player_type: PlayerType, server: ServerParameters) -> Command:
     """The dash that comes nearest to the acceleration `push`, in the body's frame."""
     angle = dash_direction(heading(push), server)
@@ -135,14 +136,14 @@ def dash_for(push: complex, player_type: PlayerType, server: ServerParameters) -
     return Command(DASH, clamp(power, server.min_dash_power, server.max_dash_power), angle, 0.0)
 
 
-@compilable
+@inner_kernel
 def turn_for(rotation: float, player: Player, player_type: PlayerType, server: ServerParameters) -> Command:
     """The turn that comes nearest to rotating the body by `rotation`."""
     moment = clamp(rotation / turn_rate(player, player_type), -server.maxmoment, server.maxmoment)
     return Command(TURN, 0.0, moment, 0.0)
 
 
-@compilable
+@inner_kernel
 def _move_made(before: Mover | Player, after: Mover | Player, decay: float) -> tuple[complex, float]:
     """An object's move before any collision, and how far a log's rounding may have put that off."""
     shift = place(after) - place(before)
@@ -151,7 +152,7 @@ def _move_made(before: Mover | Player, after: Mover | Player, decay: float) -> t
     return velocity(after) / (REBOUND * decay), _ROUNDING_M * (1 + 1 / abs(REBOUND * decay))
 
 
-@compilable
+@inner_kernel
 def _likeliest_dash(
     push: complex, player: Player, player_type: PlayerType, server: ServerParameters
 ) -> Command:

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from counterplay.compiled import kernel
+from counterplay.compiled import inner_kernel, kernel
 from counterplay.soccer import rows
-from counterplay.soccer.geometry import TOUCH_LINE_Y, Floats, capped, compilable, dot, length, polar, unit
+from counterplay.soccer.geometry import TOUCH_LINE_Y, Floats, capped, dot, length, polar, unit
 from counterplay.soccer.physics.forward import DASH, KICK, TURN, full_dash, kick_range, kick_rate
 from counterplay.soccer.predictor.perspective import (
     FAR_M,
@@ -34,7 +34,7 @@ def describe(row: Floats) -> tuple[Floats, Floats]:
     return _describe_holder(row, view), _describe_targets(row, view)
 
 
-@compilable
+@inner_kernel
 def _describe_holder(row: Floats, view: Perspective) -> Floats:
     """`FEATURES` numbers, each of about unit size."""
     ball, player, player_type, server = rows.unpack_row(row)
@@ -84,7 +84,7 @@ def _describe_holder(row: Floats, view: Perspective) -> Floats:
     return out
 
 
-@compilable
+@inner_kernel
 def _describe_targets(row: Floats, view: Perspective) -> Floats:
     """A row for the goal, and one for each teammate. Each starts with the direction from the ball."""
     ball, player, _, _ = rows.unpack_row(row)
@@ -117,7 +117,7 @@ def _describe_targets(row: Floats, view: Perspective) -> Floats:
     return out
 
 
-@compilable
+@inner_kernel
 def put_history(out: Floats, n: int, row: Floats, view: Perspective) -> int:
     last = rows.command_at(row, rows.LAST_ACTION)
     cycles, since_kick = row[rows.SPELL], row[rows.SINCE_KICK]
@@ -131,7 +131,7 @@ def put_history(out: Floats, n: int, row: Floats, view: Perspective) -> int:
     return put(out, n, (soft(abs(last.angle) / 20.0) * flag(last.kind == TURN),))
 
 
-@compilable
+@inner_kernel
 def put(out: Floats, n: int, values: tuple[float, ...]) -> int:
     for value in values:
         out[n] = value
@@ -139,33 +139,33 @@ def put(out: Floats, n: int, values: tuple[float, ...]) -> int:
     return n
 
 
-@compilable
+@inner_kernel
 def put_pair(out: Floats, n: int, vector: complex) -> int:
     return put(out, n, (vector.real, vector.imag))
 
 
-@compilable
+@inner_kernel
 def put_vector(out: Floats, n: int, vector: complex) -> int:
     return put(out, n, (vector.real, vector.imag, length(vector)))
 
 
-@compilable
+@inner_kernel
 def flag(condition: bool) -> float:
     return 1.0 if condition else 0.0
 
 
-@compilable
+@inner_kernel
 def soft(value: float) -> float:
     """About `value` while that is small, and never past 2."""
     return value / math.sqrt(1.0 + 0.25 * value * value)
 
 
-@compilable
+@inner_kernel
 def soft_vector(vector: complex) -> complex:
     return vector * (1.0 / math.sqrt(1.0 + 0.25 * dot(vector, vector)))
 
 
-@compilable
+@inner_kernel
 def near(distance: float, scale: float) -> float:
     """1 at no distance, a half at `scale`, and 0 far away."""
     return scale * scale / (scale * scale + distance * distance)

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from counterplay.compiled import kernel
+from counterplay.compiled import inner_kernel, kernel
 from counterplay.soccer import rows
-from counterplay.soccer.geometry import GOAL_X, Floats, clamp, compilable, dot, heading, length, unit
+from counterplay.soccer.geometry import GOAL_X, Floats, clamp, dot, heading, length, unit
 from counterplay.soccer.physics.forward import TURN
 from counterplay.soccer.predictor.features import (
     FEATURES,
@@ -82,7 +82,7 @@ def describe_keeper(row: Floats) -> tuple[Floats, Floats]:
     return out, np.zeros((1, TARGET_FEATURES))
 
 
-@kernel
+@inner_kernel
 def cycles_until_taken(row: Floats) -> float:
     """About how long the ball rolls before an attacker has it: 0 if one does, and 10 at the most."""
     ball, first = rows.mover_at(row, rows.BALL), int(row[rows.TEAMMATES])
@@ -95,7 +95,7 @@ def cycles_until_taken(row: Floats) -> float:
     return float(_HORIZON_CYCLES)
 
 
-@compilable
+@inner_kernel
 def _usual_spots(ball: complex) -> tuple[complex, complex, complex]:
     """On a line before the goal, on the goal area's edge, and on an arc. The goal is at 0, facing +x."""
     on_line = complex(2.7, clamp(ball.imag * 9.7 / (ball.real + 7.0), -6.5, 6.5))

@@ -5,19 +5,19 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.compiled import kernel
+from counterplay.compiled import inner_kernel
 from counterplay.soccer.geometry import Floats, length
 
 Slots = NDArray[np.int64]
 Points = NDArray[np.complex128]
 
 NUGGET = 0.2
-"""How much of a case is taken for chance, next to the 1 that it has in common with its exact twin."""
+"""The Gaussian process's noise variance. Two cases with the same key have a covariance of 1."""
 _MEDIAN_ROUNDS = 12
 _CLOSE, _NEGLIGIBLE = 1e-3, 3e-3
 
 
-@kernel
+@inner_kernel
 def nearest(keys: Floats, count: int, oldest: int, key: Floats, most: int) -> tuple[Slots, Floats]:
     """The slots and squared distances of the `most` nearest cases, nearest first; of equals, the newer first.
 
@@ -29,7 +29,9 @@ def nearest(keys: Floats, count: int, oldest: int, key: Floats, most: int) -> tu
         for slot in range(count):
             squares[slot] += (column[slot] - value) * (column[slot] - value)
     most = min(most, count)
-    slots, best = np.zeros(most, np.int64), np.full(most, np.inf)
+    slots, best = np.empty(most, np.int64), np.empty(most)
+    for place in range(most):
+        slots[place], best[place] = 0, math.inf
     for age in range(count):
         slot = oldest - 1 - age + (count if age >= oldest else 0)
         square = squares[slot]
@@ -42,13 +44,13 @@ def nearest(keys: Floats, count: int, oldest: int, key: Floats, most: int) -> tu
     return slots, best
 
 
-@kernel
+@inner_kernel
 def kriging_weights(keys: Floats, slots: Slots, squares: Floats) -> tuple[Floats, float]:
-    """Each neighbour's weight, and the doubt that they leave, by a Gaussian process on exp(-distance).
+    """Each neighbour's weight, and the posterior variance, by a Gaussian process on exp(-distance).
 
     Unlike weights by distance alone, these count a cluster of near-identical cases about once, and let a
     near case screen those behind it. Where the neighbours are far the weights sum to less than 1, and the
-    doubt, which is the process's variance, nears 1.
+    variance nears 1.
     """
     count = len(slots)
     near = np.empty((len(keys), count))
@@ -58,7 +60,7 @@ def kriging_weights(keys: Floats, slots: Slots, squares: Floats) -> tuple[Floats
 
     # Cholesky's factor, row by row, with the forward substitution alongside.
     factor, weights = np.zeros((count, count)), np.empty(count)
-    doubt = 1.0
+    variance = 1.0
     for row in range(count):
         for part in range(len(keys)):
             value = near[part, row]
@@ -73,15 +75,15 @@ def kriging_weights(keys: Floats, slots: Slots, squares: Floats) -> tuple[Floats
         for n in range(row):
             rest -= factor[row, n] * weights[n]
         weights[row] = rest / factor[row, row]
-        doubt -= weights[row] * weights[row]
+        variance -= weights[row] * weights[row]
     for row in range(count - 1, -1, -1):
         for n in range(row + 1, count):
             weights[row] -= factor[n, row] * weights[n]
         weights[row] /= factor[row, row]
-    return weights, doubt
+    return weights, variance
 
 
-@kernel
+@inner_kernel
 def median(points: Points, shares: Floats) -> complex:
     """The point with about the least mean distance to `points`, by Weiszfeld's method from their mean."""
     centre = 0j

@@ -1,6 +1,6 @@
 """What is learned offline: a prior over the next action, and the metric in which past cases are sought.
 
-`training.py` fits these weights. They hold nothing about any one opponent; that is the case base's part.
+`training/fitting.py` fits these weights. What is particular to one opponent is in his case base.
 """
 
 from functools import cache
@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import safetensors.numpy
 
-from counterplay.compiled import kernel
-from counterplay.soccer.geometry import Floats, compilable
+from counterplay.compiled import inner_kernel
+from counterplay.soccer.geometry import Floats
 
 GUESSES = 6
 """How many effects the prior offers for each kind of action."""
@@ -54,7 +54,7 @@ def bundled_network(role: str) -> Network:
     return Network(**{name: matrix.astype(np.float64) for name, matrix in weights.items()})
 
 
-@kernel
+@inner_kernel
 def read(network: Network, features: Floats, targets: Floats) -> NetworkOutput:
     """The forward pass, for one situation."""
     width = network.target_hidden.shape[1]
@@ -97,7 +97,7 @@ def read(network: Network, features: Floats, targets: Floats) -> NetworkOutput:
     return NetworkOutput(key, prior, outputs, aims)
 
 
-@compilable
+@inner_kernel
 def dense(matrix: Floats, inputs: Floats, outputs: Floats) -> None:
     """One layer, into the start of `outputs`."""
     width = matrix.shape[1]
@@ -110,13 +110,13 @@ def dense(matrix: Floats, inputs: Floats, outputs: Floats) -> None:
                 outputs[n] += value * matrix[row, n]
 
 
-@compilable
+@inner_kernel
 def rectify(values: Floats) -> None:
     for n in range(len(values)):
         values[n] = max(values[n], 0.0)
 
 
-@compilable
+@inner_kernel
 def softmax(logits: Floats) -> None:
     """Turn logits into probabilities, in place."""
     top, total = logits[0], 0.0

@@ -19,7 +19,7 @@ from counterplay.soccer.situation import KINDS, Action, Mover, Player, Situation
 
 _ANY_SITUATION = Situation(Mover(0.5, 0.0), Player(0.0, 0.0))
 _FIRST_SLOTS = 72
-"""Doubled as needed. A power of two would put the same slot of every part of the key in one cache set."""
+"""Doubled as needed. With a power of two, the rows of `keys` would compete for the same CPU cache lines."""
 
 
 class Predictor(Protocol):
@@ -53,7 +53,7 @@ class CaseBasedPredictor(ABC):
 
     @abstractmethod
     def predict_one(self, situation: Situation) -> Prediction:
-        """What the player does in this cycle. Asking changes nothing, and works before any learning."""
+        """What the player of `situation` does in this cycle. It changes nothing, and needs no cases."""
 
     def learn_one(self, situation: Situation, action: Action) -> None:
         """Add the case that the player did `action` in `situation`."""
@@ -68,7 +68,7 @@ class CaseBasedPredictor(ABC):
 
     @classmethod
     def load(cls, path: StrPath, *, capacity: int | None = None) -> Self:
-        """Start from saved cases, whichever method saved them. `capacity` replaces the saved bound."""
+        """A predictor with the cases in `path`, whichever method saved them. `capacity` is its bound."""
         rows, saved_capacity = read_case_base(path)
         predictor = cls(capacity=saved_capacity if capacity is None else capacity)
         for row in rows:

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from counterplay.compiled import kernel
+from counterplay.compiled import inner_kernel, kernel
 from counterplay.soccer import rows
-from counterplay.soccer.geometry import Floats, compilable, polar
+from counterplay.soccer.geometry import Floats, polar
 from counterplay.soccer.physics.forward import IDLE, Command, action_of
 from counterplay.soccer.predictor.neighbours import Slots, nearest
 from counterplay.soccer.predictor.online import CaseBasedPredictor
@@ -66,7 +66,7 @@ def vote(row: Floats, index: CaseIndex) -> tuple[Command, Slots]:
     return Command(int(kind), power / voters, angle / voters, spin / voters), slots
 
 
-@compilable
+@inner_kernel
 def _features(row: Floats) -> Floats:
     ball, player, _, _ = rows.unpack_row(row)
     to_body = polar(1.0, -player.body)

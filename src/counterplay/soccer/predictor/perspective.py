@@ -6,9 +6,9 @@ A case therefore stands for its mirror image too, at no cost.
 
 from typing import NamedTuple
 
-from counterplay.compiled import kernel
+from counterplay.compiled import inner_kernel
 from counterplay.soccer import rows
-from counterplay.soccer.geometry import GOAL_X, Floats, capped, compilable, length, polar
+from counterplay.soccer.geometry import GOAL_X, Floats, capped, length, polar
 from counterplay.soccer.physics.forward import DASH, KICK, Command, dash_push, full_dash, kick_rate, turn_rate
 from counterplay.soccer.physics.inverse import dash_for, kick_for, turn_for
 from counterplay.soccer.situation import attacked_goal_x, place, velocity
@@ -23,7 +23,7 @@ class Perspective(NamedTuple):
     """1, or -1 where left and right are swapped."""
 
 
-@compilable
+@inner_kernel
 def perspective_of(row: Floats) -> Perspective:
     ball, player, _, _ = rows.unpack_row(row)
     rotation = polar(1.0, -player.body)
@@ -31,18 +31,18 @@ def perspective_of(row: Floats) -> Perspective:
     return Perspective(place(player), rotation, -1.0 if drift.imag < 0 else 1.0)
 
 
-@compilable
+@inner_kernel
 def seen(view: Perspective, vector: complex) -> complex:
     """A vector of the field frame, in the view."""
     return _mirrored(view, vector * view.rotation)
 
 
-@compilable
+@inner_kernel
 def on_field(view: Perspective, vector: complex) -> complex:
     return _mirrored(view, vector) * view.rotation.conjugate()
 
 
-@kernel
+@inner_kernel
 def effect_of(row: Floats, view: Perspective) -> complex:
     """What the case's action achieves, which carries over between situations better than power and angle do.
 
@@ -60,7 +60,7 @@ def effect_of(row: Floats, view: Perspective) -> complex:
     return complex(view.mirror * command.angle * turn_rate(player, player_type) / 90.0, 0.0)
 
 
-@compilable
+@inner_kernel
 def command_for(row: Floats, kind: int, effect: complex, view: Perspective) -> Command:
     """The inverse of `effect_of`, as far as the player is able."""
     ball, player, player_type, server = rows.unpack_row(row)
@@ -71,24 +71,24 @@ def command_for(row: Floats, kind: int, effect: complex, view: Perspective) -> C
     return turn_for(view.mirror * effect.real * 90.0, player, player_type, server)
 
 
-@compilable
+@inner_kernel
 def goal_x(row: Floats) -> float:
     """Of the goal that he attacks."""
     return attacked_goal_x(row[rows.SIDE] == 0, row[rows.PENALTY] != 0, row[rows.BALL])
 
 
-@compilable
+@inner_kernel
 def direction_of_play(row: Floats, view: Perspective) -> complex:
     return seen(view, complex(goal_x(row) / GOAL_X, 0.0))
 
 
-@compilable
+@inner_kernel
 def nearest_teammate(row: Floats, view: Perspective) -> tuple[complex, complex]:
     """The place and velocity of the teammate nearest to the ball."""
     return other(row, _two_nearest(row, 0, int(row[rows.TEAMMATES]))[0], view)
 
 
-@compilable
+@inner_kernel
 def nearest_opponents(row: Floats, view: Perspective) -> tuple[tuple[complex, complex], ...]:
     """The same of the two opponents nearest to it."""
     teammates = int(row[rows.TEAMMATES])
@@ -96,7 +96,7 @@ def nearest_opponents(row: Floats, view: Perspective) -> tuple[tuple[complex, co
     return other(row, first, view), other(row, second, view)
 
 
-@compilable
+@inner_kernel
 def other(row: Floats, number: int, view: Perspective) -> tuple[complex, complex]:
     """Another player's place and velocity. Player -1 stands still, far behind."""
     if number < 0:
@@ -105,7 +105,7 @@ def other(row: Floats, number: int, view: Perspective) -> tuple[complex, complex
     return seen(view, place(mover) - view.origin), seen(view, velocity(mover))
 
 
-@compilable
+@inner_kernel
 def _two_nearest(row: Floats, start: int, stop: int) -> tuple[int, int]:
     """To the ball, of the other players from `start` to `stop`; -1 where there are too few."""
     ball = place(rows.mover_at(row, rows.BALL))
@@ -119,7 +119,7 @@ def _two_nearest(row: Floats, start: int, stop: int) -> tuple[int, int]:
     return first, second
 
 
-@compilable
+@inner_kernel
 def _mirrored(view: Perspective, vector: complex) -> complex:
     """From the body's frame to the view, or back."""
     return complex(vector.real, vector.imag * view.mirror)

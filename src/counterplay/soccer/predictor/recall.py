@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterplay.compiled import kernel
+from counterplay.compiled import inner_kernel, kernel
 from counterplay.soccer import rows
-from counterplay.soccer.geometry import Floats, capped, compilable, length
+from counterplay.soccer.geometry import Floats, capped, length
 from counterplay.soccer.physics.forward import DASH, KICK, TURN, Command, full_dash, kick_rate, run_alone
 from counterplay.soccer.predictor import trend
 from counterplay.soccer.predictor.features import TARGETS
@@ -34,17 +34,18 @@ from counterplay.soccer.situation import place, velocity
 
 NEIGHBOURS = 20
 VOTES_SHARE = 0.7
-"""Of their weights, what the neighbours keep in the vote on the kind."""
+"""Scales the neighbours' weights in the vote on the kind of action. The prior gets the rest."""
 LEAST_PRIOR_WEIGHT, PRIOR_WEIGHT = 0.15, 3.0
-"""The prior's guesses at an effect weigh the first, plus the second times the square of the doubt that the
-neighbours leave. The neighbours together weigh about 1."""
+"""The prior's guesses at an effect weigh the first, plus the second times the square of the variance that
+`kriging_weights` gives. The neighbours together weigh about 1."""
 LEAST_SHARE, SHARPNESS = 0.04, 1.25
 """These turn the kinds' votes into calibrated probabilities."""
 STRIDE_CAUTION = 0.85
 """Scales the chance of a dash where the player's own place is forecast, so that he stays put in a toss-up."""
 
-# Kept of a case beside its key: its kind; its effect from the body, for a kick less the one that the prior
-# expected; its effect from the direction of play; a dash's spin; and its inputs to the trend.
+# The columns of `CaseIndex.facts`: the kind of action; its effect (see `effect_of`) in the body's frame, for
+# a kick less the one that the prior expected; the same in the frame of the direction of play; a dash's spin;
+# and the case's inputs to the ridge regression in `trend`.
 KIND, EFFECT, EFFECT_IN_PLAY, SPIN, TRAITS, FACTS = 0, 1, 3, 5, 6, 6 + trend.TRAITS
 
 # A forecast as numbers: the kinds' probabilities; each kind's power and angle; the ball's place and
@@ -96,14 +97,14 @@ def recall(
     ball, player, player_type, server = rows.unpack_row(row)
     reading, view = read(network, features, targets), perspective_of(row)
     slots, squares = nearest(index.keys, index.size, index.oldest, reading.key, NEIGHBOURS)
-    weights, doubt = kriging_weights(index.keys, slots, squares)
+    weights, variance = kriging_weights(index.keys, slots, squares)
     forecast = np.zeros(FORECAST)
     chances = forecast[PROBABILITIES:PARAMETERS]
     _weigh_kinds(features, reading.prior, index, slots, weights, chances)
 
     # Each kind's likely effects, and their median as its command.
     points, shares = np.empty((3, _MOST_POINTS), np.complex128), np.empty((3, _MOST_POINTS))
-    prior_weight, play = LEAST_PRIOR_WEIGHT + PRIOR_WEIGHT * doubt * doubt, direction_of_play(row, view)
+    prior_weight, play = LEAST_PRIOR_WEIGHT + PRIOR_WEIGHT * variance * variance, direction_of_play(row, view)
     rolling, rate = seen(view, velocity(ball)), kick_rate(player, ball, player_type, server)
     kicks = dashes = 0
     for kind in range(3):
@@ -154,13 +155,13 @@ def recall(
     return forecast, slots, weights
 
 
-@compilable
+@inner_kernel
 def forecast_command(forecast: Floats, kind: int) -> Command:
     spin = forecast[DASH_SPIN] if kind == DASH else 0.0
     return Command(kind, forecast[PARAMETERS + 2 * kind], forecast[PARAMETERS + 2 * kind + 1], spin)
 
 
-@compilable
+@inner_kernel
 def _median_spin(facts: Floats, slots: Slots, weights: Floats, prior_weight: float) -> float:
     """The weighted median of the neighbouring dashes' spins. The prior knows no spin, and votes for 0."""
     best, least = 0.0, math.inf
@@ -177,12 +178,12 @@ def _median_spin(facts: Floats, slots: Slots, weights: Floats, prior_weight: flo
     return best
 
 
-@compilable
+@inner_kernel
 def _store(values: Floats, at: int, vector: complex) -> None:
     values[at], values[at + 1] = vector.real, vector.imag
 
 
-@compilable
+@inner_kernel
 def _weigh_kinds(
     features: Floats, prior: Floats, index: CaseIndex, slots: Slots, weights: Floats, chances: Floats
 ) -> None:
@@ -198,7 +199,7 @@ def _weigh_kinds(
     softmax(chances)
 
 
-@compilable
+@inner_kernel
 def _guess(kind: int, reading: NetworkOutput, points: Points, shares: Floats) -> tuple[int, complex]:
     """Fill `points` and `shares` with the prior's effects. Gives how many and, for kicks, their mean."""
     guesses = reading.outputs[GUESS + 3 * GUESSES * kind :]
@@ -219,7 +220,7 @@ def _guess(kind: int, reading: NetworkOutput, points: Points, shares: Floats) ->
     return count, mean
 
 
-@compilable
+@inner_kernel
 def _effects(
     kind: int,
     reading: NetworkOutput,

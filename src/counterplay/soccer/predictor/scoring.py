@@ -17,7 +17,10 @@ MATCH_WARM_UP, DRILL_WARM_UP = 10, 100
 
 
 def predict_through(steps: Iterable[Step], predictor: Predictor) -> Iterator[tuple[Step, Prediction]]:
-    """Each step with the prediction made before it was learned. Cases of one cycle do not see each other."""
+    """Each of `steps`, with what `predictor` said before it learned that step.
+
+    Cases of one cycle do not see each other.
+    """
     for _, together in groupby(steps, key=lambda step: step.situation.cycle):
         predicted = [(step, predictor.predict_one(step.situation)) for step in together]
         for step, _ in predicted:
@@ -45,6 +48,7 @@ class Score:
 
     @classmethod
     def of(cls, predicted: Iterable[tuple[Step, Prediction]]) -> "Score":
+        """The score of the pairs that `predict_through` gives."""
         score = cls()
         for step, prediction in predicted:
             score.add(step, prediction)

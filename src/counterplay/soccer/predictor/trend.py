@@ -8,12 +8,14 @@ import math
 
 import numpy as np
 
-from counterplay.soccer.geometry import Floats, clamp, compilable
+from counterplay.compiled import inner_kernel
+from counterplay.soccer.geometry import Floats, clamp
 from counterplay.soccer.predictor.features import FEATURES
 from counterplay.soccer.predictor.network import dense
 
 TRAITS = FEATURES + 3
-"""The features, and the prior's three probabilities. The matrix has one more row, for a constant."""
+"""The regression's inputs: the features, and the prior's three probabilities.
+The matrix has one more row, for a constant."""
 FREEDOM = 0.03
 """The variance of a coefficient before any case."""
 PRIOR_SCALE = 4.0
@@ -27,7 +29,7 @@ def blank_trend() -> Floats:
     return FREEDOM * np.eye(TRAITS + 1, TRAITS + 4)
 
 
-@compilable
+@inner_kernel
 def write_traits(features: Floats, prior: Floats, traits: Floats) -> None:
     for n in range(FEATURES):
         traits[n] = clamp(features[n], -LARGEST_TRAIT, LARGEST_TRAIT)
@@ -35,7 +37,7 @@ def write_traits(features: Floats, prior: Floats, traits: Floats) -> None:
         traits[FEATURES + kind] = PRIOR_SCALE * prior[kind]
 
 
-@compilable
+@inner_kernel
 def departure(trend: Floats, traits: Floats, kind: int) -> float:
     """What to add to the prior's probability of this kind."""
     total: float = trend[TRAITS, TRAITS + 1 + kind]
@@ -44,7 +46,7 @@ def departure(trend: Floats, traits: Floats, kind: int) -> float:
     return math.floor(total / GRAIN + 0.5) * GRAIN
 
 
-@compilable
+@inner_kernel
 def refit(trend: Floats, traits: Floats, kind: int, sign: float) -> None:
     """Take in a case of this kind if `sign` is 1, and take it out again if -1."""
     gain = np.empty(TRAITS + 4)

@@ -90,7 +90,9 @@ def train(
     )
 
 
-def forward(weights: Weights, inputs: Any, targets: Any, has_target: Any, keep: Any = 1.0) -> network.Reading:
+def forward(
+    weights: Weights, inputs: Any, targets: Any, has_target: Any, keep: Any = 1.0
+) -> network.NetworkOutput:
     """`network.read` for a batch. `keep` is the dropout's mask."""
 
     def dense(matrix: Any, values: Any) -> Any:
@@ -108,7 +110,7 @@ def forward(weights: Weights, inputs: Any, targets: Any, has_target: Any, keep: 
     prior: Any = jax.nn.softmax(outputs[:, network.LOGITS : network.AIMED])
     moves = (speeds + outputs[:, network.SPEED, None])[..., None] * targets[..., :2]
     aims: Any = jnp.concatenate([shares[..., None], moves], axis=-1)
-    return network.Reading(key, prior, outputs, aims)
+    return network.NetworkOutput(key, prior, outputs, aims)
 
 
 def _loss(weights: Weights, run: TeamCases, random: jax.Array) -> Any:
