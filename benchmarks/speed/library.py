@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import zlib
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from math import nan
@@ -14,7 +15,9 @@ import counterplay as cp
 from benchmarks.speed.harness import Bench
 from benchmarks.speed.inputs import replays
 from benchmarks.speed.replays import screp
-from counterplay.library import parquet
+from counterplay.library.folder import Folder, Part, footer_checksum
+from counterplay.library.parquet import table_bytes
+from counterplay.library.revision import rules_revision
 
 PART_GAMES = 8000
 _RENAMED = ", ".join(f"{name} || mark AS {name}" for name in ("name", "handle", "opponent"))
@@ -27,21 +30,30 @@ class Files(SimpleHTTPRequestHandler):
 
 
 def multiplied(real: cp.Library, games: int) -> cp.Library:
-    """Its games again and again, an hour later. Every other copy has names of its own."""
-    folder, stored = real.path.with_name(f"library-{games}"), len(real.search())
-    shutil.copytree(real.path, folder, ignore=shutil.ignore_patterns("*.parquet", "*.txt"))
-    copies, step = -(-games // stored), PART_GAMES // stored
-    for name, changes in _CHANGES.items():
-        rows = pq.read_table(real.path / name)
-        for part, first in enumerate(range(0, copies, step)):
+    """Its one part's games again and again, an hour later. Every other copy has names of its own."""
+    source, stored = Folder(real.path), len(real.search())
+    folder = Folder(shutil.copytree(real.path, real.path.with_name(f"library-{games}")))
+    manifest, copies, step = source.manifest(), -(-games // stored), PART_GAMES // stored
+    for manifest.last_part, first in enumerate(range(0, copies, step)):
+        part, last = f"{manifest.last_part:06}", min(first + step, copies)
+        contents = {"timelines": source.file("timelines", "000000").read_bytes()}
+        for name, changes in _CHANGES.items():
+            rows = pq.read_table(real.path / name)
             query = f"""
                 SELECT rows.* REPLACE (id || '-' || copy AS id, file || copy AS file {changes})
                 FROM rows, (SELECT range AS copy, repeat(copy::TEXT, copy % 2) AS mark
-                            FROM range({first}, {min(first + step, copies)}))
+                            FROM range({first}, {last}))
                 ORDER BY copy, rows.id"""
-            table = duckdb.sql(query).to_arrow_table().cast(rows.schema)
-            parquet.write(table, folder / name / f"{part:06}.parquet")
-    return cp.Library(folder)
+            contents[name] = table_bytes(duckdb.sql(query).to_arrow_table().cast(rows.schema))
+        for name, content in contents.items():
+            folder.file(name, part).write_bytes(content)
+        sums = {name: zlib.crc32(content) for name, content in contents.items()}
+        footer = footer_checksum(folder.file("replays", part))
+        manifest.parts[part] = Part(
+            stored * (last - first), sums.pop("replays"), footer, rules_revision(), sums
+        )
+    folder.save(manifest)
+    return cp.Library(folder.path)
 
 
 def run(bench: Bench) -> None:
@@ -70,7 +82,7 @@ def run(bench: Bench) -> None:
     two = bench.time("`ingest`, two cores", 510, "replays", partial(ingest, cores=2))
     again = bench.time("`ingest`, nothing new", 510, "replays", lambda n: ingest(n, library=ingested(n).path))
     gain = 10 * one.theirs[0].seconds / one.seconds[1]
-    bench.target("`ingest` of 5,100 files on one core, times as fast as screp", gain, 1, 2)
+    bench.target("`ingest` of 5,100 files on one core, with the playback, times as fast as screp", gain, 1, 2)
     gain = one.seconds[1] / two.seconds[1] if len(os.sched_getaffinity(0)) > 1 and not bench.cpu else nan
     bench.target("the same on two cores, times as fast as on one", gain, 1.5, 1.9)
     bench.target("the same with nothing new, times as fast", two.seconds[1] / again.seconds[1], 10)

@@ -126,7 +126,7 @@ def test_readers_wait_neither_for_each_other_nor_for_a_writer(scene):
             assert len(other.submit(library.history, "fox").result(60)) == 2
             assert other.submit(library.game, "0001.rep").result(60).map == "Made-up Valley"
         assert other.submit(library.ingest, new).result(60).added == 5
-        assert index.game_count(index.where({})) == 2
+        assert index.games(index.where({}))[1] == 2
         assert len(index.courses(index.where({}))) == 4
 
 

@@ -239,7 +239,7 @@ def test_fuzzed_conditions(library):
                 where = index.where({key: "".join(rng.choices(words, k=rng.randrange(6)))})
             except cp.UsageError:
                 continue
-            assert 0 <= index.game_count(where) <= 4
+            assert 0 <= index.games(where, 0)[1] <= 4
 
 
 def test_the_members_of_a_clan_that_brackets_them_stay_apart(tmp_path):

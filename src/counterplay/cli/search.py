@@ -53,9 +53,7 @@ def search(
     on_screen = not (json or csv)
     limit = ROWS_ON_SCREEN if on_screen and limit is None else limit
     with store.index() as index:
-        where = index.where(filters.of(words))
-        lines = index.games(where, limit)
-        total = index.game_count(where) if on_screen and len(lines) == limit else len(lines)
+        lines, total = index.games(index.where(filters.of(words)), limit)
     if json:  # In ASCII, as all our JSON is, so that no console's code page can spoil a name.
         sys.stdout.writelines(f"{_escaped(line)}\n" for line in lines)
     if csv:

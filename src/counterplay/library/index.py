@@ -24,7 +24,7 @@ from counterplay.library.conditions import (
     one_of,
     several,
 )
-from counterplay.library.names import Nicknames, handle, map_key, map_name
+from counterplay.library.names import Nicknames, handle, map_key, map_name, tag
 from counterplay.library.records import Appearance, Person, file_name, in_utc
 
 if TYPE_CHECKING:
@@ -40,7 +40,8 @@ _COURSES = """
     ORDER BY date NULLS FIRST, id, slot
 """
 _GAMES = """
-    SELECT json_object(
+    WITH found AS MATERIALIZED (SELECT DISTINCT id, date FROM players WHERE {where})
+    SELECT (SELECT count(*) FROM found), json_object(
         'id', id, 'file', file, 'date', strftime(date, '%Y-%m-%dT%H:%M:%S+00:00'), 'era', era, 'map', map,
         'map_title', map_title, 'frames', frames, 'winner', winner,
         'players', [seat.player FOR seat IN seats]
@@ -53,7 +54,7 @@ _GAMES = """
                     name, race, matchup, build, plan, opening, strategy, won
                 ))
             )) AS seats
-            FROM players WHERE id IN ({}) GROUP BY ALL
+            FROM players WHERE id IN (SELECT id FROM found {newest}) GROUP BY ALL
         )
     )
     ORDER BY date DESC NULLS LAST, id
@@ -138,17 +139,14 @@ class Index:
         """
         return {row[:-1]: row[-1] for row in self._rows(sql, where.values)}
 
-    def game_count(self, where: Clause) -> int:
-        return int(
-            self._rows(f"SELECT count(DISTINCT id) FROM players WHERE {where.sql}", where.values)[0][0]
-        )
+    def games(self, where: Clause, limit: int | None = None) -> tuple[list[str], int]:
+        """The newest games, and how many there are in all.
 
-    def games(self, where: Clause, limit: int | None) -> list[str]:
-        """Each game as JSON, the newest first. DuckDB writes it many times faster than Python would."""
-        ids = f"SELECT id FROM players WHERE {where.sql}"
-        if limit is not None:
-            ids += f" GROUP BY id, date ORDER BY date DESC NULLS LAST, id LIMIT {_count(limit)}"
-        return [line for (line,) in self._rows(_GAMES.format(ids), where.values)]
+        Each is as JSON, which DuckDB writes many times faster than Python would.
+        """
+        newest = "" if limit is None else f"ORDER BY date DESC NULLS LAST, id LIMIT {_count(limit) or 1}"
+        rows = self._rows(_GAMES.format(where=where.sql, newest=newest), where.values)
+        return [line for _, line in rows[:limit]], rows[0][0] if rows else 0
 
     def people(self, where: Clause, limit: int | None) -> list[Person]:
         rows = self._rows(
@@ -215,11 +213,17 @@ class Index:
         return names, list(filter(None, labels.values()))
 
     def _meant(self, typed: str, exact: bool) -> list[str]:
+        typed = _text(typed)
         if typed not in self._near:
-            ending = self.nicknames.person(_text(typed))
+            ending = self._nicknames_for([typed]).person(typed)
             near = Clause("ends_with(handle, ?) OR ends_with(tag, ?)", (ending, ending))
             self._near[typed] = [name for (name,) in self.counts(["name"], near)]
-        return [name for name in self._near[typed] if self.nicknames.means(_text(typed), name, exact=exact)]
+        means = self._nicknames_for([typed, *self._near[typed]]).means
+        return [name for name in self._near[typed] if means(typed, name, exact=exact)]
+
+    def _nicknames_for(self, names: Iterable[str]) -> Nicknames:
+        """Finding the library's clans takes a query, and matters only to names with a tag."""
+        return self.nicknames if any(map(tag, names)) else Nicknames()
 
     def _no_player(self, typed: str) -> str:
         nearest = " or ".join(map(repr, self._nearest(_text(typed))))

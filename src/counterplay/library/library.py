@@ -58,7 +58,8 @@ class Library:
     def search(self, *, limit: int | None = None, **conditions: Unpack[Conditions]) -> list[StoredGame]:
         """The games in which some player meets all the conditions, the newest first."""
         with self.index() as index:
-            return list(map(StoredGame.from_json, index.games(index.where(conditions), limit)))
+            lines, _ = index.games(index.where(conditions), limit)
+        return list(map(StoredGame.from_json, lines))
 
     def players(self, *, limit: int | None = None, **conditions: Unpack[Conditions]) -> list[Person]:
         """The people who meet the conditions, by how many games they do it in."""
