@@ -68,8 +68,12 @@ def test_a_matchup_can_have_rules_of_its_own():
 
 def test_a_game_that_is_cut_is_censored_and_not_unknown():
     timeline = player("Zerg", "0:01 drone, 1:10 pool, 3:00 lair, 4:05 spire").timeline
-    assert bundled.rulebook().label([timeline.until(5000)]) == [
-        {"strategy": None, "opening": "9 pool", "weber2009": None}
+    (labels,) = bundled.rulebook().label([timeline.until(5000)])
+    assert [labels[name] for name in ("opening", "strategy", "plan", "weber2009")] == [
+        "9 pool",
+        None,
+        None,
+        None,
     ]
 
 

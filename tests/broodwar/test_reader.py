@@ -9,7 +9,7 @@ from broodwar.support_replays import EXAMPLE, TERRAN, ZERG, duel, implode, read,
 
 import counterplay as cp
 from counterplay.broodwar import CLOCK, bundled
-from counterplay.broodwar.build_order import MOST_REPEATS, steps
+from counterplay.broodwar.build_order import MOST_REPEATS, purchases
 from counterplay.broodwar.replay.container import checksum
 from counterplay.broodwar.replay.writer import Seat, build, map_bytes, order, replay_bytes
 
@@ -177,7 +177,7 @@ def test_the_header_alone_needs_neither_sound_commands_nor_numba():
 def test_a_flood_of_orders_is_cut_short_and_past_the_limit_refused(monkeypatch):
     halls = [(100, order("Zerg", "hatchery", (5 * number, 0))) for number in range(MOST_REPEATS + 1)]
     data = replay_bytes([Seat("one", "Zerg", halls)], 9000)
-    assert len(steps(cp.read_replay(io.BytesIO(data)).orders, 0)) == MOST_REPEATS
+    assert len(purchases(cp.read_replay(io.BytesIO(data)).orders, 0)) == MOST_REPEATS
     monkeypatch.setattr("counterplay.broodwar.replay.reader.ORDER_LIMIT", MOST_REPEATS)
     with pytest.raises(cp.InputError, match="2,001 production orders, past the limit of 2,000"):
         cp.read_replay(io.BytesIO(data))

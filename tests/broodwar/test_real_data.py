@@ -8,7 +8,7 @@ import pytest
 
 import counterplay as cp
 from counterplay.broodwar import bundled
-from counterplay.broodwar.build_order import steps
+from counterplay.broodwar.build_order import purchases
 from counterplay.broodwar.replay.commands import Kind
 from counterplay.papers import vectors2009
 from counterplay.papers.arff_format import parse_arff
@@ -52,13 +52,16 @@ def test_the_catalog_gives_each_id_the_item_that_screp_names(readings):
     checked = 0
     for game, expected in readings:
         for theirs in expected["players"]:
-            for step in steps(game.replay.orders, theirs["id"]):
+            for purchase in purchases(game.replay.orders, theirs["id"]):
                 names = [
-                    name for frame, _, *rest in theirs["production"] if frame == step.frame for name in rest
+                    name
+                    for frame, _, *rest in theirs["production"]
+                    if frame == purchase.frame
+                    for name in rest
                 ]
-                found = [step.product.faction.find(name.partition(" (")[0]) for name in names if name]
-                if found and step.kind in NAMED:
-                    assert step.product.copies[0].type in [item and item.type for item in found], names
+                found = [purchase.product.faction.find(name.partition(" (")[0]) for name in names if name]
+                if found and purchase.kind in NAMED:
+                    assert purchase.product.copies[0].type in [item and item.type for item in found], names
                     checked += 1
     assert checked > 20_000
 

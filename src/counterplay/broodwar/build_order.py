@@ -45,7 +45,9 @@ class Product(NamedTuple):
     is_hall: bool
 
 
-class Step(NamedTuple):
+class Purchase(NamedTuple):
+    """An order to make something. It may have come to nothing."""
+
     product: Product
     frame: int
     kind: int
@@ -77,11 +79,11 @@ def _earliest(faction: Faction) -> dict[str, float]:
     return {item.key: 0 if item.place else frames[row] for row, item in enumerate(faction.items)}
 
 
-def steps(orders: Orders, player: int) -> list[Step]:
+def purchases(orders: Orders, player: int) -> list[Purchase]:
     """A player's orders that can matter to a build order. Most of a game's only repeat a unit."""
     products, counts = _products()
     rows = _sift(orders, player, counts).tolist()
-    return [Step(products[code], frame, kind, x, y, worker) for code, frame, kind, x, y, worker in rows]
+    return [Purchase(products[code], frame, kind, x, y, worker) for code, frame, kind, x, y, worker in rows]
 
 
 @kernel
@@ -100,6 +102,32 @@ def _sift(orders: Orders, player: int, counts: NDArray[np.uint16]) -> NDArray[np
     return kept[:size]
 
 
+def centre_of(x: int, y: int, tiles: tuple[int, int]) -> Point:
+    """In pixels, of a building with this top-left tile."""
+    return (2 * x + tiles[0]) * TILE_PIXELS // 2, (2 * y + tiles[1]) * TILE_PIXELS // 2
+
+
+class Expansions:
+    """Tells a new base from a macro Hatchery: it has resources that no earlier base of his mines."""
+
+    def __init__(self, faction: Faction, terrain: Terrain, start: Point) -> None:
+        self.centres: list[Point] = []
+        self._items = [item for item in faction.items if item.place == "natural"]
+        self._terrain = terrain
+        self._free_fields = ~terrain.fields_near(start)
+
+    def claim(self, centre: Point, halls: int) -> Item | None:
+        """The expansion that a hall makes here, if any. It takes one of the `halls` that he has built."""
+        if len(self.centres) >= min(halls, len(self._items)):
+            return None
+        fields = self._terrain.fields_near(centre) & self._free_fields
+        if np.count_nonzero(fields) < FIELDS_OF_A_BASE:
+            return None
+        self._free_fields &= ~fields
+        self.centres.append(centre)
+        return self._items[len(self.centres) - 1]
+
+
 @dataclass
 class BuildOrder:
     """One player's first orders, and where the buildings stand. Places need the map and the start."""
@@ -111,23 +139,23 @@ class BuildOrder:
     def __post_init__(self) -> None:
         self.first: dict[str, int] = {}
         self.places: dict[str, Place] = {}
-        self._sites: dict[str, list[Step]] = {}
-        self._bases: list[Point] = []
-        if self.terrain and self.start:
-            self._free_fields = ~self.terrain.fields_near(self.start)
+        self._sites: dict[str, list[Purchase]] = {}
+        self._expansions = (
+            Expansions(self.faction, self.terrain, self.start) if self.terrain and self.start else None
+        )
 
-    def take(self, step: Step) -> None:
-        faction, copies, tiles, is_hall = step.product
+    def take(self, purchase: Purchase) -> None:
+        faction, copies, tiles, is_hall = purchase.product
         # Any hall may still be an expansion.
         if faction is not self.faction or (copies[-1].key in self.first and not is_hall):
             return
         if tiles is None:
-            self._order_next(copies, step.frame)
-        elif step.kind == Kind.LAND:
+            self._order_next(copies, purchase.frame)
+        elif purchase.kind == Kind.LAND:
             self._sites.pop(copies[0].type, None)  # It has left its site, where another may now stand.
-            self._locate(step, None)
-        elif step.kind == Kind.BUILD:
-            self._build(step)
+            self._locate(purchase, None)
+        elif purchase.kind == Kind.BUILD:
+            self._build(purchase)
 
     @property
     def skips_the_start(self) -> bool:
@@ -148,51 +176,42 @@ class BuildOrder:
         ):
             self.first[level.key] = frame
 
-    def _build(self, step: Step) -> None:
-        _, copies, tiles, _ = step.product
+    def _build(self, purchase: Purchase) -> None:
+        _, copies, tiles, _ = purchase.product
         assert tiles is not None
         sites = self._sites.setdefault(copies[0].type, [])
         patience = min(copies[0].build_frames, SECOND_THOUGHT_FRAMES)
         if self.faction.name == "Protoss":
-            patience = PROBE_SECOND_THOUGHT_FRAMES if step.frame < POOR_UNTIL_FRAME else 0
+            patience = PROBE_SECOND_THOUGHT_FRAMES if purchase.frame < POOR_UNTIL_FRAME else 0
         for index, old in enumerate(sites):
-            overlaps = abs(old.x - step.x) < tiles[0] and abs(old.y - step.y) < tiles[1]
-            if overlaps or (0 != step.worker == old.worker and step.frame - old.frame < patience):
-                sites[index] = step
+            overlaps = abs(old.x - purchase.x) < tiles[0] and abs(old.y - purchase.y) < tiles[1]
+            if overlaps or (0 != purchase.worker == old.worker and purchase.frame - old.frame < patience):
+                sites[index] = purchase
                 if not overlaps:
-                    self._locate(step, None)
+                    self._locate(purchase, None)
                 return
-        sites.append(step)
+        sites.append(purchase)
         copy = next((each for each in copies if each.key not in self.first), None)
         if copy:
-            self.first[copy.key] = step.frame
-        self._locate(step, copy)
+            self.first[copy.key] = purchase.frame
+        self._locate(purchase, copy)
 
-    def _locate(self, step: Step, copy: Item | None) -> None:
+    def _locate(self, purchase: Purchase, copy: Item | None) -> None:
         """Note the expansion or the proxy that a site makes, and the place of a new copy."""
-        _, copies, tiles, is_hall = step.product
-        if not (self.terrain and self.start and tiles):
+        _, copies, tiles, is_hall = purchase.product
+        if not (self._expansions and self.start and tiles):
             return
-        centre = (2 * step.x + tiles[0]) * TILE_PIXELS // 2, (2 * step.y + tiles[1]) * TILE_PIXELS // 2
-        if is_hall and (expansion := self._next_expansion(copies[0])):
-            fields = self.terrain.fields_near(centre) & self._free_fields
-            if np.count_nonzero(fields) >= FIELDS_OF_A_BASE:
-                self._free_fields &= ~fields
-                self._bases.append(centre)
-                self.first[expansion.key] = step.frame
+        centre = centre_of(purchase.x, purchase.y, tiles)
+        halls = sum(each.key in self.first for each in copies) if is_hall else 0
+        if expansion := self._expansions.claim(centre, halls):
+            self.first[expansion.key] = purchase.frame
         if copy:
-            place = self.places[copy.key] = self._place(centre, math.dist(centre, self.start), step.frame)
+            place = self.places[copy.key] = self._place(centre, math.dist(centre, self.start), purchase.frame)
             if place == "proxy" and (proxy := self.faction.placed(copy, place)) and not proxy.played:
-                self.first.setdefault(proxy.key, step.frame)
-
-    def _next_expansion(self, hall: Item) -> Item | None:
-        """None past the last that is counted, and without a hall to spare: the first one can be floated."""
-        first = self.faction.placed(hall, "natural")
-        expansion = first and self.faction.copy(first, len(self._bases) + 1)
-        return expansion if expansion and expansion.follows[0] in self.first else None
+                self.first.setdefault(proxy.key, purchase.frame)
 
     def _place(self, centre: Point, from_home: float, frame: int) -> Place:
-        for base in self._bases:
+        for base in self._expansions.centres if self._expansions else ():
             if math.dist(centre, base) <= BASE_AREA_PIXELS:
                 return "natural"
         if from_home <= MAIN_RADIUS_PIXELS:

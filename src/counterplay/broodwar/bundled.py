@@ -9,7 +9,7 @@ from counterplay.strategy.game.catalog import Catalog
 from counterplay.strategy.rulebook import Rulebook
 
 FOLDER = Path(__file__).with_name("data")
-LABELLINGS = ("strategy", "opening", "weber2009")
+LABELLINGS = ("strategy", "opening", "weber2009", "build", "plan")
 
 
 def table(name: str) -> dict[str, Any]:

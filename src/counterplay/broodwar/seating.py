@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from counterplay.broodwar.build_order import Step
+from counterplay.broodwar.build_order import Purchase
 from counterplay.broodwar.replay.commands import Kind
 from counterplay.broodwar.replay.header import Header, Slot
 
@@ -13,7 +13,7 @@ LATE_FIRST_ORDER, LATE_FIRST_BUILDING = 4300, 7200
 """No player begins after 3:00, or is without a building at 5:00. A bored observer does."""
 
 
-def crews(header: Header, made: Mapping[Slot, Sequence[Step]]) -> list[Crew]:
+def crews(header: Header, made: Mapping[Slot, Sequence[Purchase]]) -> list[Crew]:
     """The contestants, in the lobby's order. `made` has each slot's orders."""
     if header.shares_control:  # Such a game has no seat for an observer, and a teammate may only fight.
         teams = dict.fromkeys(slot.team for slot in header.slots)
@@ -21,9 +21,9 @@ def crews(header: Header, made: Mapping[Slot, Sequence[Step]]) -> list[Crew]:
     return [(slot,) for slot in _contestants(header, made)]
 
 
-def _contestants(header: Header, made: Mapping[Slot, Sequence[Step]]) -> list[Slot]:
+def _contestants(header: Header, made: Mapping[Slot, Sequence[Purchase]]) -> list[Slot]:
     """Observers sit in ordinary slots, and some make things too. Players build and train from the start."""
-    kinds = {slot: {step.kind for step in made[slot]} for slot in header.slots if not slot.computer}
+    kinds = {slot: {purchase.kind for purchase in made[slot]} for slot in header.slots if not slot.computer}
     builds = {slot for slot in kinds if Kind.BUILD in kinds[slot]}
     trains = {slot for slot in kinds if kinds[slot] & {Kind.TRAIN, Kind.MORPH}}
     computers = {slot for slot in header.slots if slot.computer}
@@ -36,6 +36,6 @@ def _contestants(header: Header, made: Mapping[Slot, Sequence[Step]]) -> list[Sl
     return [slot for slot in header.slots if slot in humans or slot in computers]
 
 
-def _begins_late(made: Sequence[Step]) -> bool:
-    first_building = next(step for step in made if step.kind == Kind.BUILD)
+def _begins_late(made: Sequence[Purchase]) -> bool:
+    first_building = next(purchase for purchase in made if purchase.kind == Kind.BUILD)
     return made[0].frame > LATE_FIRST_ORDER or first_building.frame > LATE_FIRST_BUILDING

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from counterplay.broodwar import bundled
-from counterplay.broodwar.build_order import steps
+from counterplay.broodwar.build_order import purchases
 from counterplay.broodwar.game import Game, Player
 from counterplay.errors import UsageError
 from counterplay.files import StrPath
@@ -31,9 +31,9 @@ class Vector:
     label: str
 
 
-def vectors(game: Game) -> list[Vector]:
-    """One for each human player."""
-    return [_vector(game, player) for player in game.players if not player.slot.computer]
+def vectors(game: Game, players: Sequence[Player] | None = None) -> list[Vector]:
+    """One for each human player, of all or of these."""
+    return [_vector(game, player) for player in players or game.players if not player.slot.computer]
 
 
 def kind_of(path: StrPath) -> FileKind:
@@ -86,14 +86,14 @@ def as_arff(rows: Sequence[Vector]) -> str:
 def _vector(game: Game, player: Player) -> Vector:
     first = dict(player.timeline.first)
     orders: dict[str, list[int]] = {}
-    for step in steps(game.replay.orders, player.slot.id):
-        if step.product.faction.name == player.race and step.product.tiles:
-            copies = step.product.copies
+    for purchase in purchases(game.replay.orders, player.slot.id):
+        if purchase.product.faction.name == player.race and purchase.product.tiles:
+            copies = purchase.product.copies
             frames = orders.setdefault(copies[0].type, [])
-            if not frames or step.frame - frames[-1] > REPEAT_FRAMES:
-                frames.append(step.frame)
+            if not frames or purchase.frame - frames[-1] > REPEAT_FRAMES:
+                frames.append(purchase.frame)
                 if len(frames) <= len(copies):
-                    first[copies[len(frames) - 1].key] = step.frame
+                    first[copies[len(frames) - 1].key] = purchase.frame
             for copy in copies[len(frames) :]:
                 first.pop(copy.key, None)
     columns = features2009.columns()[player.race]

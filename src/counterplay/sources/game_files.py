@@ -84,6 +84,7 @@ class _CatalogKeys(_Keys):
     eras: dict[str, _EraKeys] | None = None
     default_era: str = ""
     watched: _Names = ()
+    starting_supply: _Count = 0
     timed_by: Literal["orders", "starts"] = "orders"
     labelled_by_orders: _Names = ()
 

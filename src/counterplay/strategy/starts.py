@@ -1,7 +1,8 @@
 """When a player's items really began, where a source can tell that from when they were ordered."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from counterplay.strategy.game.item import Place
@@ -16,46 +17,48 @@ class Starts:
     first: dict[str, int]
     """The frame at which each item began, leaving out what he cancelled."""
     places: dict[str, Place]
-    before_cancels: tuple[tuple[int, dict[str, int]], ...]
-    """The frame of each cancel, in order, and the frames that items had until then."""
 
     def known_at(self, frame: int) -> dict[str, int]:
         """What stood or was under way at a frame, even if he cancelled it later."""
-        first = self.first
-        for cancelled, earlier in reversed(self.before_cancels):
-            if cancelled > frame:
-                first = first | earlier
-        return up_to(first, frame)
+        return self.until(frame).first
 
     def until(self, frame: int) -> "Starts":
         """With nothing left in it that came after a frame."""
+        first = up_to(self.first, frame)
+        places = {key: place for key, place in self.places.items() if key in first}
+        return Starts(up_to(self.ordered, frame), first, places)
 
-        def cut() -> Starts:
-            first = self.known_at(frame)
-            places = {key: place for key, place in self.places.items() if self.first[key] == first.get(key)}
-            cancels = tuple(each for each in self.before_cancels if each[0] <= frame)
-            return Starts(up_to(self.ordered, frame), first, places, cancels)
-
-        return DeferredStarts(cut)
+    def settled(self) -> "Starts":
+        """Its values alone, without the source that they were estimated from."""
+        return Starts(self.ordered, self.first, self.places)
 
 
-class DeferredStarts(Starts):
-    """Worked out when first read, so that whoever wants only the orders does not wait."""
+class EstimatedStarts(Starts):
+    """Starts that later orders can revise, so that they are worked out afresh for each moment.
 
-    def __init__(self, work_out: Callable[[], Starts]) -> None:
-        vars(self)["_work_out"] = work_out
+    `estimate` takes the last frame that it may use, or None for the whole game. It is called when `first` or
+    `places` is first read: whoever wants only the orders does not wait for it.
+    """
+
+    def __init__(
+        self, ordered: dict[str, int], estimate: Callable[[int | None], Starts], last_frame: int | None = None
+    ) -> None:
+        vars(self)["ordered"] = ordered  # A field of a frozen class cannot be assigned.
+        self._estimate, self._last_frame = estimate, last_frame
+
+    def until(self, frame: int) -> Starts:
+        if self._last_frame is not None and self._last_frame <= frame:
+            return self
+        return EstimatedStarts(up_to(self.ordered, frame), self._estimate, frame)
 
     def __getattr__(self, name: str) -> Any:
-        if name not in self.__dataclass_fields__:
+        if name not in ("first", "places"):
             raise AttributeError(name)
-        if work_out := vars(self).get("_work_out"):
-            starts = work_out()
-            vars(self).update({each.name: getattr(starts, each.name) for each in fields(starts)})
-            vars(self).pop("_work_out", None)  # It holds on to a whole replay.
-        return vars(self)[name]
+        return getattr(self._estimated, name)
 
-    def __reduce__(self) -> tuple[type[Starts], tuple[Any, ...]]:
-        return Starts, tuple(getattr(self, each.name) for each in fields(self))
+    @cached_property
+    def _estimated(self) -> Starts:
+        return self._estimate(self._last_frame)
 
 
 def up_to(first: Mapping[str, int], frame: int) -> dict[str, int]:

@@ -1,0 +1,158 @@
+"""From the playback to the engine: a game is played back when first asked, and its steps become starts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from counterplay.broodwar import bundled
+from counterplay.broodwar.build_order import LAST_PROXY_FRAME, Expansions, centre_of
+from counterplay.broodwar.replay.commands import Kind
+from counterplay.broodwar.replay.reader import Replay
+from counterplay.broodwar.replay.terrain import Point
+from counterplay.strategy.game.catalog import Faction
+from counterplay.strategy.game.item import SUPPLY, Item, Place, copy_key
+from counterplay.strategy.starts import Starts, up_to
+
+if TYPE_CHECKING:
+    from counterplay.broodwar.playback import Side, Step
+
+_WALK_FRAMES = 400
+"""What was ordered this near to the end of the playback may have begun after it."""
+_MOMENTS_KEPT = 512
+
+
+class Base(NamedTuple):
+    """What the orders alone show of one player, or of a team that shares control."""
+
+    ids: tuple[int, ...]
+    race: str
+    start: Point | None
+    end: int
+    ordered: dict[str, int]
+
+
+@dataclass
+class Playthrough:
+    """One game's playback, which its players and their timelines share."""
+
+    replay: Replay
+    bases: Sequence[Base]
+    from_start: bool
+    _starts: dict[tuple[int, int | None], Starts] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def sides(self) -> tuple[Side, ...]:
+        """One for each base."""
+        from counterplay.broodwar.playback import Entrant, play_back  # Its kernels take a while to load.
+
+        entrants = [Entrant(base.ids, base.race, base.start, base.end) for base in self.bases]
+        return play_back(self.replay, entrants, from_start=self.from_start)
+
+    def side(self, index: int) -> Side:
+        return self.sides[index]
+
+    def starts(self, index: int, at: int | None) -> Starts:
+        """When the items of one base began, from the orders up to a frame, or from all."""
+        if (index, at) not in self._starts:
+            if len(self._starts) >= _MOMENTS_KEPT:
+                self._starts.clear()
+            self._starts[index, at] = self._estimate(self.bases[index], self.sides[index], at)
+        return self._starts[index, at]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The playback's arrays are far larger than the replay, and are soon made again."""
+        return {name: value for name, value in vars(self).items() if name != "sides"}
+
+    def _estimate(self, base: Base, side: Side, at: int | None) -> Starts:
+        faction = bundled.rulebook().catalog.factions[base.race]
+        known = side if at is None else side.up_to(at)
+        steps = known.steps
+        ordered = base.ordered if at is None else up_to(base.ordered, at)
+        last = base.end if at is None else min(at, base.end)
+        first, places = _first_steps(steps, faction)
+        for step in (*steps, *known.cancelled):  # A rush whose Cannon was cancelled is still a rush.
+            if step.place == "proxy" and (forward := _forward(step, faction)):
+                first[forward.key] = min(step.frame, first.get(forward.key, step.frame))
+        first |= _supply_reached(steps, faction, last)
+        first |= self._expansions(base, faction, steps, min(last, side.until))
+        if last > side.until:  # From there on, the orders are all that there is.
+            late = {key: frame for key, frame in ordered.items() if frame > side.until - _WALK_FRAMES}
+            first = {key: max(frame, side.until + 1) for key, frame in late.items()} | first
+        return Starts(ordered, _with_needs(first, ordered, faction), places)
+
+    def _expansions(self, base: Base, faction: Faction, steps: Sequence[Step], last: int) -> dict[str, int]:
+        """A hall expands where it is built, or where it is floated to."""
+        if not (self.replay.terrain and base.start):
+            return {}
+        hall = next(item for item in faction.by_key.values() if item.is_given)
+        orders = self.replay.orders
+        landings = orders[(orders["kind"] == Kind.LAND.value) & (orders["id"] == hall.game["id"])].tolist()
+        sites = [(step.frame, step.at, True) for step in steps if step.item == hall.key and step.at]
+        sites += [
+            (frame, centre_of(x, y, hall.game["tiles"]), False)
+            for frame, player, _, _, x, y, _ in landings
+            if player in base.ids and frame <= last
+        ]
+        expansions, halls, first = Expansions(faction, self.replay.terrain, base.start), 0, {}
+        for frame, centre, is_new in sorted(sites):
+            halls += is_new
+            if expansion := expansions.claim(centre, halls):
+                first[expansion.key] = frame
+        return first
+
+
+def _first_steps(steps: Iterable[Step], faction: Faction) -> tuple[dict[str, int], dict[str, Place]]:
+    first: dict[str, int] = {}
+    places: dict[str, Place] = {}
+    made: Counter[str] = Counter()
+    for step in steps:
+        item = faction.by_key[step.item]
+        if step.purpose == "gas steal":  # It gives him no gas.
+            continue
+        made[item.key] += 1
+        first.setdefault(item.key, step.frame)
+        key = copy_key(item.key, made[item.key] + item.starts_with * (item.kind == "building"))
+        if key in faction.row:
+            first[key] = step.frame
+            if step.place:
+                places[key] = step.place
+    return {key: frame for key, frame in first.items() if key in faction.row}, places
+
+
+def _with_needs(first: dict[str, int], ordered: dict[str, int], faction: Faction) -> dict[str, int]:
+    """What he made shows that he had all that it needs, even where the playback has lost one of those."""
+    keys = [*first]
+    for key in keys:
+        for needed in faction.by_key[key].needs:
+            if needed not in first and needed in ordered:
+                first[needed] = ordered[needed]
+                keys.append(needed)
+    return first
+
+
+def _forward(step: Step, faction: Faction) -> Item | None:
+    """The proxy or the gas steal that a step makes, if the catalog has one."""
+    if step.frame > LAST_PROXY_FRAME:
+        return None
+    forward = faction.placed(faction.by_key[step.item], "proxy")
+    return forward if forward and (forward.type == "gas_steal") == (step.purpose == "gas steal") else None
+
+
+def _supply_reached(steps: Iterable[Step], faction: Faction, last: int) -> dict[str, int]:
+    """When he first had each supply that the catalog counts. Where supply does not hold, workers stand in."""
+    wanted = [item for item in reversed(faction.items) if item.type == SUPPLY]
+    first: dict[str, int] = {}
+    for step in steps:
+        if not wanted:
+            break
+        is_worker = faction.by_key[step.item].starts_with > 1
+        before = step.supply or (step.copy - 1 if is_worker else 0)
+        # A worker counts from the next frame, so that a building that begins with him does not follow him.
+        while wanted and wanted[-1].copy <= before + (is_worker and step.frame < last):
+            reached = wanted.pop()
+            first[reached.key] = step.frame + (reached.copy > before)
+    return first
