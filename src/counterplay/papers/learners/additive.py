@@ -8,7 +8,10 @@ from counterplay.papers.learners.tree import add_stumps
 
 
 class AdditiveRegressor(Regressor):
-    """The mean, plus a share of a stump on what is left of the error, round after round."""
+    """The mean, plus a share of a stump on what is left of the error, round after round.
+
+    There are `n_estimators` rounds, and `learning_rate` is that share.
+    """
 
     def __init__(self, *, n_estimators: int = 100, learning_rate: float = 0.5) -> None:
         self.n_estimators = n_estimators

@@ -20,6 +20,7 @@ class C45Classifier(Classifier):
     """A decision tree grown by gain ratio, and pruned by replacing and raising subtrees.
 
     `confidence` is that of the upper limit on a leaf's error rate: the lower, the more is pruned.
+    A split leaves at least `min_samples_leaf` rows on each side.
     """
 
     def __init__(self, *, confidence: float = 0.25, min_samples_leaf: int = 2) -> None:

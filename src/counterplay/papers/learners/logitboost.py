@@ -16,7 +16,10 @@ _LEAST_WEIGHT = 1e-10
 
 
 class LogitBoostClassifier(Classifier):
-    """Additive logistic regression: each round takes a Newton step, with one stump for each class."""
+    """Additive logistic regression: each round takes a Newton step, with one stump for each class.
+
+    There are `n_estimators` rounds, and `learning_rate` shortens each step.
+    """
 
     def __init__(self, *, n_estimators: int = 100, learning_rate: float = 0.5) -> None:
         self.n_estimators = n_estimators

@@ -17,7 +17,8 @@ _SETTLED_SHARE = 0.05
 class M5Regressor(Regressor):
     """A model tree, pruned by expected error. A leaf's answer is blended with those of the nodes above it.
 
-    In that blend a parent's model counts for as much as `smoothing` rows of its child.
+    In that blend a parent's model counts for as much as `smoothing` rows of its child. A split leaves
+    at least `min_samples_leaf` rows on each side.
     """
 
     def __init__(self, *, min_samples_leaf: int = 2, smoothing: float = 15) -> None:
