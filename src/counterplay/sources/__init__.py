@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 FILE_LIMIT_BYTES = 256 << 20
 LOG_SUFFIXES = (".csv", ".tsv", ".parquet")
 SUFFIXES = (".rep", ".arff", *LOG_SUFFIXES)
+_MOST_DEFERRED = 200
+"""Until its starts are first read, a timeline holds its whole replay in memory."""
 
 
 def read_games(
@@ -49,6 +51,8 @@ def read_games(
             for each in _read(file, time_unit):
                 if isinstance(each, Timeline):
                     ready.append(each)
+                    if each.starts and len(ready) > _MOST_DEFERRED:
+                        _ = each.starts.first
                 elif isinstance(each, LoggedPlayer):
                     records.append(each)
                 else:
