@@ -1,4 +1,4 @@
-"""Other people's text: read from bytes, and made safe to show."""
+"""Text for people: read from bytes, made safe to show, and numbers as they are shown."""
 
 import re
 import warnings
@@ -43,3 +43,8 @@ def spreadsheet_text(text: str) -> str:
     """`text` for a CSV cell: printable, and such that no spreadsheet runs it as a formula."""
     text = printable(text)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def percent(probability: float) -> str:
+    """Only certainty reads as 0% or 100%."""
+    return "<1%" if 0 < probability < 0.005 else ">99%" if 0.995 <= probability < 1 else f"{probability:.0%}"

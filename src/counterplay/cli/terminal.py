@@ -1,4 +1,9 @@
-"""How every command prints: results on standard output; progress and complaints on standard error."""
+"""How every command prints: results on standard output; progress and complaints on standard error.
+
+Rich is imported when it is first used: it would add a tenth to a run that prints JSON.
+"""
+
+from __future__ import annotations
 
 import json
 import shutil
@@ -6,14 +11,13 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
-from typing import NamedTuple, Protocol
-
-from rich.cells import cell_len
-from rich.console import Console, ConsoleOptions, JustifyMethod, RenderableType
-from rich.table import Table
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from counterplay.errors import CounterplayError
 from counterplay.text import printable as printable
+
+if TYPE_CHECKING:
+    from rich.console import Console, ConsoleOptions, JustifyMethod, RenderableType
 
 _PIPE_WIDTH = 160
 
@@ -33,11 +37,14 @@ class _FittedTable(NamedTuple):
     columns: Sequence[Sequence[str]]
     """Each begins with its heading."""
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Table]:
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
         """Cells fold between words. If that is not enough, optional columns go, and then words break.
 
         Left to itself, Rich would break a word in one column while another could still fold.
         """
+        from rich.cells import cell_len
+        from rich.table import Table
+
         room = options.max_width + 2  # Two spaces follow each column but the last.
         words = [" ".join(cells).split() for cells in self.columns]
         needed = {place: max(map(cell_len, each), default=0) for place, each in enumerate(words)}
@@ -72,6 +79,8 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Renderab
 
 def show(*parts: RenderableType) -> None:
     """Print strings and tables, one below the other. Brackets and colons in them stay text."""
+    from rich.console import Console
+
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPE_WIDTH
     console = Console(markup=False, emoji=False, highlight=False, width=width)
     with console.capture() as captured:
@@ -90,7 +99,8 @@ def progress(description: str) -> Iterator[Advance]:
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
-    from rich.progress import Progress  # Slow to import, and the quick commands have no bar.
+    from rich.console import Console
+    from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(description, total=None)
