@@ -1,5 +1,6 @@
 """Writes `.rep` files of made-up games, for examples, tests and benchmarks. The game cannot play them."""
 
+import math
 import struct
 import zlib
 from collections.abc import Callable, Iterable, Sequence
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from counterplay.broodwar import CLOCK, bundled
+from counterplay.broodwar.build_order import centre_of
 from counterplay.broodwar.replay import header, terrain
 from counterplay.broodwar.replay.commands import Kind
 from counterplay.broodwar.replay.container import CHUNK_BYTES, Generation, checksum
@@ -36,6 +38,32 @@ def tile(seat: int, place: str) -> Point:
     return (60, 60) if place == "proxy" else (x, y + inward * {"main": 0, "natural": 30, "third": 48}[place])
 
 
+def site(seat: int, number: int) -> Point:
+    """A top-left tile for a building in the main. Each number has its own, away from the resources."""
+    home_x, home_y = tile(seat, "main")
+    x, y = 8 + 4 * (number % 4), 3 * (number // 4 % 6)
+    return home_x + (x if home_x < 64 else -x), home_y + (y if home_y < 64 else -y)
+
+
+def geyser(seat: int, place: str) -> Point:
+    """The top-left tile of a base's geyser."""
+    x, y = tile(seat, place)
+    return x, y - 5
+
+
+def middle(seat: int, place: str) -> Point:
+    """In pixels, the centre of a base's hall."""
+    return centre_of(*tile(seat, place), (4, 3))
+
+
+def field(seat: int, place: str, number: int = 4) -> Point:
+    """In pixels, one of a base's eight mineral fields, which lie in an arc around its hall."""
+    x, y = middle(seat, place)
+    down = 40 * (number - 4)
+    across = math.isqrt(200**2 - down**2)
+    return x + (-across if x < 64 * TILE_PIXELS else across), y + down
+
+
 def order(race: str, name: str, at: Point = (0, 0)) -> bytes:
     """The command that orders an item."""
     catalog = bundled.rulebook().catalog
@@ -51,15 +79,11 @@ def order(race: str, name: str, at: Point = (0, 0)) -> bytes:
 
 
 def build(seat: int, race: str, text: str) -> list[Command]:
-    """The commands of a build such as `0:01 drone, 1:40 hatchery natural, 2:00 pool`."""
-    home_x, home_y = tile(seat, "main")
-    commands = []
-    for count, (time, name, *place) in enumerate(entry.split() for entry in text.split(",")):
-        # Each building in the main gets a site of its own, away from the resources.
-        x, y = 8 + 4 * (count % 4), 3 * (count // 4 % 6)
-        site = home_x + (x if home_x < 64 else -x), home_y + (y if home_y < 64 else -y)
-        commands.append((CLOCK.frames(time), order(race, name, tile(seat, place[0]) if place else site)))
-    return commands
+    """The bare orders of a build such as `0:01 drone, 1:40 hatchery natural`. See also `script.py`."""
+    return [
+        (CLOCK.frames(time), order(race, name, tile(seat, place[0]) if place else site(seat, count)))
+        for count, (time, name, *place) in enumerate(entry.split() for entry in text.split(","))
+    ]
 
 
 def replay_bytes(
@@ -120,12 +144,11 @@ def map_bytes(seats: int, minerals: int = 1500) -> bytes:
 
 def _bases(seat: int, minerals: int) -> Iterable[tuple[int, int, int, int, int]]:
     for place in "main", "natural", "third":
-        left, top = tile(seat, place)
-        x, y = left * TILE_PIXELS + 64, top * TILE_PIXELS + 48
         if place == "main":
-            yield x, y, terrain.START_LOCATION, seat, 0
-        for field in range(8):
-            yield x + (-200 if left < 64 else 200), y + 32 * (field - 4), terrain.MINERALS[0], 11, minerals
+            yield *middle(seat, place), terrain.START_LOCATION, seat, 0
+        for number in range(8):
+            yield *field(seat, place, number), terrain.MINERALS[0], 11, minerals
+        yield *centre_of(*geyser(seat, place), (4, 2)), terrain.GEYSER, 11, 5000
 
 
 def _block(plain: bytes, pack: Callable[[bytes], bytes]) -> bytes:
