@@ -66,13 +66,20 @@ def test_habits_count_settled_games_against_others_of_the_same_era(dossier):
 def test_timings_and_threats(dossier):
     [chapter] = dossier.chapters
     timings = {each.key: each for each in chapter.timings}
-    assert (timings["lair"].own.median, timings["lair"].own.games) == (frames("2:55"), 24)
+    assert (timings["lair"].own.median, timings["lair"].own.games) == (
+        pytest.approx(frames("2:55"), abs=24),
+        24,
+    )
     assert timings["lair"].lead == pytest.approx(frames("0:50"), abs=25)
     assert timings["extractor"].lead is None
     cloak, air, drop = chapter.threats
-    assert (str(air.share), air.own.earliest) == ("16 of 25", frames("5:25") + 600)
+    assert (str(air.share), air.own.earliest) == ("16 of 25", pytest.approx(frames("5:25") + 600, abs=24))
     assert air.possible < air.own.median < air.everybody.median
-    assert (cloak.own.median, cloak.everybody, drop.own) == (frames("5:50") + 600, None, None)
+    assert (cloak.own.median, cloak.everybody, drop.own) == (
+        pytest.approx(frames("5:50") + 600, abs=24),
+        None,
+        None,
+    )
 
 
 def test_one_cause_gives_one_tell(dossier):

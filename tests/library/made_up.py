@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import counterplay as cp
+from counterplay.broodwar.replay.script import seats
 from counterplay.broodwar.replay.writer import Seat, build, replay_bytes
 
 MUTA = (
@@ -21,6 +22,19 @@ LURKER = (
 BIO = (
     "0:01 scv, 0:53 depot, 1:24 barracks, 2:22 command_center natural, 2:58 refinery, 3:24 academy, 4:18 stim"
 )
+TWELVE_HATCH = "9 0:54 overlord, 12 1:38 hatchery natural, 11 1:56 pool, "
+HYDRA_BUST = TWELVE_HATCH + (
+    "13 2:36 hatchery third, 12 2:50 extractor, 3:30 overlord, 3:45 den, 4:14 muscular_augments, "
+    "4:20 overlord, 4:30 4 hydralisk, 5:00 6 hydralisk, 5:40 attack, 6:30 lair, 7:40 aspect, 8:58 lurker"
+)
+TWO_HATCH_MUTA = (
+    TWELVE_HATCH + "10 2:10 extractor, 3:00 lair, 3:30 overlord, 4:08 spire, 5:28 6 muta, 6:10 attack"
+)
+RUSH = "5 0:40 pool, 1:34 6 zergling, 1:56 attack"
+FORGE_EXPAND = "8 0:48 pylon, 11 1:25 forge, 14 2:10 nexus natural, 15 2:40 gateway, 3:00 scout"
+TWO_GATE = (
+    "8 0:48 pylon, 10 1:15 gateway, 12 1:40 gateway, 1:56 zealot, 2:05 pylon, 2:24 2 zealot, 2:56 attack"
+)
 QUIT, DROP = b"\x57\x01", b"\x57\x06"
 
 
@@ -31,9 +45,15 @@ def start_of(day):
 
 def duel(day, zerg="Fox", terran="Owl", plan=MUTA, frames=9000, zerg_adds=(), terran_adds=(), **options):
     plans = [*build(0, "Zerg", plan), *zerg_adds], [*build(1, "Terran", BIO), *terran_adds]
-    played = [[command for command in commands if command[0] <= frames] for commands in plans]
-    seats = [Seat(zerg, "Zerg", played[0]), Seat(terran, "Terran", played[1])]
-    return replay_bytes(seats, frames, start_time=int(start_of(day).timestamp()), **options)
+    kept = [[command for command in commands if command[0] <= frames] for commands in plans]
+    both = [Seat(zerg, "Zerg", kept[0]), Seat(terran, "Terran", kept[1])]
+    return replay_bytes(both, frames, start_time=int(start_of(day).timestamp()), **options)
+
+
+def played(day, zerg, script, protoss=("Owl", FORGE_EXPAND)):
+    """A duel whose players have supply, and scout and attack."""
+    both = seats((zerg, "Zerg", script), (protoss[0], "Protoss", protoss[1]))
+    return replay_bytes(both, 15_000, start_time=int(start_of(day).timestamp()))
 
 
 def save(folder, replays):

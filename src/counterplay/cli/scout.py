@@ -14,7 +14,7 @@ from counterplay.dossier.assembly import Chapter, Dossier
 from counterplay.dossier.habits import Habit
 from counterplay.dossier.timings import Spread
 from counterplay.library import Library
-from counterplay.library.records import shown_labels
+from counterplay.library.records import shown
 from counterplay.outputs import PAGE, check_output, write_output
 
 if TYPE_CHECKING:
@@ -78,6 +78,26 @@ def _details(chapter: Chapter) -> Iterator[RenderableType]:
         if habits:
             headings = [labelling, ">games", ">share", ">95% interval", f">{everybody}", ">next game"]
             yield table(headings, map(_habit, habits))
+    if build := chapter.usual_build:
+        lines = ([line.supply_text, wording.clock(line.frame), line.text] for line in build.lines)
+        yield table([">supply", ">time", f"his usual build: {wording.usual(build)}"], lines)
+    if chapter.aggression:
+        headings = [
+            "at your base (estimated)",
+            ">games",
+            ">his earliest",
+            ">median",
+            "10 to 90%",
+            ">everybody",
+        ]
+        rows = wording.arrivals(chapter.aggression, chapter.matchup)
+        yield table(
+            headings,
+            (
+                [what, share, _earliest(own), *_usual(own), _usual(others)[0]]
+                for what, share, own, others in rows
+            ),
+        )
     hints = [f"By the general model: {wording.lookout(each)}" for each in chapter.lookouts]
     tells = [[f"{claim}: {backing}"] for _, claim, backing in map(wording.tell, chapter.tells)]
     yield table(["tells"], tells or [[line] for line in (wording.no_tell(chapter), *hints)])
@@ -94,7 +114,7 @@ def _details(chapter: Chapter) -> Iterator[RenderableType]:
         (
             [
                 *(f"{each.key} ({', '.join(each.members)})", each.share, wording.clock(each.possible)),
-                wording.clock(each.own.earliest) if each.own else "",
+                _earliest(each.own),
                 *(*_usual(each.own), _usual(each.everybody)[0]),
             ]
             for each in chapter.threats
@@ -115,7 +135,7 @@ def _details(chapter: Chapter) -> Iterator[RenderableType]:
         ["lately", "map", "against", *chapter.labellings, "result", "?file"],
         (
             [
-                *(day(each.date), each.map, each.opponent, *shown_labels(each)),
+                *(day(each.date), each.map, each.opponent, *shown(each)),
                 *(wording.RESULTS[each.won], each.file),
             ]
             for each in chapter.games[: wording.LATELY_GAMES]
@@ -133,6 +153,10 @@ def _listed(habits: Sequence[Habit]) -> str:
     """The first is the only one whose interval has room."""
     first = [f"{each.label} {each.share} ({wording.interval(each.share)})" for each in habits[:1]]
     return ", ".join([*first, *(f"{each.label} {each.share.count:,}" for each in habits[1:])])
+
+
+def _earliest(spread: Spread | None) -> str:
+    return wording.clock(spread.earliest) if spread else ""
 
 
 def _usual(spread: Spread | None) -> list[str]:

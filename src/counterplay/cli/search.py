@@ -18,7 +18,7 @@ from counterplay.cli.library_options import (
 )
 from counterplay.cli.terminal import show, table
 from counterplay.library import Library
-from counterplay.library.records import Participant, StoredGame, file_name, shown_labels
+from counterplay.library.records import Participant, StoredGame, file_name, shown
 from counterplay.outputs import FileKind, check_output
 
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
@@ -83,4 +83,4 @@ def _rows(game: StoredGame) -> Iterator[list[str]]:
 
 
 def _cells(player: Participant) -> list[str]:
-    return [player.name, player.race, *shown_labels(player), "won" * bool(player.won)]
+    return [player.name, player.race, *shown(player), "won" * bool(player.won)]

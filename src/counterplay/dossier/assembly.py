@@ -10,9 +10,12 @@ from typing import Any, NamedTuple, Unpack
 
 from counterplay.broodwar import CLOCK, bundled
 from counterplay.broodwar.forecasting import Opponent
+from counterplay.dossier.aggression import Aggression, aggression
+from counterplay.dossier.danger import Danger, earliest_danger
 from counterplay.dossier.habits import Habit, habits
 from counterplay.dossier.tells import LabelledGames, Tell, tells
 from counterplay.dossier.timings import ItemTiming, Threat, item_frames, threats, timings, usual_items
+from counterplay.dossier.usual_build import UsualBuild, usual_build
 from counterplay.errors import InputError, UsageError
 from counterplay.library import Library
 from counterplay.library.conditions import Clause, Conditions, all_of, any_of, one_of, several
@@ -76,6 +79,9 @@ class Chapter:
     plans: tuple[Habit, ...]
     openings: tuple[Habit, ...]
     strategies: tuple[Habit, ...]
+    danger: Danger | None
+    usual_build: UsualBuild | None
+    aggression: Aggression | None
     maps: tuple[MapHabits, ...]
     timings: tuple[ItemTiming, ...]
     threats: tuple[Threat, ...]
@@ -221,6 +227,7 @@ def _chapter(evidence: _Evidence, found: tuple[Tell, ...], model: Model | None) 
         return habits((getattr(each, labelling) for each in games), everybody, next_game.get(labelling, {}))
 
     builds, plans, openings, strategies = starmap(choices, enumerate(LABELLINGS))
+    ready, attacks = threats(own, theirs, faction), aggression(latest, others)
     return Chapter(
         matchup=matchup,
         sample=Sample.of(games),
@@ -230,9 +237,12 @@ def _chapter(evidence: _Evidence, found: tuple[Tell, ...], model: Model | None) 
         plans=plans,
         openings=openings,
         strategies=strategies,
+        danger=earliest_danger(latest, faction, ready, attacks),
+        usual_build=usual_build(latest),
+        aggression=attacks,
         maps=_by_map(games),
         timings=timings(usual_items(own, faction, catalog.horizon), own, theirs, catalog.horizon),
-        threats=threats(own, theirs, faction),
+        threats=ready,
         tells=found,
         lookouts=() if found else _lookouts(opponent),
         games=tuple(reversed(games)),

@@ -29,7 +29,7 @@ MOST_TELLS = 3
 SHUFFLES = 999
 LOOKS = [CLOCK.frames(f"{second}s") for second in range(90, 361, 15)]
 NOTICE_FRAMES, MOSTLY = CLOCK.frames("15s"), 2 / 3
-"""A tell comes so long before the plan is settled, in this share of the games that have the plan."""
+"""A tell comes so long before the plan is chosen, in this share of the games that have the plan."""
 SAME_GAMES = 0.85
 """Two cues that split this share of the games alike are one tell."""
 
@@ -99,17 +99,18 @@ def _cues(
 ) -> tuple[list[tuple[Item, int]], NDArray[np.bool_], NDArray[np.bool_]]:
     """The buildings and moments that split the games; in which games each is there; which labels it may tell.
 
-    It may not tell a label that is already settled by then, nor one whose own rule names that building.
+    It may not tell a label that is already chosen by then, nor one whose own rule names that building.
     """
-    catalog = bundled.rulebook().catalog
-    faction = catalog.faction(timelines[0].faction)
+    faction = bundled.rulebook().catalog.faction(timelines[0].faction)
     frames = item_frames(timelines, faction)
     rules = [_paths(timelines[0], labelling, label) for label in labels]
     last_looks = np.array(
-        [_settled_at(paths, np.array([*frames.values()])) - NOTICE_FRAMES for paths in rules]
+        [_chosen_at(paths, np.array([*frames.values()])) - NOTICE_FRAMES for paths in rules]
     )
     named = [_named(paths, faction) for paths in rules]
-    unknown = frozenset().union(*(each.read_by(catalog).uncovered for each in timelines))
+    unknown = frozenset().union(*(each.uncovered for each in timelines))
+    if not all(each.starts for each in timelines):
+        unknown |= faction.played
 
     splits = {}
     buildings = [item for item in faction.items if item.kind == "building" and not item.minor]
@@ -147,8 +148,8 @@ def _named(paths: Sequence[Path], faction: Faction) -> set[str]:
     return keys
 
 
-def _settled_at(paths: Sequence[Path], frames: NDArray[np.float64]) -> float:
-    """The frame by which a label is settled in the earliest few of the games that have it."""
+def _chosen_at(paths: Sequence[Path], frames: NDArray[np.float64]) -> float:
+    """When he makes the first choice that a label stands for, in the earlier of the games that have it."""
     frames = np.vstack(
         [frames, np.zeros(frames.shape[1])]
     )  # A condition's last row is the start of the game.
@@ -156,9 +157,7 @@ def _settled_at(paths: Sequence[Path], frames: NDArray[np.float64]) -> float:
     for path in filter(lambda each: each.conditions, paths):
         winners, rivals, delays = np.array(path.conditions).T
         wins = frames[winners] + delays[:, None]
-        settled = np.where(
-            (wins <= frames[rivals]).all(axis=0), np.minimum(settled, wins.max(axis=0)), settled
-        )
+        settled = np.where((wins <= frames[rivals]).all(axis=0), np.minimum(settled, wins[0]), settled)
     known = settled[settled < np.inf]
     return float(np.quantile(known, 1 - MOSTLY)) if len(known) else np.inf
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.broodwar import bundled
 from counterplay.dossier.habits import Share
 from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.game.item import Item
@@ -65,7 +64,7 @@ class Threat:
     key: str
     members: tuple[str, ...]
     usually: str
-    """The member that he most often has first."""
+    """The key of the member that he most often has first."""
     possible: int
     """Build times allow no earlier frame."""
     share: Share
@@ -77,7 +76,7 @@ def item_frames(timelines: Sequence[Timeline], faction: Faction) -> dict[str, Ga
     """When each item really began in each game, in the catalog's order."""
     frames = np.full((len(timelines), len(faction.items)), np.inf)
     for game, timeline in zip(frames, timelines, strict=True):
-        first = timeline.read_by(bundled.rulebook().catalog).first
+        first = (timeline.starts or timeline).first
         game[[faction.row[key] for key in first]] = list(first.values())
     return dict(zip(faction.row, frames.T, strict=True))
 
@@ -117,7 +116,9 @@ def threats(own: ItemFrames, others: ItemFrames, faction: Faction) -> tuple[Thre
         names = tuple(member.name for member in members)
         share = Share.of(int(firsts.sum()), len(ready))
         spreads = Spread.of(ready), Spread.of(theirs.min(axis=0))
-        found.append(Threat(threat.key, names, names[firsts.argmax()], int(possible.min()), share, *spreads))
+        found.append(
+            Threat(threat.key, names, members[firsts.argmax()].key, int(possible.min()), share, *spreads)
+        )
     return tuple(found)
 
 

@@ -1,17 +1,23 @@
 """A dossier in sentences, for the terminal and the page alike."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from counterplay.broodwar import CLOCK
+from counterplay.broodwar import CLOCK, bundled
+from counterplay.broodwar.notation import plural
+from counterplay.dossier.aggression import Aggression, Arrival
 from counterplay.dossier.assembly import FIRST_SCOUT, Chapter, Dossier, Sample
+from counterplay.dossier.danger import Danger
 from counterplay.dossier.habits import Habit, Share, habits
 from counterplay.dossier.tells import FEWEST_GAMES, Tell
-from counterplay.dossier.timings import USUAL_SHARE, ItemTiming
+from counterplay.dossier.timings import ItemTiming, Spread
+from counterplay.dossier.usual_build import UsualBuild
 from counterplay.strategy.advice import Lookout
+from counterplay.strategy.game.item import Item
 
 LATELY_GAMES = 5
-MOST_LEADS = 2
+MOST_LEADS = 1
+MOST_KINDS = 3
 FEWEST_COMPARED = 10
 RESULTS = {True: "won", False: "lost", None: ""}
 
@@ -65,6 +71,10 @@ def headlines(chapter: Chapter) -> Iterator[Headline]:
     for topic, choices in zip(("Opens", "Then"), chapter.shown(chapter).values(), strict=True):
         if choices:
             yield _favourite(topic, choices)
+    if chapter.danger:
+        yield _threat(chapter.danger, chapter.matchup)
+    if chapter.aggression:
+        yield from _attack_and_scout(chapter.aggression, chapter.matchup)
     yield from map(tell, chapter.tells[:1])
     if chapter.sample.games > LATELY_GAMES:
         yield from _lately(chapter)
@@ -72,10 +82,35 @@ def headlines(chapter: Chapter) -> Iterator[Headline]:
     for each in leads[:MOST_LEADS]:
         backing = f"{lead(each)} than everybody, in {count(each.own.games)}"
         yield Headline("Timing", f"{each.name} at {clock(each.own.median)}", backing)
-    threats = [(each.own, each) for each in chapter.threats if each.own and each.share.value >= USUAL_SHARE]
-    for own, threat in sorted(threats, key=lambda pair: pair[0].median)[:1]:
-        backing = _of_games(threat.share) + f"; as early as {clock(own.earliest)}" * (own.games > 1)
-        yield Headline("Threat", f"{threat.usually} ready at {clock(own.median)}", backing)
+
+
+def army(units: Mapping[str, int], matchup: str) -> str:
+    """`8 Hydralisks and 4 Zerglings`."""
+    *firsts, last = (
+        f"{n} {(_name if n == 1 else _names)(unit, matchup)}" for unit, n in [*units.items()][:MOST_KINDS]
+    )
+    return f"{', '.join(firsts)} and {last}" if firsts else last
+
+
+def arrivals(his: Aggression, matchup: str) -> Iterator[tuple[str, Share, Spread | None, Spread | None]]:
+    """The rows of a table: what comes, in how many games, and when his does and everybody's."""
+    scouts = " or ".join(_name(unit, matchup) for unit in his.scouts[:2])
+    yield f"first scout{scouts and ': '}{scouts}", his.scout.share, his.scout.own, his.scout.everybody
+    yield "first attack", his.attack.share, his.attack.own, his.attack.everybody
+    for each in his.armies:
+        yield f"- with {army(each.units, matchup)}", each.share, each.own, None
+    if his.strong:
+        yield (
+            f"first strong attack: {army(his.strong.units, matchup)}",
+            his.strong.share,
+            his.strong.own,
+            None,
+        )
+
+
+def usual(build: UsualBuild) -> str:
+    """`12 hatch into 3 hatch muta, from 9 games`."""
+    return f"{' into '.join(filter(None, (build.build, build.plan)))}, from {count(build.games)}"
 
 
 def tell(tell: Tell) -> Headline:
@@ -102,6 +137,48 @@ def lookout(lookout: Lookout) -> str:
 
 def lead(timing: ItemTiming) -> str:
     return f"{clock(abs(timing.lead))} {'earlier' if timing.lead > 0 else 'later'}" if timing.lead else ""
+
+
+def _threat(danger: Danger, matchup: str) -> Headline:
+    what = (
+        f"{army(danger.army, matchup)} at your base"
+        if danger.army
+        else f"{_names(danger.item, matchup)} ready"
+    )
+    return Headline("Threat", f"{what} at {clock(danger.own.median)}", _how_often(danger.share, danger.own))
+
+
+def _attack_and_scout(his: Aggression, matchup: str) -> Iterator[Headline]:
+    if his.attack.own:
+        kinds = {_names(next(iter(each.units)), matchup): each.share.count for each in his.armies[:2]}
+        claim = f"first at {clock(his.attack.own.median)}, most often with {next(iter(kinds))}"
+        counts = "; " + ", ".join(f"{names} in {games:,}" for names, games in kinds.items())
+        yield Headline("Attack", claim, _of_games(his.attack.share) + _everybody(his.attack) + counts)
+    if his.scout.own:
+        claim = f"{_name(his.scouts[0], matchup)} at your base at {clock(his.scout.own.median)}"
+        yield Headline("Scout", claim, _how_often(his.scout.share, his.scout.own) + _everybody(his.scout))
+
+
+def _how_often(share: Share, own: Spread) -> str:
+    return _of_games(share) + f"; as early as {clock(own.earliest)}" * (own.earliest < own.median)
+
+
+def _everybody(arrival: Arrival) -> str:
+    others = arrival.everybody
+    return f" (everybody: {clock(others.median)})" if others and others.games >= FEWEST_COMPARED else ""
+
+
+def _name(key: str, matchup: str) -> str:
+    return _item(key, matchup).name
+
+
+def _names(key: str, matchup: str) -> str:
+    item = _item(key, matchup)
+    return plural(item.name) if item.kind == "unit" else item.name
+
+
+def _item(key: str, matchup: str) -> Item:
+    return bundled.rulebook().catalog.matchup(matchup).faction.by_key[key]
 
 
 def _of_games(share: Share) -> str:

@@ -7,7 +7,7 @@ from counterplay.errors import UsageError, did_you_mean
 from counterplay.library.access import Snapshot
 from counterplay.library.parquet import read_table
 from counterplay.library.records import file_name
-from counterplay.library.replay_table import Entry, from_table, read_entries
+from counterplay.library.replay_table import Entry, entries_at, read_entries
 from counterplay.library.restoring import originals_of, restored
 
 MOST_LISTED = 5
@@ -44,7 +44,7 @@ def _entries(view: Snapshot, is_wanted: Callable[[str, str], bool]) -> list[Entr
     for table in view.replays():
         games = zip(*read_table(table, ["id", "file"]).to_pydict().values(), strict=True)
         if rows := [row for row, game in enumerate(games) if is_wanted(*game)]:
-            found += from_table(read_table(table).take(rows))
+            found += entries_at(table, rows)
     return found
 
 

@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 from counterplay.errors import InputError, UsageError
 from counterplay.files import InputFile, OnError, StrPath, find_files
 from counterplay.library.access import exclusively, report_losses
@@ -47,9 +45,11 @@ def part_games(stored: int) -> int:
 
 def game_folders() -> list[Path]:
     """Where the game itself saves replays on this computer."""
+    from platformdirs import user_documents_path
+
     homes = {
         "win32": [
-            platformdirs.user_documents_path(),
+            user_documents_path(),
             Path(os.environ.get("PROGRAMFILES(X86)", "C:/Program Files (x86)")),
         ],
         "darwin": [Path.home() / "Library" / "Application Support" / "Blizzard"],

@@ -6,23 +6,25 @@ When this module changes, or any that it imports, a library labels its games aga
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from counterplay.broodwar import bundled
-from counterplay.broodwar.game import Game, interpret
+from counterplay.broodwar import CLOCK, bundled
+from counterplay.broodwar.game import Game, Player, interpret
 from counterplay.broodwar.replay.reader import Replay
 from counterplay.library.names import handle, map_key, map_name, tag
-from counterplay.library.records import LABELLINGS
-from counterplay.library.timelines import Course, packed
+from counterplay.library.timelines import Course, Raid, packed
 from counterplay.strategy.game.catalog import Catalog
-from counterplay.strategy.rulebook import Labels
 from counterplay.strategy.timeline import Timeline
+
+LAST_LINE_FRAME = CLOCK.frames("7:00")
+"""After this, games differ too much for a usual build."""
 
 _TEXTS = (
     *("id", "file", "era", "map", "map_key", "map_title", "no_forecast"),
-    *("name", "handle", "tag", "race", "matchup", "opponent", *LABELLINGS, *bundled.LABELLINGS),
+    *("name", "handle", "tag", "race", "matchup", "opponent", *bundled.LABELLINGS),
 )
 _COLUMNS = dict.fromkeys(_TEXTS, pa.string()) | {
     "date": pa.timestamp("ms"),
@@ -46,9 +48,16 @@ class Labelled(NamedTuple):
 
 
 def label_replays(replays: Sequence[Replay]) -> list[Labelled]:
-    games = [interpret(replay) for replay in replays]
-    labels = iter(bundled.rulebook().label([player.timeline for game in games for player in game.players]))
-    return [_labelled(game, [next(labels) for _ in game.players]) for game in games]
+    """Games are played back one at a time, which takes megabytes, and labelled together, which is faster."""
+    games = [_sides(interpret(replay)) for replay in replays]
+    labels = bundled.rulebook().label([replace(course.timeline) for sides in games for _, course in sides])
+    for (row, course), own in zip(chain.from_iterable(games), labels, strict=True):
+        row |= own
+        course.labels.update(own)
+    return [
+        Labelled([row for row, _ in sides], packed(course for row, course in sides if not row["no_forecast"]))
+        for sides in games
+    ]
 
 
 def player_table(games: Mapping[str, Labelled], start: int) -> pa.Table:
@@ -67,13 +76,24 @@ def player_table(games: Mapping[str, Labelled], start: int) -> pa.Table:
     return pa.Table.from_arrays([*table.columns, *firsts.flatten()], names)
 
 
-def _labelled(game: Game, labels: Sequence[Labels]) -> Labelled:
-    courses = {
-        player.slot.number: Course(player.matchup, replace(player.timeline), own)
-        for player, own in zip(game.players, labels, strict=True)
-        if player.matchup and not game.no_forecast
-    }
-    return Labelled([row | own for row, own in zip(_rows(game), labels, strict=True)], packed(courses))
+def _sides(game: Game) -> list[tuple[dict[str, object], Course]]:
+    return list(zip(_rows(game), map(_course, game.players), strict=True))
+
+
+def _course(player: Player) -> Course:
+    """Without its labels."""
+    timeline, side = player.timeline, player.playback
+    starts, rival_starts = (each and each.settled() for each in (timeline.starts, timeline.rival_starts))
+    timeline = replace(timeline, starts=starts, rival_starts=rival_starts)
+    course = Course(player.slot.number, player.matchup or "", timeline, {})
+    if side is None or player.no_forecast:
+        return course
+    course = course._replace(lines=tuple(line for line in player.lines if line.frame <= LAST_LINE_FRAME))
+    if side.natural is None:  # Without the map, nobody is seen to get anywhere.
+        return course
+    scout = next((Raid(look.frame, {look.by: 1}) for look in side.looks), None)
+    raids = (Raid(each.frame, each.units, each.kind in ("cloak", "drop")) for each in side.attacks)
+    return course._replace(scout=scout, raids=tuple(raids))
 
 
 def _rows(game: Game) -> Iterator[dict[str, object]]:
@@ -110,6 +130,10 @@ def _rows(game: Game) -> Iterator[dict[str, object]]:
 
 def _searchable(timeline: Timeline, catalog: Catalog) -> tuple[dict[str, int], frozenset[str]]:
     """His first orders, with the playback's frames of what orders cannot show; and what neither can."""
-    reading, played = timeline.read_by(catalog), catalog.faction(timeline.faction).played
+    played = catalog.faction(timeline.faction).played
     first = {key: frame for key, frame in timeline.first.items() if key not in timeline.uncovered}
-    return first | {key: reading.first[key] for key in played & reading.first.keys()}, reading.uncovered
+    if timeline.starts is None:
+        return first, timeline.uncovered | played
+    return first | {
+        key: frame for key, frame in timeline.starts.first.items() if key in played
+    }, timeline.uncovered

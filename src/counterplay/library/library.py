@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
-
-import platformdirs
 
 from counterplay.errors import UsageError
 from counterplay.files import OnError, StrPath
@@ -29,7 +28,9 @@ class Library:
 
     def __init__(self, path: StrPath | None = None) -> None:
         if path is None:
-            path = platformdirs.user_data_path("counterplay", appauthor=False) / "library"
+            from platformdirs import user_data_path
+
+            path = user_data_path("counterplay", appauthor=False) / "library"
         self.path = Path(path).expanduser().absolute()
         self._folder = Folder(self.path)
 
@@ -71,11 +72,14 @@ class Library:
 
         `names` are his aliases. `until` and `exact` are as in `search`.
         """
+        from counterplay.library.timelines import replayable
+
         if not names:
             raise UsageError("a history is one player's: give his name")
         with self.index() as index:
             his = index.where({"player": names, "until": until, "exact": exact})
-            return [each.timeline for each in index.courses(his)]
+            sides = zip(index.appearances(his), index.courses(his), strict=True)
+        return [replayable(course.timeline, _Replayed(self, side.id, course.slot)) for side, course in sides]
 
     def game(self, key: StrPath) -> Game:
         """One game as `read_game` gave it, whether or not its file is still there.
@@ -101,3 +105,19 @@ class Library:
 
         with snapshot(self._folder) as view, indexed(view) as index:
             yield index
+
+
+@dataclass
+class _Replayed:
+    """Gives one player's timeline from a stored game, which it reads only once."""
+
+    library: Library
+    game: str
+    slot: int
+    timeline: Timeline | None = None
+
+    def __call__(self) -> Timeline:
+        if self.timeline is None:
+            players = self.library.game(self.game).players
+            self.timeline = next(each.timeline for each in players if each.slot.number == self.slot)
+        return self.timeline

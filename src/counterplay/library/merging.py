@@ -12,7 +12,7 @@ from counterplay.library.identity import is_same_game, lobby_id, lobby_key, supe
 from counterplay.library.parquet import read_table
 from counterplay.library.parts import write_part
 from counterplay.library.reading import Candidate
-from counterplay.library.replay_table import Entry, from_table
+from counterplay.library.replay_table import Entry, entries_at
 
 SMALL_PART_GAMES = 512
 """A last part with fewer games takes the new ones, so that daily ingests do not leave a file each."""
@@ -83,7 +83,7 @@ def _survey(
         known = read_table(folder.file("replays", part), ["id", "seed"]).to_pydict()
         ids.update(known["id"])
         if rows := [row for row, seed in enumerate(known["seed"]) if seed in seeds]:
-            for game, summary, original in from_table(read_table(folder.file("replays", part)).take(rows)):
+            for game, summary, original in entries_at(folder.file("replays", part), rows):
                 lobbies[lobby_key(summary.header)][game] = _Stored(game, part, summary, original is not None)
     return ids, lobbies
 

@@ -32,6 +32,17 @@ def opened(path: Path) -> pq.ParquetFile:
     return pq.ParquetFile(pa.BufferReader(path.read_bytes()), page_checksum_verification=True)
 
 
+def rows_at(path: Path, rows: Sequence[int]) -> Iterator[pa.Table]:
+    """Only the row groups that hold them are read."""
+    with named(path), path.open("rb") as source:
+        file, start = pq.ParquetFile(source, page_checksum_verification=True), 0
+        for group in range(file.num_row_groups):
+            stop = start + file.metadata.row_group(group).num_rows
+            if wanted := [row - start for row in rows if start <= row < stop]:
+                yield file.read_row_group(group, use_threads=False).take(wanted)
+            start = stop
+
+
 def row_groups(path: Path) -> Iterator[pa.Table]:
     with named(path):
         for batch in opened(path).iter_batches(GROUP_GAMES, use_threads=False):

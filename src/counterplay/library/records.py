@@ -6,6 +6,8 @@ import json
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
+from counterplay.broodwar.naming import shown_labels
+
 LABELLINGS = "build", "plan", "opening", "strategy"
 """Those that can be searched for. The first two are in players' words, and are the ones that tables show."""
 
@@ -90,9 +92,10 @@ class Appearance:
     frames: int
 
 
-def shown_labels(side: Participant | Appearance) -> tuple[str, str]:
-    """His build and his plan. Where there is none, the coarser opening or strategy stands in."""
-    return side.build or side.opening or "", side.plan or side.strategy or ""
+def shown(side: Participant | Appearance) -> list[str]:
+    """His build and his plan, for a table."""
+    labels = shown_labels({labelling: getattr(side, labelling) for labelling in LABELLINGS})
+    return [label or "" for label in labels.values()]
 
 
 def file_name(path: str) -> str:

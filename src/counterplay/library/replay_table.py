@@ -13,7 +13,7 @@ from counterplay.broodwar.replay.header import Header, Slot
 from counterplay.broodwar.replay.reader import Replay
 from counterplay.broodwar.replay.terrain import Terrain
 from counterplay.library.archive import Location
-from counterplay.library.parquet import row_groups
+from counterplay.library.parquet import row_groups, rows_at
 
 _SLOT = {
     "number": pa.uint16(),
@@ -81,6 +81,11 @@ def to_table(entries: Sequence[Entry]) -> pa.Table:
 def read_entries(path: Path) -> Iterator[list[Entry]]:
     """A part's rows, some at a time, as a whole part takes a gigabyte."""
     return map(from_table, row_groups(path))
+
+
+def entries_at(path: Path, rows: Sequence[int]) -> list[Entry]:
+    """Some of a part's rows, by their positions, in order."""
+    return [entry for table in rows_at(path, rows) for entry in from_table(table)]
 
 
 def from_table(table: pa.Table) -> list[Entry]:

@@ -4,7 +4,7 @@ from counterplay.broodwar import CLOCK
 from counterplay.dossier import wording
 from counterplay.dossier.assembly import Dossier
 from counterplay.dossier.timings import ItemTiming
-from counterplay.library.records import shown_labels
+from counterplay.library.records import shown
 from counterplay.report.charts import GREY, ORANGE, SHARE, Axis, Mark
 from counterplay.report.page import render
 
@@ -18,7 +18,7 @@ def dossier_page(dossier: Dossier, note: str = "") -> str:
         dossier=dossier,
         note=note,
         say=wording,
-        shown_labels=shown_labels,
+        shown=shown,
         most_rows=MOST_ROWS,
         share=SHARE,
         minutes=Axis.of_time(CLOCK, high=CLOCK.frames("10:00")),
