@@ -18,7 +18,7 @@ from strategy_replays import FOLDS, folds
 import counterplay as cp
 from counterplay import bots
 from counterplay.cli.terminal import show, table
-from counterplay.strategy.inference.bounding import Bound
+from counterplay.bots.memory_file import SeenGame, word
 from counterplay.strategy.scouting import FOGS
 
 GAMES = 10
@@ -49,12 +49,11 @@ def play(
             opponent = cp.Opponent(matchup, model=model, era=era, history=history, strict=False)
             odds = opponent.forecast(0).opening
             yield odds[opening], next(iter(odds)) == opening, -np.log(odds[opening])
-            seen = bounds[:, :, number]
-            opponent.notebook.ledger.bound(
-                Bound(layer, scene.faction.items[row], int(seen[layer, row]))
-                for layer, row in np.argwhere(np.isfinite(seen) & (seen != 0))
+            seen = tuple(
+                (word(item.key), tuple(int(each) if np.isfinite(each) and each else None for each in frames))
+                for item, frames in zip(scene.faction.items, bounds[:, :, number].T, strict=True)
             )
-            memory.remember(opponent, game.last_frame)
+            memory.add(SeenGame(game.faction, game.opponent, game.last_frame, seen))
 
 
 def main(paths: list[str], keep: Path | None, fold_count: int) -> None:

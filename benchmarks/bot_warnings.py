@@ -17,9 +17,9 @@ from strategy_2009 import RULEBOOK, scene_of, seen
 from strategy_replays import FOLDS, folds
 
 import counterplay as cp
-from counterplay.bots.predicates import in_time
+from counterplay.bots.kernels import in_time
 from counterplay.cli.terminal import show, table
-from counterplay.strategy.inference.evidence import ABSENT_FROM_MAIN, Evidence
+from counterplay.strategy.evidence import NOT_IN_MAIN, Evidence
 from counterplay.strategy.scouting import Scene
 
 frames = RULEBOOK.catalog.clock.frames
@@ -99,14 +99,14 @@ def model_alarms(model: cp.Model, race: str, views: list[Evidence]) -> dict[str,
     rules = model.rulebook.rules(faction)
     is_rush = np.isin(rules.labels[rules.spans["opening"]], RUSHES)
     for frame, evidence in zip(STEPS, views, strict=True):
-        outlook = model.outlook(faction, evidence, np.float32([frame]))
-        odds["rush"].append([outlook.labels("opening")[is_rush].sum(axis=0)])
+        batch = model.batch(faction, evidence, np.float32([frame]))
+        odds["rush"].append([batch.labels("opening")[is_rush].sum(axis=0)])
         for key in "cloak", "air":
             ordered = frame - faction.by_key[key].build_frames
             too_soon, *soon = (
-                outlook.ordered_by(faction.row[key], ordered + span) for span in (LEAST_NOTICE, *SPANS)
+                batch.ordered_by(ordered + span)[faction.row[key]] for span in (LEAST_NOTICE, *SPANS)
             )
-            odds[key].append([in_time(each, too_soon) for each in soon])
+            odds[key].append([np.vectorize(in_time)(each, too_soon) for each in soon])
     return {
         key: np.concatenate(first_step(np.array(each)[:, :, None] >= THRESHOLDS[:, None]))
         for key, each in odds.items()
@@ -116,13 +116,15 @@ def model_alarms(model: cp.Model, race: str, views: list[Evidence]) -> dict[str,
 def rule_alarms(scene: Scene, views: list[Evidence]) -> np.ndarray:
     """By rule and game. The rules get all that the model gets, with what the tech tree implies."""
     faction, now = scene.faction, STEPS[:, None]
-    bounds = np.array([each.tightened(faction.prerequisites).bounds[1:] for each in views])
-    latest, absent = bounds[:, 0], bounds[:, ABSENT_FROM_MAIN - 1 :].max(axis=1)
+    lead = faction.prerequisites.lead[:, :, None].astype(np.float32)
+    latest = np.array([(each.latest - lead).min(axis=1) for each in views])
+    absent = np.array([each.bounds[NOT_IN_MAIN:] for each in views])
+    absent = np.where(absent > latest[:, None], -np.inf, absent).max(axis=1)
     clock = np.arange(NO_ALARM, dtype=np.int8)[:, None]
     alarms = [clock.repeat(len(scene.sides), axis=1)]  # "It is 5:30."
     one_base = latest[:, faction.row["expansion#1"]] == np.inf
     for row, item in enumerate(faction.items):
-        if faction.prerequisites.earliest[row, 0] > frames("6:00") or (
+        if faction.prerequisites.earliest[row] > frames("6:00") or (
             item.kind == "upgrade" and item.copy > 1
         ):
             continue

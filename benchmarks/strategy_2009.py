@@ -15,7 +15,7 @@ import numpy as np
 import counterplay as cp
 from counterplay.broodwar import bundled
 from counterplay.cli.terminal import show, table
-from counterplay.strategy.inference.evidence import Evidence
+from counterplay.strategy.evidence import Evidence
 from counterplay.strategy.scouting import FOGS, Scene
 from counterplay.strategy.sides import stack, stack_places
 from counterplay.strategy.training import scores
@@ -37,7 +37,7 @@ SMALL_TREES = {"learning_rate": 0.04, "num_leaves": 8}
 def scene_of(timelines: list[cp.Timeline]) -> Scene:
     faction = RULEBOOK.catalog.faction(timelines[0].faction)
     sides = stack(timelines, RULEBOOK.catalog, faction)
-    return Scene(faction, RULEBOOK.catalog.horizon, sides, stack_places(timelines, faction))
+    return Scene(faction, RULEBOOK.catalog.horizon, sides, stack_places(timelines, RULEBOOK.catalog, faction))
 
 
 def seen(scene: Scene, fog: str, frame: int, rng: np.random.Generator) -> Evidence:
@@ -71,8 +71,8 @@ def label_answers(
     answers, truth = (RULEBOOK.outcomes(each, asked.faction)[span].argmax(axis=0) for each in (train, test))
     for fog, frame in CUTS + UNTRAINED_FOGS:
         evidence = seen(asked, fog, frame, rng)
-        outlook = model.outlook(asked.faction, evidence, np.float32([frame]))
-        ours, possible = outlook.labels("weber2009"), outlook.knowledge.possible[span]
+        batch = model.batch(asked.faction, evidence, np.float32([frame]))
+        ours, possible = batch.labels("weber2009"), batch.possible("weber2009")
         unsettled = possible.sum(axis=0) > 1
         peer_right = np.full(len(test), np.nan)
         if (fog, frame) in CUTS:
@@ -87,7 +87,7 @@ def timing_errors(model: cp.Model, train: list[cp.Timeline], test: list[cp.Timel
     rng = np.random.default_rng(0)
     for frame in TIMING_FRAMES:
         evidence = seen(asked, "none", frame, rng)
-        outlook = model.outlook(asked.faction, evidence, np.float32([frame]))
+        batch = model.batch(asked.faction, evidence, np.float32([frame]))
         inputs = vectors(seen(known, "none", frame, rng))
         for row in map(asked.faction.row.__getitem__, TIMED[asked.faction.name]):
             first = known.sides.first[row]
@@ -99,7 +99,7 @@ def timing_errors(model: cp.Model, train: list[cp.Timeline], test: list[cp.Timel
                 **SMALL_TREES,
             )
             yes = asked.sides.first[row] <= frame + WINDOW
-            errors = [(odds - yes) ** 2 for odds in (outlook.ordered_by(row, frame + WINDOW), peer[1])]
+            errors = [(odds - yes) ** 2 for odds in (batch.ordered_by(frame + WINDOW)[row], peer[1])]
             yield np.array([*errors, asked.sides.end >= frame + WINDOW])[:, asked.sides.first[row] > frame]
 
 

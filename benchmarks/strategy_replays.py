@@ -28,7 +28,7 @@ from strategy_2009 import (
 
 import counterplay as cp
 from counterplay.cli.terminal import show, table
-from counterplay.strategy.inference.evidence import Evidence
+from counterplay.strategy.evidence import Evidence
 from counterplay.strategy.scouting import FOGS, Scene
 from counterplay.strategy.timeline import distinct
 
@@ -54,7 +54,7 @@ def peer_inputs(scene: Scene, evidence: Evidence) -> list[np.ndarray]:
     own = np.column_stack([frames, scene.sides.opponent, scene.sides.era])
     return (
         [own]
-        if evidence.rival is None
+        if np.isneginf(evidence.rival).all()
         else [own, np.hstack([own, np.nan_to_num(evidence.rival.T, posinf=0, neginf=-1)])]
     )
 
@@ -68,7 +68,7 @@ def against_lightgbm(model: cp.Model, train: list[cp.Timeline], test: list[cp.Ti
         generations = np.array([*map(generation, own)])
         for fog, frame in [(fog, frame) for fog in ("none", "half-hidden") for frame in TIMING_FRAMES]:
             learned, evidence = seen(known, fog, frame, rng), seen(asked, fog, frame, rng)
-            outlook = model.outlook(asked.faction, evidence, np.float32([frame]))
+            batch = model.batch(asked.faction, evidence, np.float32([frame]))
             inputs, questions = peer_inputs(known, learned), peer_inputs(asked, evidence)
             for row in map(asked.faction.row.__getitem__, keys):
                 taught, open_ = (
@@ -82,7 +82,7 @@ def against_lightgbm(model: cp.Model, train: list[cp.Timeline], test: list[cp.Ti
                 ]
                 yes = asked.sides.first[row] <= frame + WINDOW
                 errors = np.array(
-                    [(odds - yes) ** 2 for odds in (outlook.ordered_by(row, frame + WINDOW), *peers)]
+                    [(odds - yes) ** 2 for odds in (batch.ordered_by(frame + WINDOW)[row], *peers)]
                 )
                 for name in set(generations[open_]):
                     cases = errors[:, open_ & (generations == name)]

@@ -39,7 +39,7 @@ def duels(data: Path) -> list[cp.Game]:
 
 
 def timelines(bench: Bench, number: int) -> list[cp.Timeline]:
-    """New objects, since a timeline keeps some of the work of its first forecast."""
+    """New objects, of games that have been played back."""
     real = [player.timeline for game in duels(bench.data) for player in game.players]
     return [replace(real[place % len(real)]) for place in range(number)]
 

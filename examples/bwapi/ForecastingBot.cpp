@@ -18,7 +18,8 @@ public:
         enemy = Broodwar->enemy();
         if (!enemy) return; // A replay.
         // A Random's race is Unknown here, and the header then waits for the first sighting.
-        cp_start(&opponent, enemy->getRace().getID(), Broodwar->self()->getRace().getID(), CP_DEFAULT_ERA);
+        // BWAPI runs on patch 1.16.1, so its games are not those of Remastered.
+        cp_start(&opponent, enemy->getRace().getID(), Broodwar->self()->getRace().getID(), CP_ERA_CLASSIC);
         report(cp_recall(&opponent, READ_FOLDER, WRITE_FOLDER, enemy->getName().c_str()));
     }
 

@@ -7,8 +7,7 @@ from bots.support_header import PLACES
 import counterplay as cp
 from counterplay import bots
 from counterplay.bots.bwapi import meanings
-from counterplay.strategy.game.catalog import Matchup
-from counterplay.strategy.unknown_faction import RANDOM
+from counterplay.strategy.game.catalog import RANDOM, Matchup
 
 
 class RandomGame:
@@ -48,7 +47,7 @@ class RandomGame:
     def _item(self):
         """Mostly a building, and mostly one that the game allows by now."""
         faction, rng = self.faction, self.rng
-        soonest = faction.prerequisites.earliest[:, 0]
+        soonest = faction.prerequisites.earliest
         items = [*faction.by_key.values()]
         if rng.random() < 0.9:
             items = [each for each in items if each.is_given or soonest[faction.row[each.key]] <= self.frame]

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,9 @@ import pytest
 
 from counterplay.export.strategy import numbered_items, numbered_labels, strategy_header
 from counterplay.strategy.game.catalog import Catalog
-from counterplay.strategy.inference import bins
-from counterplay.strategy.inference.evidence import Evidence, no_bounds
-from counterplay.strategy.inference.inputs import Inputs
+from counterplay.strategy.inference.inputs import input_count
+from counterplay.strategy.inference.tables import tables_of
+from counterplay.strategy.inference.timings import BINS
 from counterplay.strategy.model import Model
 from counterplay.strategy.rulebook import Rulebook
 
@@ -25,9 +26,24 @@ def fuzz_inputs(quick):
     return int(os.environ.get("COUNTERPLAY_FUZZ_INPUTS", quick))
 
 
+def lacking(what):
+    """`.ci/run` installs every compiler, so there a missing one is a fault."""
+    (pytest.fail if os.environ.get("COUNTERPLAY_ALL_COMPILERS") else pytest.skip)(what)
+
+
+@cache
+def _builds_for_32_bits(compiler):
+    language = "c++" if "++" in compiler else "c"
+    probe = [compiler, "-m32", "-x", language, "-", "-o", os.devnull]
+    source = "#include <errno.h>\n#include <stdio.h>\nint main(void) { return 0; }"
+    return subprocess.run(probe, input=source, capture_output=True, text=True).returncode == 0
+
+
 def build(compiler, *arguments, folder):
     if not shutil.which(compiler):
-        pytest.skip(f"{compiler} is not on the PATH")
+        lacking(f"{compiler} is not on the PATH")
+    if "-m32" in arguments and not _builds_for_32_bits(compiler):
+        lacking(f"{compiler} lacks its 32-bit libraries (Debian's gcc-multilib and g++-multilib)")
     done = subprocess.run([compiler, *STRICT, "-I.", *arguments], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[:3000]
 
@@ -58,21 +74,18 @@ def untrained(catalog, labellings, factions=None, widths=(13, 9)):
     rulebook, rng, weights = Rulebook(Catalog(catalog), labellings), np.random.default_rng(0), {}
     for name in factions or rulebook.catalog.factions:
         faction = rulebook.catalog.factions[name]
-        rules, rows, zero = rulebook.rules(faction), len(faction.items), np.zeros(1, int)
+        rules, rows = rulebook.rules(faction), len(faction.items)
         usual = np.tile(np.float32([0.5, 0.2]) * rulebook.catalog.horizon, (rows, 1))
-        inputs = Inputs(rulebook.catalog, faction, rules, usual)
-        count = len(
-            inputs.at(inputs.digest(Evidence(no_bounds(rows, 1), zero, zero, zero)), np.zeros(1, "f"))
-        )
+        tables = tables_of(rulebook.catalog, faction, rules, {})
         shapes = {
-            "first": (widths[0], count),
+            "first": (widths[0], input_count(tables)),
             "second": widths[::-1],
             "labels": (len(rules.labels), widths[1]),
-            "timing": (rows, bins.BINS, widths[1]),
+            "timing": (rows, BINS, widths[1]),
         }
         weights[name] = {"usual": usual, "timed": np.arange(rows) != 1}
-        direct = 2 * len(faction.prerequisites.ancestors) + 2
-        weights[name]["direct"] = rng.normal(0, 0.1, (rows, bins.BINS, direct))
+        direct = 2 * tables.depth + 2
+        weights[name]["direct"] = rng.normal(0, 0.1, (rows, BINS, direct))
         weights[name]["sway"] = rng.normal(0, 0.4, shapes["labels"][::-1])
         for layer, shape in shapes.items():
             weights[name][layer] = rng.normal(0, 0.4, shape)

@@ -8,15 +8,14 @@ import pytest
 
 import counterplay as cp
 from counterplay import bots
-from counterplay.strategy.inference.bounding import Ledger
-from counterplay.strategy.inference.evidence import EARLIEST, LATEST
-from counterplay.strategy.notebook import KEPT_AS_GIVEN
+from counterplay.strategy.evidence import EARLIEST, LATEST
+from counterplay.strategy.scouting_log import KEPT_AS_GIVEN
 
 HATCHERY, LAIR, SPIRE, ZERGLING, ZEALOT, LARVA = 131, 132, 141, 37, 65, 35
 
 
 def bound(opponent, key, layer=LATEST):
-    return opponent.notebook.ledger.bounds()[layer, opponent.notebook.faction.row[key]]
+    return opponent.log.known().given[layer][opponent.log.faction.row[key]]
 
 
 def flood(opponent, frames):
@@ -42,8 +41,10 @@ def test_sightings_on_every_frame_take_no_more_memory(strict):
 def test_what_is_kept_of_a_flood_says_all_that_it_said():
     zerg = cp.Opponent("ZvT")
     flood(zerg, range(7000, 7500))
-    kept = Ledger(zerg.notebook.faction, zerg.model.catalog.horizon, zerg.observations)
-    assert np.array_equal(kept.bounds(), zerg.notebook.ledger.bounds())
+    kept = cp.Opponent("ZvT")
+    for each in zerg.observations:
+        kept.log.add(each)
+    assert np.array_equal(kept.log.known().given, zerg.log.known().given)
 
 
 def test_after_a_flood_an_earlier_forecast_still_ignores_what_came_later():
@@ -95,7 +96,7 @@ def test_ids_that_are_no_items_give_items_away():
     found = [
         bound(terran, key) for key in ("tank_siege_mode", "siege_tank", "vehicle_weapons#2", "stim_packs")
     ]
-    assert found == [9000 - 1200, 9000 - 750, 20_000 - 4000, 9000 - 1200]
+    assert found == [9000 - 1200, 9000 - 750, 20_000 - terran.log.faction.by_key["vehicle_weapons#2"].build_frames, 9000 - 1200]
 
 
 def test_an_unknown_id_and_a_mind_controlled_unit_are_ignored():

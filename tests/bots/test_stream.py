@@ -16,7 +16,7 @@ SPIRE = {"type": 141, "unit_id": 7, "hit_points": 331, "completed": False, "wher
 @pytest.fixture
 def ask(tmp_path):
     stream = Stream(cp.load_model(), read=tmp_path / "read", write=tmp_path / "write")
-    return lambda **request: json.loads(json.dumps(stream.answer(json.dumps(request).encode())))
+    return lambda **request: json.loads(stream.answer_line(json.dumps(request).encode()))
 
 
 @pytest.fixture
@@ -39,6 +39,8 @@ def test_it_answers_as_python_does_and_gives_timings_only_when_asked(ask):
         "matchup": "ZvT",
         "frame": 6000,
         "settled": list(expected.settled),
+        "build": expected.build,
+        "plan": expected.plan,
         "strategy": expected.strategy,
         "opening": expected.opening,
     }
@@ -94,11 +96,11 @@ def test_a_game_that_fails_to_start_does_not_leave_the_last_one_running(ask):
         (b"hello", "not JSON"),
         (b"\xff\xfe\xfd", "not JSON"),
         (b"[" * 100_000, "not JSON"),
-        (b"[1]", "must be a JSON object"),
+        (b"[1]", "the request must be an object"),
         (b'{"timing": true}', "Did you mean 'timings'"),
-        (b'{"at": NaN}', "at must be a whole number or text"),
+        (b'{"at": 0.5}', "at must be a whole number or text"),
         (b'{"at": "210"}', "has no unit"),
-        (b'{"seen": ["lair"]}', "an object with type or"),
+        (b'{"seen": [{"at": 5}]}', "an object with type or"),
         (b'{"predicates": {"a": {"ask": "going"}}}', "lacks item"),
         (b" " * LINE_LIMIT_BYTES + b"{}", "longer than the limit"),
         (b"x" * (3 * LINE_LIMIT_BYTES), "longer than the limit"),
@@ -201,5 +203,5 @@ def test_no_request_gives_anything_but_an_answer(tmp_path):
         line = bytearray(json.dumps(mutated(rng.choice(requests))).encode())
         if rng.random() < 0.1:
             line[rng.randrange(len(line))] = rng.randrange(256)
-        errors += "error" in json.loads(json.dumps(stream.answer(bytes(line)), allow_nan=False))
+        errors += "error" in json.loads(stream.answer_line(bytes(line)))
     assert 0.2 * count < errors < 0.9 * count

@@ -62,7 +62,7 @@ def test_python(page):
 
 def test_the_catalog_and_the_rules_of_their_page(tmp_path):
     catalog, rules = blocks("docs/catalog.md", "toml")
-    assert Catalog(tomllib.loads(catalog)).faction("settlers").prerequisites.earliest.max() == 30
+    assert max(Catalog(tomllib.loads(catalog)).faction("settlers").prerequisites.earliest) == 30
     (tmp_path / "mine.toml").write_text(rules)
     rulebook = with_rules(bundled.rulebook(), [tmp_path / "mine.toml"])
     assert "slow tech" in rulebook.rules(rulebook.catalog.faction("Z")).labels

@@ -28,8 +28,8 @@ def _arff(matchup, rng):
     faction = rulebook.catalog.matchup(matchup).faction
     columns = features2009.columns()[faction.name]
     wishes = rng.integers(1000, 14_000, (len(faction.items), ROWS)) * (1 + (rng.random(ROWS) < 0.3))
-    wishes[faction.prerequisites.earliest[:, 0] < 2500] //= 4
-    frames = faction.prerequisites.pushed_later(wishes.astype(np.float32))
+    wishes[np.less(faction.prerequisites.earliest, 2500)] //= 4
+    frames = (wishes[:, None] + faction.prerequisites.lead[:, :, None]).max(axis=0)
     rows = frames[[faction.row[item] for item in columns.values()]].T.astype(int)
     rows[-2], rows[-1] = rows[0], -1
     timelines = [features2009.timeline(faction.name, None, [*columns], row) for row in rows.tolist()]

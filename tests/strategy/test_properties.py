@@ -136,7 +136,7 @@ def test_simulated_scouting_is_true_and_knows_no_future(fog):
     timelines = [cp.read_game(EXAMPLE).players[0].timeline] * 300
 
     def evidence(own, frame):
-        scene = Scene(zerg, CATALOG.horizon, stack(own, CATALOG, zerg), stack_places(own, zerg))
+        scene = Scene(zerg, CATALOG.horizon, stack(own, CATALOG, zerg), stack_places(own, CATALOG, zerg))
         return FOGS[fog](scene, np.full(len(own), frame, np.float32), np.random.default_rng(0))
 
     seen = evidence(timelines, 7000)

@@ -6,10 +6,11 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from counterplay.bots.facts import facts
+from counterplay.bots.kernels import progress_by
 from counterplay.strategy.game.catalog import Catalog, Faction
 from counterplay.strategy.game.clock import Time
 from counterplay.strategy.game.item import Item, Place
-from counterplay.strategy.opponent import Opponent
+from counterplay.strategy.opponent import ScoutedOpponent
 
 IdKind = Literal["unit", "upgrade", "tech"]
 """Each has ids of its own: BWAPI's `UnitType`, `UpgradeType` and `TechType`."""
@@ -27,7 +28,7 @@ class Meaning(NamedTuple):
 
 
 def see_unit(
-    opponent: Opponent,
+    opponent: ScoutedOpponent,
     type_id: int,
     at: Time,
     *,
@@ -42,17 +43,17 @@ def see_unit(
         if sign_of:
             opponent.seen(item.key, at, finished=sign_of == "finished")
         else:
-            progress = _progress(item, hit_points, full_hit_points)
-            opponent.seen(item.key, at, progress=progress, finished=completed, where=where, unit_id=unit_id)
+            built = 1 if completed else progress_by(hit_points, full_hit_points, item.build_frames)
+            opponent.seen(item.key, at, progress=None if built < 0 else built, where=where, unit_id=unit_id)
     return bool(found)
 
 
-def see_upgrade(opponent: Opponent, upgrade_id: int, at: Time, *, level: int = 1) -> bool:
+def see_upgrade(opponent: ScoutedOpponent, upgrade_id: int, at: Time, *, level: int = 1) -> bool:
     """His units have an upgrade at this level. False if it was ignored, as level 0 is."""
     return _see_finished(opponent, "upgrade", upgrade_id, level, at)
 
 
-def see_tech(opponent: Opponent, tech_id: int, at: Time) -> bool:
+def see_tech(opponent: ScoutedOpponent, tech_id: int, at: Time) -> bool:
     """He used a research, such as Burrow or Stim. False if it was ignored."""
     return _see_finished(opponent, "tech", tech_id, 1, at)
 
@@ -82,23 +83,15 @@ def _meanings_of(catalog: Catalog, faction: Faction) -> Iterator[tuple[tuple[IdK
                 yield ("unit", int(type_id), 1), Meaning(faction, item, sign_of)
 
 
-def _meanings_for(opponent: Opponent, kind: IdKind, number: int, level: int = 1) -> list[Meaning]:
+def _meanings_for(opponent: ScoutedOpponent, kind: IdKind, number: int, level: int = 1) -> list[Meaning]:
     """Mind Control gives a player units of another race, which say nothing of his build."""
     factions = opponent.factions
     found = meanings(opponent.model.catalog).get((kind, number, level), ())
     return [each for each in found if each.faction in factions]
 
 
-def _see_finished(opponent: Opponent, kind: IdKind, number: int, level: int, at: Time) -> bool:
+def _see_finished(opponent: ScoutedOpponent, kind: IdKind, number: int, level: int, at: Time) -> bool:
     found = _meanings_for(opponent, kind, number, level)
     for each in found:
         opponent.seen(each.item.key, at, finished=True)
     return bool(found)
-
-
-def _progress(item: Item, hit_points: int, full: int) -> float | None:
-    """Never overstated: BWAPI rounds hit points up, and damage only lowers them."""
-    gained = 10 * (min(hit_points, full) - 1) - full
-    if not (full and item.build_frames) or gained < -10:
-        return None
-    return max(gained, 0) * item.build_frames // (9 * full) / item.build_frames

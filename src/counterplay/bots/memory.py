@@ -1,25 +1,33 @@
 """Memory across games: what was seen of one opponent, kept in a tournament's folders, as a personal prior."""
 
+import os
+import sys
 import warnings
 import zlib
-from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
-
 from counterplay.bots import memory_file
-from counterplay.bots.memory_file import DamagedError, Record, SeenGame, word
+from counterplay.bots.kernels import recall_bound
+from counterplay.bots.memory_file import DamagedError, MemoryFile, SeenGame, word
 from counterplay.broodwar.forecasting import load_model
 from counterplay.errors import CounterplayWarning, InputError
-from counterplay.files import InputFile, StrPath, write_atomically
+from counterplay.files import InputFile, StrPath, write_atomically, writing
 from counterplay.strategy.forecast import Forecast
-from counterplay.strategy.game.catalog import Matchup
+from counterplay.strategy.forecaster import Inference
 from counterplay.strategy.game.clock import Time
-from counterplay.strategy.history import FADING, History
-from counterplay.strategy.inference.bounding import Bound, Ledger
-from counterplay.strategy.inference.evidence import SCOUTED, Evidence, no_bounds
+from counterplay.strategy.history import History
+from counterplay.strategy.inference.bounds import reconcile
+from counterplay.strategy.inference.entries import FRAME, belief_in
+from counterplay.strategy.inference.structs import NEVER
 from counterplay.strategy.model import Model
-from counterplay.strategy.opponent import Opponent
+from counterplay.strategy.opponent import ScoutedOpponent
+
+if sys.platform == "win32":
+    from filelock import FileLock
+else:
+    import fcntl
 
 READ_FOLDER, WRITE_FOLDER = Path("bwapi-data/read"), Path("bwapi-data/write")
 
@@ -43,36 +51,31 @@ class Memory:
     def history(self, *, model: Model | None = None, era: str | None = None) -> History:
         """The personal prior. Each game is shared among its labels as the general model sees it."""
         model = model or load_model()
-        counts: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
-        for game in self.games():
-            if forecast := _in_hindsight(game, model, model.catalog.era(era)):
-                for labelling, odds in forecast.labels.items():
-                    games = counts[forecast.matchup][labelling]
-                    for label, share in odds.items():
-                        # A habit fades as far as he did something else.
-                        games[label] = games.get(label, 0) * (FADING + (1 - FADING) * share) + share
-        return History({matchup: dict(each) for matchup, each in counts.items()})
+        forecasts = (_in_hindsight(game, model, model.catalog.era(era)) for game in self.games())
+        return History.of_shares((each.matchup, each.labels) for each in forecasts if each)
 
-    def remember(self, opponent: Opponent, at: Time) -> None:
+    def remember(self, opponent: ScoutedOpponent, at: Time) -> None:
         """Add a game that ended at this time. Only what was seen is stored, so no prior confirms itself."""
         end = opponent.model.catalog.clock.frames(at)
         if len(opponent.factions) > 1:  # A Random who was never seen.
             return
-        matchup, bounds = opponent.matchup, opponent.notebook.ledger.bounds()
-        is_bound = bounds != no_bounds(bounds.shape[1], 1)[:, :, 0]
-        seen = tuple(
-            (word(item.key), tuple(int(frame) if bound else None for frame, bound in zip(*row, strict=True)))
-            for item, *row in zip(matchup.faction.items, bounds.T, is_bound.T, strict=True)
-            if row[1].any()
-        )
+        matchup, seen = opponent.matchup, []
+        for item, earliest, *others in zip(matchup.faction.items, *opponent.log.known().given, strict=True):
+            frames = int(earliest) or None, *(int(each) if abs(each) < NEVER else None for each in others)
+            if set(frames) != {None}:
+                seen.append((word(item.key), frames))
         against = word(matchup.opponent.name) if matchup.opponent else memory_file.UNKNOWN
         end = max([end, *(each.frame for each in opponent.observations[-1:])])
-        game = SeenGame(word(matchup.faction.name), against, end, seen)
-        write_atomically(self.path, memory_file.written(self._record(to_replace=True).with_game(game)))
+        self.add(SeenGame(word(matchup.faction.name), against, end, tuple(seen)))
 
-    def _record(self, to_replace: bool) -> Record:
+    def add(self, game: SeenGame) -> None:
+        """Add a game in the form in which `games` gives them."""
+        with _turn_at(self.path):
+            write_atomically(self.path, memory_file.written(self._record(to_replace=True).with_game(game)))
+
+    def _record(self, to_replace: bool) -> MemoryFile:
         """The tournament copies the write folder over the read folder, so a new file replaces both."""
-        records = [Record()]
+        records = [MemoryFile()]
         for path in self._paths:
             try:
                 records.append(self._read(path, to_replace))
@@ -82,12 +85,12 @@ class Memory:
                 warnings.warn(f"{error}. It counts as no memory", CounterplayWarning, stacklevel=3)
         return max(records, key=lambda record: record.played)
 
-    def _read(self, path: Path, to_replace: bool) -> Record:
+    def _read(self, path: Path, to_replace: bool) -> MemoryFile:
         try:
             content = InputFile(path).read(memory_file.SIZE_LIMIT_BYTES)
         except InputError as error:
             if isinstance(error.__cause__, FileNotFoundError):
-                return Record()
+                return MemoryFile()
             raise
         try:
             return memory_file.parsed(content)
@@ -100,6 +103,23 @@ class Memory:
             raise type(error)(f"{path}: {error}{kept}") from error
 
 
+@contextmanager
+def _turn_at(file: Path) -> Iterator[None]:
+    """Writers that share a folder take turns, in the same way as the C header's, and leave no file behind."""
+    with writing(file):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        if sys.platform == "win32":
+            with FileLock(file.with_name("counterplay.lock")):
+                yield
+        else:
+            folder = os.open(file.parent, os.O_RDONLY)
+            try:
+                fcntl.flock(folder, fcntl.LOCK_EX)
+                yield
+            finally:
+                os.close(folder)
+
+
 def _in_hindsight(game: SeenGame, model: Model, era: str | None) -> Forecast | None:
     """None for a faction that this model lacks. Items that it lacks are passed over."""
     catalog = model.catalog
@@ -107,15 +127,16 @@ def _in_hindsight(game: SeenGame, model: Model, era: str | None) -> Forecast | N
     faction, against = factions.get(game.faction), factions.get(game.against)
     if faction is None or faction.name not in model.weights:
         return None
-    items = {word(item.key): item for item in faction.items}
-    ledger = Ledger(faction, catalog.horizon)
-    ledger.bound(
-        Bound(layer, items[key], frame)
-        for key, frames in game.bounds
-        for layer, frame in enumerate(frames)
-        if key in items and frame is not None
+    forecaster, opponent = model.forecaster(faction), catalog.faction_number(against and against.name)
+    rows, numbers = (
+        {word(key): row for key, row in faction.row.items()},
+        forecaster.unscouted(opponent, catalog.era_number(era)),
     )
-    settings = catalog.faction_number(against.name if against else None), catalog.era_number(era), SCOUTED
-    evidence = Evidence(ledger.bounds()[:, :, None], *np.array(settings)[:, None])
-    outlook = model.outlook(faction, evidence, np.array([game.end], np.float32))
-    return Forecast(outlook, 0, Matchup(faction, against), game.end)
+    belief = belief_in(forecaster.tables, numbers)
+    for key, frames in game.bounds:
+        for layer, frame in enumerate(frames):
+            if key in rows and frame is not None:
+                recall_bound(forecaster.tables, belief.given, layer, rows[key], frame)
+    reconcile(forecaster.tables, belief.given, belief.latest)
+    numbers[FRAME] = game.end
+    return Forecast([Inference(forecaster, numbers)], forecaster.matchups[opponent], game.end)

@@ -39,14 +39,14 @@ class SeenGame:
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class MemoryFile:
     played: int = 0
     """How many games were ever added, which tells the later of two copies."""
     games: tuple[SeenGame, ...] = ()
     """The last few, oldest first."""
 
-    def with_game(self, game: SeenGame) -> "Record":
-        return Record(min(self.played + 1, MOST_PLAYED), (*self.games, game)[-KEPT_GAMES:])
+    def with_game(self, game: SeenGame) -> "MemoryFile":
+        return MemoryFile(min(self.played + 1, MOST_PLAYED), (*self.games, game)[-KEPT_GAMES:])
 
 
 def word(name: str) -> str:
@@ -61,7 +61,7 @@ def file_stem(opponent: str | bytes) -> str:
     return f"counterplay-{plain.decode()}-{zlib.crc32(name):08x}"
 
 
-def written(record: Record) -> bytes:
+def written(record: MemoryFile) -> bytes:
     lines = [f"{SIGNATURE} {FORMAT_VERSION}", f"played {record.played}"]
     for game in record.games:
         lines.append(f"game {game.faction} {game.against} {game.end}")
@@ -71,7 +71,7 @@ def written(record: Record) -> bytes:
     return body + _ending(body)
 
 
-def parsed(content: bytes) -> Record:
+def parsed(content: bytes) -> MemoryFile:
     content = content.replace(b"\r", b"")
     version = _VERSION.match(content)
     if version and int(version[1]) > FORMAT_VERSION:
@@ -95,7 +95,7 @@ def parsed(content: bytes) -> Record:
         else:
             raise DamagedError(f"is a damaged memory: line {number} is neither a game nor an item")
     seen = (SeenGame(game[1].decode(), game[2].decode(), int(game[3]), tuple(items)) for game, items in games)
-    return Record(int(played[1]), tuple(seen))
+    return MemoryFile(int(played[1]), tuple(seen))
 
 
 def _ending(body: bytes) -> bytes:

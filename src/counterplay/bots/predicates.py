@@ -4,19 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from counterplay.bots.facts import tiers
+from counterplay.bots.kernels import in_time
 from counterplay.broodwar.forecasting import load_model
 from counterplay.errors import UsageError, did_you_mean
 from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.game.clock import Time
 from counterplay.strategy.model import Model
-from counterplay.strategy.unknown_faction import MixedForecast, no_such_item, trained_factions
 
 ON = 0.6
 OFF_SHARE = 2 / 3
 """Unless it is told otherwise, a predicate lets go at this share of the probability that set it."""
-TOO_LATE_WEIGHT = 0.02
-"""Cases that are too late for a warning count this much, so that what is surely there still raises one."""
 DETECTION_TAKES = "1:00"
 """About what any race needs for its first static detector, with the building that allows it."""
 
@@ -58,7 +56,7 @@ def plays(
     """Is his strategy, or his opening, one of these? They come from the first labelling that has them all."""
     model = model or load_model()
     known: dict[str, set[str]] = {}
-    for rules in map(model.rulebook.rules, trained_factions(model)):
+    for rules in map(model.rulebook.rules, model.factions):
         for name, span in rules.spans.items():
             if labelling in (None, name):
                 known.setdefault(name, set()).update(rules.labels[span])
@@ -128,12 +126,6 @@ def warning(
     return Predicate(lambda forecast: in_time(soon(forecast), too_soon(forecast)), on, off)
 
 
-def in_time(soon: float, too_soon: float) -> float:
-    """The probability of `soon`, with the cases that come too soon for a warning all but left out."""
-    left_out = too_soon * (1 - TOO_LATE_WEIGHT)
-    return (soon - left_out) / (1 - left_out)
-
-
 def needs_detection(
     within: Time = DETECTION_TAKES, *, on: float = ON, off: float | None = None, model: Model | None = None
 ) -> Predicate:
@@ -146,7 +138,7 @@ def next_tier(
 ) -> Predicate:
     """Will he have begun the tier above the last that he is known to have, within this span?"""
     model = model or load_model()
-    steps = {faction: timed_tiers(model, faction) for faction in trained_factions(model)}
+    steps = {faction: timed_tiers(model, faction) for faction in model.factions}
     if not any(steps.values()):
         raise UsageError(f"the tiers of {model.catalog.name} are not known: ask about one building instead")
     span = model.catalog.clock.frames(within)
@@ -168,9 +160,7 @@ def timed_tiers(model: Model, faction: Faction) -> list[list[str]]:
 
 def _timed_keys(model: Model, name: str) -> dict[Faction, str]:
     """What each faction calls an item. One that lacks it never orders it, which a Random may turn out to."""
-    items = {faction: item for faction in trained_factions(model) if (item := faction.find(name))}
-    if not items:
-        raise no_such_item(model.catalog, trained_factions(model), name)
+    items = model.catalog.items(model.factions, name)
     keys = {
         faction: item.key for faction, item in items.items() if item.key in model.forecaster(faction).timed
     }
@@ -181,8 +171,7 @@ def _timed_keys(model: Model, name: str) -> dict[Faction, str]:
 
 def _over_factions(model: Model, ask: Callable[[Forecast, Faction], float]) -> Callable[[Forecast], float]:
     def question(forecast: Forecast) -> float:
-        if isinstance(forecast, MixedForecast):
-            return sum(map(question, forecast.parts.values())) / len(forecast.parts)
-        return ask(forecast, model.catalog.matchup(forecast.matchup).faction)
+        parts = forecast.parts
+        return sum(ask(part, model.catalog.factions[name]) for name, part in parts.items()) / len(parts)
 
     return question

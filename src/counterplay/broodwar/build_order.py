@@ -75,7 +75,7 @@ def _products() -> tuple[dict[int, Product], NDArray[np.uint16]]:
 @cache
 def _earliest(faction: Faction) -> dict[str, float]:
     """A hall that is floated to the natural, or a building far from home, says nothing by its time."""
-    frames = faction.prerequisites.earliest.ravel().tolist()
+    frames = faction.prerequisites.earliest
     return {item.key: 0 if item.place else frames[row] for row, item in enumerate(faction.items)}
 
 

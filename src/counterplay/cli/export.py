@@ -4,9 +4,8 @@ from pathlib import Path
 
 from counterplay.broodwar.forecasting import load_model
 from counterplay.cli.terminal import printable, show
-from counterplay.errors import UsageError
 from counterplay.export.strategy import strategy_header
-from counterplay.files import write_atomically
+from counterplay.outputs import EXPORTED_MODEL, check_output, write_output
 
 
 def export(*, out: Path, model: Path | None = None) -> None:
@@ -21,9 +20,8 @@ def export(*, out: Path, model: Path | None = None) -> None:
     model
         A model from `train`, in place of the bundled one.
     """
-    if out.is_dir() or (model and out.resolve() == model.resolve()):
-        raise UsageError(f"--out takes the header's name, and {str(out)!r} is a folder or the model itself")
+    check_output(out, EXPORTED_MODEL, [model])
     trained = load_model(model)
     header = strategy_header(trained)
-    write_atomically(out, header)
+    write_output(out, EXPORTED_MODEL, header)
     show(printable(f"Wrote {out}: {', '.join(trained.weights)}, {len(header) / 1e6:.1f} MB."))

@@ -1,4 +1,4 @@
-"""A forecast as a player reads it, and as a program does."""
+"""A forecast as a player reads it."""
 
 from __future__ import annotations
 
@@ -12,39 +12,10 @@ from counterplay.strategy.game.clock import Clock
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from counterplay.strategy.advice import Influence, Lookout
+    from counterplay.strategy.advice import Advice
 
 MOST_LABELS, MOST_ITEMS, MOST_ADVICE = 4, 8, 3
 _WORTH_NAMING = 0.05
-
-
-def record(forecast: Forecast) -> dict[str, object]:
-    """The keys that every line of `predict --json` has. Times are frames."""
-    timings = {
-        key: {
-            "probability": timing.probability,
-            "median": timing.median,
-            "low": timing.low,
-            "high": timing.high,
-            "earliest": timing.earliest,
-            "already": timing.already,
-        }
-        for key, timing in forecast.timings.items()
-    }
-    threats = {
-        key: {"probability": ready.probability, "earliest": ready.earliest, "median": ready.median}
-        for key, ready in ((key, timing.ready) for key, timing in forecast.threats.items())
-    }
-    return {
-        "matchup": forecast.matchup,
-        "frame": forecast.frame,
-        "strategy": forecast.strategy,
-        "opening": forecast.opening,
-        "labels": forecast.labels,
-        "settled": forecast.settled,
-        "timing": timings,
-        "threats_ready": threats,
-    }
 
 
 def percent(probability: float) -> str:
@@ -88,9 +59,8 @@ def development(forecasts: Sequence[Forecast], outcome: Mapping[str, str | None]
     yield table([">time", *labellings, "expect next"], rows)
 
 
-def advice(
-    influences: Sequence[Influence], lookouts: Sequence[Lookout], clock: Clock
-) -> Iterator[RenderableType]:
+def advice(given: Advice) -> Iterator[RenderableType]:
+    influences, lookouts, clock = given.influences, given.lookouts, given.forecast.clock
     moved = [each for each in influences[:MOST_ADVICE] if abs(each.probability - each.without) >= 0.01]
     if moved:
         yield ""

@@ -10,19 +10,17 @@ from counterplay.broodwar.forecasting import Opponent, load_model
 from counterplay.cli import forecast_text
 from counterplay.cli.terminal import Failures, complain, print_json, printable, show
 from counterplay.errors import InputError, UsageError, did_you_mean
-from counterplay.files import write_atomically
-from counterplay.strategy.advice import influences, lookouts
-from counterplay.strategy.forecast import Forecast
+from counterplay.outputs import PAGE, check_output, write_output
+from counterplay.strategy.advice import advise
 from counterplay.strategy.game.clock import TimeUnit
 from counterplay.strategy.model import Model
 from counterplay.strategy.observation import is_observation
 from counterplay.strategy.timeline import Timeline
-from counterplay.strategy.unknown_faction import MixedForecast
 
 if TYPE_CHECKING:
     from counterplay.sources.past import Past
 
-_STEPS_PER_HORIZON, _STEPS_ON_A_PAGE = 10, 60
+_STEPS_ON_A_PAGE = 60
 
 
 def predict(
@@ -45,7 +43,7 @@ def predict(
     inputs
         Replays, folders, zips, a library, event logs or ARFF. With --matchup, observations: lair@3:40,
         'lair by 5:00', 'spire 60%@4:10', '3 hatch@3:30', 'nexus natural@3:00', ordered:lair@3:40,
-        'no den@3:00'.
+        'no den@3:00', '12 hatch@1:50'.
     at
         The time of the forecast: 3:30 or 5000f. Without it, a game is forecast every minute, and scouting at
         its last observation.
@@ -70,17 +68,18 @@ def predict(
     json
         One line of JSON for each player and time.
     """
+    check_output(html, PAGE, [*inputs, model, library])
     trained = load_model(model)
     if library and not history:
         raise UsageError("--library goes with --history, which names the player")
-    past = _past(history, library, trained, inputs if matchup is None else ()) if history else None
+    past = _past(history, library, trained) if history else None
     if matchup is not None:
         if player or html or time_unit:
             raise UsageError(
                 "--player, --html and --time-unit are for files, and --matchup takes observations"
             )
-        opponent = Opponent(matchup, era=era, model=trained, history=past.whole() if past else None)
-        return _from_scouting(opponent, inputs, at, trained, json)
+        opponent = Opponent(matchup, era=era, model=trained, history=past and past.whole(), compiled=False)
+        return _from_scouting(opponent, inputs, at, json)
     if era:
         raise UsageError("--era goes with --matchup: a replay has its own")
     if not inputs or any(is_observation(each) and not Path(each).exists() for each in inputs):
@@ -105,45 +104,27 @@ def predict(
     return failures.status
 
 
-def _past(names: Sequence[str], library: Path | None, model: Model, inputs: Sequence[str]) -> Past:
+def _past(names: Sequence[str], library: Path | None, model: Model) -> Past:
     from counterplay.library import Library
     from counterplay.sources.past import Past
 
-    return Past(names, Library(library), model.rulebook, inputs)
+    return Past(names, Library(library), model.rulebook)
 
 
-def _from_scouting(opponent: Opponent, typed: Sequence[str], at: str | None, model: Model, json: bool) -> int:
-    clock = model.catalog.clock
+def _from_scouting(opponent: Opponent, typed: Sequence[str], at: str | None, json: bool) -> int:
     opponent.observe(*typed)
-    frames = [each.frame for each in opponent.observations]
-    frame = max(frames, default=0) if at is None else clock.frames(at)
+    advice = advise(opponent, at)
+    forecast, clock = advice.forecast, advice.forecast.clock
     for each in opponent.observations:
-        if each.frame > frame:
-            complain(f"warning: {each.text(clock)!r} is after {clock.text(frame)}, so it plays no part")
-    forecast = opponent.forecast(frame)
-    # Against a Random, the first thing to scout is his faction.
-    is_random = isinstance(forecast, MixedForecast)
-    moved, worth = ([], []) if is_random else (influences(opponent, frame), lookouts(opponent, frame))
+        if each.frame > forecast.frame:
+            complain(
+                f"warning: {each.text(clock)!r} is after {clock.text(forecast.frame)}, so it plays no part"
+            )
     if json:
-        more = {
-            "unseen": {each.item.key: each.already for each in forecast.unseen},
-            "influences": [
-                {
-                    "observation": each.observation.text(clock),
-                    "label": each.label,
-                    "without": each.without,
-                    "with": each.probability,
-                }
-                for each in moved
-            ],
-            "scout_next": [
-                {"item": each.item.key, "there": each.probability, "bits": each.bits} for each in worth
-            ],
-        }
-        print_json({"file": None, "game": None, "player": None} | forecast_text.record(forecast) | more)
+        print_json(advice.to_dict())
     else:
-        heading = printable(f"{forecast.matchup} at {clock.text(frame)}")
-        show(heading, "", *forecast_text.summary(forecast), *forecast_text.advice(moved, worth, clock))
+        heading = printable(f"{forecast.matchup} at {clock.text(forecast.frame)}")
+        show(heading, "", *forecast_text.summary(forecast), *forecast_text.advice(advice))
     return 0
 
 
@@ -161,11 +142,12 @@ def _from_games(
     if past and frame is not None:
         at_once = [model.forecast([each], frame, past.before(each))[0] for each in running]
     for place, timeline in enumerate(running):
-        forecasts = at_once[place : place + 1] or _through(timeline, model, past, _STEPS_PER_HORIZON)
+        forecasts = at_once[place : place + 1] or model.forecast_through(
+            timeline, history=past and past.before(timeline)
+        )
         if json:
-            who = {"file": timeline.file, "game": timeline.game, "player": timeline.player}
             for forecast in forecasts:
-                print_json(who | forecast_text.record(forecast))
+                print_json(forecast.to_dict())
         elif frame is None:
             heading = printable(f"{_title(timeline)}, {forecasts[0].matchup}")
             show(heading, "", *forecast_text.development(forecasts, model.rulebook.label([timeline])[0]), "")
@@ -173,12 +155,6 @@ def _from_games(
             heading = printable(f"{_title(timeline)}, {forecasts[0].matchup} at {clock.text(frame)}")
             show(heading, "", *forecast_text.summary(forecasts[0]), "")
     return int(bool(timelines) and not running)
-
-
-def _through(timeline: Timeline, model: Model, past: Past | None, steps_per_horizon: int) -> list[Forecast]:
-    step = max(model.catalog.horizon / steps_per_horizon, 1)
-    frames = [round(count * step) for count in range(int(timeline.last_frame / step) + 1)]
-    return model.forecast([timeline] * len(frames), frames, past.before(timeline) if past else None)
 
 
 def _write_page(path: Path, timelines: Sequence[Timeline], model: Model, past: Past | None) -> None:
@@ -189,10 +165,10 @@ def _write_page(path: Path, timelines: Sequence[Timeline], model: Model, past: P
         raise UsageError(f"--html shows one game, and these are {len(games):,}: name one replay")
     outcomes = model.rulebook.label(timelines)
     sides = [
-        Side(each, _through(each, model, past, _STEPS_ON_A_PAGE), labels)
+        Side(each, model.forecast_through(each, _STEPS_ON_A_PAGE, past and past.before(each)), labels)
         for each, labels in zip(timelines, outcomes, strict=True)
     ]
-    write_atomically(path, forecast_page(sides))
+    write_output(path, PAGE, forecast_page(sides))
     complain(f"wrote {path}")
 
 

@@ -4,10 +4,10 @@ import sys
 from pathlib import Path
 
 from counterplay.bots.memory import READ_FOLDER, WRITE_FOLDER
-from counterplay.bots.stream import Stream, requests
+from counterplay.bots.stream import LINE_LIMIT_BYTES, Stream
 from counterplay.broodwar.forecasting import load_model
-from counterplay.cli.terminal import print_json
 from counterplay.errors import UsageError
+from counterplay.json_lines import numbered_lines
 
 
 def stream(
@@ -41,6 +41,6 @@ def stream(
         games.start(matchup, era)
     elif era:
         raise UsageError("--era goes with --matchup")
-    for line in requests(sys.stdin.buffer):
-        print_json(games.answer(line))
+    for _, line in numbered_lines(sys.stdin.buffer, LINE_LIMIT_BYTES):
+        sys.stdout.buffer.write(games.answer_line(line))
         sys.stdout.flush()

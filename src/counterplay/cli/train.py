@@ -9,10 +9,11 @@ from cyclopts import Parameter, validators
 from counterplay.broodwar.forecasting import load_model
 from counterplay.cli.terminal import Failures, complain, printable, progress, show
 from counterplay.errors import UsageError
-from counterplay.files import replacing
+from counterplay.outputs import MODEL, check_output
 from counterplay.sources import read_games
 from counterplay.strategy.game.clock import TimeUnit
 from counterplay.strategy.rulebook import Games
+from counterplay.strategy.training import trainer
 
 BUNDLED = "bundled"
 
@@ -48,22 +49,18 @@ def train(
     effort
         Scales the training time.
     """
-    from counterplay.strategy.training import trainer as training
-
     if not paths:
         raise UsageError("give the games to train on: files, folders, zips or a library")
     if start and (catalog or rules):
         raise UsageError("--from keeps that model's catalog and rules, so it takes no others")
-    if out.is_dir() or any(out.resolve() == path.resolve() for path in paths):
-        raise UsageError(f"--out takes a new file's name, and {str(out)!r} is a folder or one of the inputs")
+    check_output(out, MODEL, [*paths, None if start == BUNDLED else start, catalog, *rules])
     old = load_model(None if start == BUNDLED else start) if start else None
     failures = Failures()
     games = read_games(paths, model=old, catalog=catalog, rules=rules, time_unit=time_unit, on_error=failures)
     note_skipped(games)
-    with replacing(out) as draft, progress("training") as advance:
-        draft.touch()  # A folder that cannot be written should not cost a whole training first.
-        model = training.train(games, start=old, seed=seed, effort=effort, progress=advance)
-        model.save(draft)
+    with progress("training") as advance:
+        model = trainer.train(games, start=old, seed=seed, effort=effort, progress=advance)
+    model.save(out)
     learned = len(model.fingerprints) - (len(old.fingerprints) if old else 0)
     show(
         printable(

@@ -217,7 +217,7 @@ def _chapter(evidence: _Evidence, found: tuple[Tell, ...], model: Model | None) 
     faction = catalog.matchup(matchup).faction
     history = [each.timeline for each in latest]
     own, theirs = item_frames(history, faction), item_frames([each.timeline for each in others], faction)
-    opponent = Opponent(matchup, era=games[-1].era, model=model, history=history)
+    opponent = Opponent(matchup, era=games[-1].era, model=model, history=history, compiled=False)
     next_game = opponent.forecast(0).labels
 
     def choices(place: int, labelling: str) -> tuple[Habit, ...]:

@@ -8,6 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 _PLAIN_BYTES = frozenset(range(0x20, 0x7F)) - frozenset(b'"\\?*')  # "??/" is a trigraph, "*/" ends a comment.
+_LONG = 10_000
 
 
 def render(template: str, **values: object) -> str:
@@ -47,6 +48,10 @@ def array(values: npt.ArrayLike) -> str:
     table = np.asarray(values)
     if table.ndim > 1:
         body = ",\n".join(map(array, table))
+    elif table.size > _LONG and table.dtype.kind == "i":
+        # These are most of a header, so they go without spaces.
+        numbers = [*map(str, table.tolist())]
+        body = ",\n".join(",".join(numbers[start : start + 200]) for start in range(0, len(numbers), 200))
     else:
         # Only the spaces between values may become line breaks, and not those inside a string.
         words = ", ".join(literal(value).replace(" ", "\0") for value in table)

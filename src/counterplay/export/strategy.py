@@ -1,38 +1,72 @@
-"""The strategy model as one C header. All that Python can work out beforehand goes into its tables."""
+"""The strategy model as one C header: its tables, the translated kernels, and a hand-written interface."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
-from counterplay.bots import memory_file, predicates
+from counterplay.bots import memory_file
 from counterplay.bots.bwapi import IdKind, meanings
-from counterplay.export.c_source import literal, render
-from counterplay.export.strategy_tables import FactionTables
-from counterplay.export.strategy_weights import LANES, padded
-from counterplay.strategy import history
+from counterplay.bots.kernels import in_time, progress_by, recall_bound
+from counterplay.export.c_source import render
+from counterplay.export.strategy_tables import WEIGHT_UNIT, faction_tables
+from counterplay.export.translator import Program
 from counterplay.strategy.game.catalog import Catalog
 from counterplay.strategy.game.clock import LAST_FRAME
-from counterplay.strategy.inference import bins, forecaster, inputs
+from counterplay.strategy.inference import timings
+from counterplay.strategy.inference.bounds import collect
+from counterplay.strategy.inference.labels import forecast, tilt_of, with_game
+from counterplay.strategy.inference.network import LANES, multiply
+from counterplay.strategy.inference.observations import note, start_sightings
+from counterplay.strategy.inference.structs import NONE, Belief, Bounds, Sightings, Tables
+from counterplay.strategy.inference.tables import belief_sizes
 from counterplay.strategy.model import Model
-from counterplay.strategy.unknown_faction import trained_factions
 
-_SIGNS = (None, "begun", "finished")
+
+class IdMeaning(NamedTuple):
+    """A CP_ITEM that one of BWAPI's ids stands for, or is a sign of."""
+
+    level: int
+    item: int
+    is_sign: bool
+    sign_progress: float
+    full_hit_points: int
+    build_frames: int
+
+
+class Ids(NamedTuple):
+    """BWAPI's ids: how many each kind has, and by kind and id, where their meanings begin."""
+
+    count: int  # type: ignore[assignment]
+    first_meanings: NDArray[np.int32]
+    meanings: Sequence[IdMeaning]
 
 
 def strategy_header(model: Model) -> str:
     """C99 and C++ that gives the same forecasts as `Opponent` with this model and `strict=False`."""
-    catalog, rulebook = model.catalog, model.rulebook
-    items, labels = numbered_items(model), numbered_labels(model)
-    tables = {faction: FactionTables(model, faction, items, labels) for faction in trained_factions(model)}
+    catalog, items, labels = model.catalog, numbered_items(model), numbered_labels(model)
+    program = Program("cpi_", by_hand={multiply: ["outputs"]})
+    program.add(start_sightings, note, collect, forecast, timings.draw, timings.summarise)
+    program.add(in_time, progress_by, recall_bound, with_game, tilt_of)
+    for name, value in _constants(items).items():
+        program.constant(name, value)
+    names = {each: f"cpi_faction_{catalog.faction_number(each.name)}" for each in model.factions}
+    tables = [program.table(name, faction_tables(model, each, items, labels)) for each, name in names.items()]
+    sizes, state = _state(program, [model.forecaster(each).tables for each in model.factions])
+    words = [
+        [memory_file.word(item.key) for item in each.items] if each in names else []
+        for each in catalog.factions.values()
+    ]
     return render(
         "strategy/header.h.jinja",
-        record=_record,
+        program=program,
         identifiers={
             "factions": _identifiers("FACTION", catalog.factions),
             "eras": _identifiers("ERA", catalog.eras),
-            "labellings": _identifiers("LABELLING", rulebook.labellings),
+            "labellings": _identifiers("LABELLING", model.rulebook.labellings),
             "labels": _identifiers("LABEL", map(" ".join, labels)),
             "items": _identifiers("ITEM", items),
         },
@@ -40,23 +74,23 @@ def strategy_header(model: Model) -> str:
         horizon=catalog.horizon,
         last_frame=LAST_FRAME,
         frame_ms=catalog.clock.frame_ms,
-        sizes=_sizes([*tables.values()]),
-        constants=_constants(catalog, items),
-        landmarks=np.array(inputs.LANDMARKS, np.float32) * catalog.horizon,
-        past_edges=bins.PAST_EDGES,
-        future_edges=bins.FUTURE_EDGES,
-        faction_words=[*map(memory_file.word, catalog.factions), memory_file.UNKNOWN],
-        labelling_of=[*([*rulebook.labellings].index(labelling) for labelling, _ in labels), -1],
-        item_names=[*items, ""],
+        sizes=sizes,
+        state=state,
+        state_structs=(Bounds, Sightings, Belief),
+        tables=[*tables, program.table("cpi_ids", _ids(catalog, items))],
+        factions=[f"&{names[each]}" if each in names else "NULL" for each in catalog.factions.values()],
+        labelling_of=[*([*model.rulebook.labellings].index(labelling) for labelling, _ in labels), NONE],
+        item_names=items,
         label_names=[*(label for _, label in labels), ""],
-        meanings=_meanings(catalog, items),
-        factions=[tables.get(faction) for faction in catalog.factions.values()],
+        faction_words=[*map(memory_file.word, catalog.factions), memory_file.UNKNOWN],
+        row_words=[own + [""] * (sizes["ROWS"] - len(own)) for own in words],
+        signature=memory_file.SIGNATURE,
     )
 
 
 def numbered_items(model: Model) -> list[str]:
     """Factions share the number of a key that they share, so that a Random can be asked about `cloak`."""
-    return list(dict.fromkeys(key for faction in trained_factions(model) for key in faction.by_key))
+    return list(dict.fromkeys(key for faction in model.factions for key in faction.by_key))
 
 
 def numbered_labels(model: Model) -> list[tuple[str, str]]:
@@ -64,7 +98,7 @@ def numbered_labels(model: Model) -> list[tuple[str, str]]:
     labels = (
         (labelling, label)
         for labelling in model.rulebook.labellings
-        for rules in map(model.rulebook.rules, trained_factions(model))
+        for rules in map(model.rulebook.rules, model.factions)
         for label in rules.labels[rules.spans.get(labelling, slice(0))]
     )
     return list(dict.fromkeys(labels))
@@ -82,56 +116,58 @@ def _identifiers(kind: str, names: Iterable[str]) -> list[str]:
     return list(taken)
 
 
-def _record(value: object) -> str:
-    """The initialiser of a struct, on one line."""
-    if isinstance(value, list | tuple):
-        return "{" + ", ".join(map(_record, value)) + "}"
-    return literal(value)
-
-
-def _sizes(tables: Sequence[FactionTables]) -> dict[str, int]:
-    """Each array in the header's structs has room for the largest faction."""
-    most = {name: max(1, *(each.sizes[name] for each in tables)) for name in tables[0].sizes}
-    return most | {"BINS": bins.BINS}
-
-
-def _constants(catalog: Catalog, items: list[str]) -> dict[str, object]:
-    numbers = {
-        "NEARNESS_WIDTH": inputs.NEARNESS_WIDTH * catalog.horizon,
-        "EXACTNESS_WIDTH": inputs.EXACTNESS_WIDTH * catalog.horizon,
-        "LOGIT_RANGE": forecaster.LOGIT_RANGE,
-        "LEAST_ODDS": np.exp(-forecaster.LOGIT_RANGE),
-        "TINY": 1e-30,
-        "LOW": forecaster.LOW,
-        "HIGH": forecaster.HIGH,
-        "GENERAL_GAMES": history.GENERAL_GAMES,
-        "FADING": history.FADING,
-        "TOO_LATE_WEIGHT": predicates.TOO_LATE_WEIGHT,
-        "RAREST": history.RAREST,
+def _state(program: Program, tables: Sequence[Tables]) -> tuple[dict[str, int], str]:
+    """The structs that a bot holds, with room for the largest faction; and the sizes that the header names."""
+    layers = [layer for each in tables for layer in each.network.layers]
+    own = [belief_sizes(each) for each in tables]
+    most = {name: max(1, *(each[name] for each in own)) for name in own[0]}
+    sizes = {
+        "ROWS": most["latest"],
+        "ROSTER_SLOTS": max(each.all_items for each in tables),
+        "LABEL_SLOTS": most["odds"],
+        "MOST_INPUTS": max(layer.inputs for layer in layers),
+        "MOST_OUTPUTS": max(layer.outputs for layer in layers),
     }
-    return {name: np.float32(number) for name, number in numbers.items()} | {
-        "LANES": LANES,
-        "PAST_BINS": bins.PAST_BINS,
-        "PADDED_BINS": padded(bins.BINS),
-        "PADDED_KNOTS": padded(bins.BINS + 1),
-        "REPLAY_INPUTS": inputs.replay_inputs(catalog),
+    structs = [
+        program.struct(Bounds, dict.fromkeys(Bounds._fields, "CPI_ROWS")),
+        program.struct(Sightings, dict.fromkeys(Sightings._fields, "CPI_ROSTER_SLOTS")),
+        program.struct(Belief, most),
+    ]
+    return sizes, "\n\n".join(structs)
+
+
+def _constants(items: list[str]) -> dict[str, float]:
+    """Those that only the hand-written C uses."""
+    limits = "FORMAT_VERSION", "KEPT_GAMES", "MOST_PLAYED", "SIZE_LIMIT_BYTES", "WORD_LIMIT", "NAME_LIMIT"
+    return {
+        **{name: getattr(memory_file, name) for name in limits},
+        **{kind.upper(): number for number, kind in enumerate(get_args(IdKind))},
         "CLOAK": [*items, "cloak"].index("cloak"),
-        "SIGNATURE": memory_file.SIGNATURE,
-        "FORMAT_VERSION": memory_file.FORMAT_VERSION,
-        "KEPT_GAMES": memory_file.KEPT_GAMES,
-        "MOST_PLAYED": memory_file.MOST_PLAYED,
-        "SIZE_LIMIT": memory_file.SIZE_LIMIT_BYTES,
-        "WORD_LIMIT": memory_file.WORD_LIMIT,
-        "NAME_LIMIT": memory_file.NAME_LIMIT,
+        "FIGURES": timings.FIGURES,
+        "LANES": LANES,
+        "WEIGHT_UNIT": WEIGHT_UNIT,
     }
 
 
-def _meanings(catalog: Catalog, items: list[str]) -> list[tuple[int, ...]]:
-    kinds = get_args(IdKind)
+def _ids(catalog: Catalog, items: list[str]) -> Ids:
+    kinds, known = get_args(IdKind), meanings(catalog)
+    count = max((number for _, number, _ in known), default=0) + 1
     rows = [
-        (kinds.index(kind), number, level, items.index(item.key), _SIGNS.index(sign), full, item.build_frames)
-        for (kind, number, level), found in meanings(catalog).items()
+        (
+            kinds.index(kind) * count + number,
+            IdMeaning(
+                level,
+                items.index(item.key),
+                bool(sign),
+                1 if sign == "finished" else NONE,
+                full,
+                item.build_frames,
+            ),
+        )
+        for (kind, number, level), found in known.items()
         for _, item, sign, full in found
         if item.key in items
     ]
-    return [*sorted(rows, key=lambda row: row[:2]), (len(kinds), 0, 0, 0, 0, 0, 0)]
+    rows.sort(key=lambda row: row[0])
+    starts = [bisect_left(rows, place, key=lambda row: row[0]) for place in range(len(kinds) * count + 1)]
+    return Ids(count, np.array(starts, np.int32), [meaning for _, meaning in rows])

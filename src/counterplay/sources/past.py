@@ -13,7 +13,7 @@ from counterplay.strategy.timeline import Timeline
 class Past:
     """The duels of the player who has these names."""
 
-    def __init__(self, names: Sequence[str], library: Library, rulebook: Rulebook, *_: object) -> None:
+    def __init__(self, names: Sequence[str], library: Library, rulebook: Rulebook) -> None:
         self._names, self._rulebook = names, rulebook
         with library.index() as index:
             self._nicknames = index.nicknames

@@ -1,14 +1,16 @@
 """What lies behind a forecast from scouting: which observations moved it, and what to look for next."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from counterplay.strategy.arrays import Floats
+from counterplay.strategy.forecast import Forecast
+from counterplay.strategy.game.clock import Time
 from counterplay.strategy.game.item import Item
-from counterplay.strategy.inference.bins import PAST_BINS
-from counterplay.strategy.observation import Observation
-from counterplay.strategy.opponent import Opponent
+from counterplay.strategy.observation import Observation, observation
+from counterplay.strategy.opponent import ScoutedOpponent
 
 _WORTH_A_LOOK = 0.03
 """A building is looked for only if it is at least this likely to be there, and as likely not to be."""
@@ -39,70 +41,90 @@ class Lookout:
     """The likeliest label then, and its probability. None for a model without labels."""
 
 
-def influences(opponent: Opponent, frame: int) -> list[Influence]:
+@dataclass(frozen=True, slots=True)
+class Advice:
+    """A forecast from scouting, with what moved it and what to look for next."""
+
+    forecast: Forecast
+    influences: list[Influence]
+    lookouts: list[Lookout]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The forecast's keys, and `unseen`, `influences` and `scout_next`."""
+        clock = self.forecast.clock
+        return {
+            **dict.fromkeys(("file", "game", "player")),
+            **self.forecast.to_dict(),
+            "unseen": {each.item.key: each.already for each in self.forecast.unseen},
+            "influences": [
+                {
+                    "observation": each.observation.text(clock),
+                    "label": each.label,
+                    "without": each.without,
+                    "with": each.probability,
+                }
+                for each in self.influences
+            ],
+            "scout_next": [
+                {"item": each.item.key, "there": each.probability, "bits": each.bits}
+                for each in self.lookouts
+            ],
+        }
+
+
+def advise(opponent: ScoutedOpponent, at: Time | None = None) -> Advice:
+    """At a time, or at his last observation. Against a Random, the first thing to scout is his faction."""
+    last = max((each.frame for each in opponent.observations), default=0)
+    frame = last if at is None else opponent.model.catalog.clock.frames(at)
+    forecast = opponent.forecast(frame)
+    if len(forecast.parts) > 1:
+        return Advice(forecast, [], [])
+    return Advice(forecast, influences(opponent, frame), lookouts(opponent, frame))
+
+
+def influences(opponent: ScoutedOpponent, frame: int) -> list[Influence]:
     """The observations up to a frame, those that move the main labelling most coming first."""
-    used = [each for each in opponent.observations if each.frame <= frame]
-    outlook = opponent.outlook([used, *(used[:out] + used[out + 1 :] for out in range(len(used)))], frame)
-    rules = outlook.forecaster.rules
-    found = []
-    for labelling, span in [*rules.spans.items()][:1]:
-        odds = outlook.labels(labelling)
-        for case, each in enumerate(used, 1):
-            place = int(np.abs(odds[:, 0] - odds[:, case]).argmax())
-            without, probability = odds[place, [case, 0]].tolist()
-            found.append(Influence(each, labelling, rules.labels[span][place], without, probability))
+    used, found = [*opponent.log.until(frame)], []
+    for labelling, odds in [*_after(opponent, used, frame).labels.items()][:1]:
+        for place, each in enumerate(used):
+            without = _after(opponent, used[:place] + used[place + 1 :], frame).odds(labelling)
+            _, label = max((abs(odds[label] - without[label]), label) for label in odds)
+            found.append(Influence(each, labelling, label, without[label], odds[label]))
     return sorted(found, key=lambda each: -abs(each.probability - each.without))
 
 
-def lookouts(opponent: Opponent, frame: int) -> list[Lookout]:
+def lookouts(opponent: ScoutedOpponent, frame: int) -> list[Lookout]:
     """The buildings to scout for now, those that would tell the most coming first.
 
     They are ranked by what they tell of the first open labelling; with none, by their own doubt.
     """
-    used = [each for each in opponent.observations if each.frame <= frame]
-    now = opponent.outlook([used], frame)
-    faction, rules = now.forecaster.faction, now.forecaster.rules
-    there = now.cumulative[:, PAST_BINS, 0]
-    rows = [
-        row
-        for row in now.forecaster.timed.values()
-        if row < faction.building_count and _WORTH_A_LOOK < there[row] < 1 - _WORTH_A_LOOK
-    ]
-    items, there = [faction.items[row] for row in rows], there[rows]
-    labelling = next((name for name in rules.spans if now.labels(name).max() < 1), None)
-    if labelling is None or not items:
-        bits = _entropy(np.array([there, 1 - there]))
-        found = [
-            Lookout(*each, None, None) for each in zip(items, there.tolist(), bits.tolist(), strict=True)
-        ]
-        return sorted(found, key=lambda each: -each.bits)
-
-    present, absent = (
-        opponent.outlook(
-            [[*used, Observation.of(verb, item, frame, faction)] for item in items], frame
-        ).labels(labelling)
-        for verb in ("seen", "absent")
-    )
-    mixed = there * present + (1 - there) * absent
-    bits = _entropy(mixed) - there * _entropy(present) - (1 - there) * _entropy(absent)
-    names = rules.labels[rules.spans[labelling]]
-    found = [
-        Lookout(
-            item,
-            float(there[case]),
-            float(bits[case]),
-            _best(names, present[:, case]),
-            _best(names, absent[:, case]),
+    used, faction, found = opponent.log.until(frame), opponent.log.faction, []
+    now = _after(opponent, used, frame)
+    labelling = next((name for name in now.labels if name not in now.settled), None)
+    for timing in now.timings.values():
+        item, there = timing.item, timing.already
+        if item.kind != "building" or not _WORTH_A_LOOK < there < 1 - _WORTH_A_LOOK:
+            continue
+        if labelling is None:
+            found.append(Lookout(item, there, _entropy([there, 1 - there]), None, None))
+            continue
+        present, absent = (
+            _after(opponent, [*used, observation(now.catalog, faction, verb, item.key, frame)], frame).odds(
+                labelling
+            )
+            for verb in ("seen", "absent")
         )
-        for case, item in enumerate(items)
-    ]
+        bits = _entropy([there * present[label] + (1 - there) * absent[label] for label in present])
+        bits -= there * _entropy([*present.values()]) + (1 - there) * _entropy([*absent.values()])
+        found.append(Lookout(item, there, bits, next(iter(present.items())), next(iter(absent.items()))))
     return sorted(found, key=lambda each: -each.bits)
 
 
-def _best(names: list[str], odds: Floats) -> tuple[str, float]:
-    return names[odds.argmax()], float(odds.max())
+def _after(opponent: ScoutedOpponent, observations: Sequence[Observation], frame: int) -> Forecast:
+    """What would be forecast after these observations, in place of his own."""
+    belief, frame = opponent.log.belief(frame, observations)
+    return Forecast([opponent.log.infer(belief, frame)], opponent.log.matchup, frame)
 
 
-def _entropy(odds: Floats) -> Floats:
-    bits: Floats = -(odds * np.log2(np.maximum(odds, 1e-12))).sum(axis=0)
-    return bits
+def _entropy(odds: Sequence[float]) -> float:
+    return float(-np.dot(odds, np.log2(np.maximum(odds, 1e-12))))

@@ -1,22 +1,28 @@
 """The answer for one player at one moment, keyed by name."""
 
-import math
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
 from counterplay.errors import UsageError
-from counterplay.strategy.arrays import Floats
-from counterplay.strategy.game.catalog import Matchup
+from counterplay.strategy.forecaster import Part, curves_of
+from counterplay.strategy.game.catalog import Catalog, Matchup
 from counterplay.strategy.game.clock import Clock, Time
 from counterplay.strategy.game.item import Item
-from counterplay.strategy.inference import bins
-from counterplay.strategy.inference.forecaster import Outlook
+from counterplay.strategy.inference import entries
+from counterplay.strategy.inference.structs import NONE, Doubles
+from counterplay.strategy.inference.timings import FIGURES, probability_by, quantile
+from counterplay.strategy.timeline import Timeline
 
 FOR_RESEARCHERS = ("weber2009",)
 """Labellings that tables and pages for players leave out."""
+
+_FIGURE_NAMES = ("probability", "already", "known", "earliest", "low", "median", "high")
+Figures = tuple[float, float, bool, int, int | None, int | None, int | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,60 +42,52 @@ class Timing:
     median: int | None
     high: int | None
     """The 10%, 50% and 90% quantiles. None for an item that cannot come by the horizon."""
-    _knots: Floats = field(compare=False)
-    _cumulative: Floats = field(compare=False)
-    _now: int
-    _clock: Clock
+    _curves: Doubles = field(compare=False)
+    _forecast: "Forecast" = field(compare=False)
 
     def __repr__(self) -> str:
+        clock = self._forecast.clock
         if self.median is None:
-            return f"Timing({self.item.key}: not before {self._clock.text(self.earliest)})"
-        low, median, high = (self._clock.text(frame or 0) for frame in (self.low, self.median, self.high))
+            return f"Timing({self.item.key}: not before {clock.text(self.earliest)})"
+        low, median, high = (clock.text(frame or 0) for frame in (self.low, self.median, self.high))
         return f"Timing({self.item.key}: {self.probability:.0%}, about {median}, {low} to {high})"
 
     def quantile(self, q: float) -> int | None:
+        """The first frame by which a share `q`, from 0 to 1, of the orders has come."""
         if not 0 <= q <= 1:
             raise UsageError(f"a quantile lies between 0 and 1, and {q!r} does not")
-        return _frame(bins.quantile(self._knots, self._cumulative, q).item())
+        frame = quantile(self._curves.tolist(), len(self._forecast._parts), q)
+        return None if frame == NONE else frame
 
     def by(self, time: Time) -> float:
         """The probability that it is ordered no later than this."""
-        return float(bins.probability_by(self._knots, self._cumulative, self._clock.frames(time)).item())
+        return probability_by(
+            self._curves.tolist(), len(self._forecast._parts), self._forecast.clock.frames(time)
+        )
 
     @property
     def ready(self) -> "Timing":
         """The same, for when it is finished. For a threat, that is with its quickest member's build time."""
-        frames, knots = self.item.build_frames, self._knots + self.item.build_frames
-        already = bins.probability_by(knots, self._cumulative, self._now).item()
-        low, median, high = (
-            None if each is None else each + frames for each in (self.low, self.median, self.high)
-        )
-        return Timing(
-            self.item,
-            self.probability,
-            already,
-            self.known and already == 1,
-            self.earliest + frames,
-            low,
-            median,
-            high,
-            knots,
-            self._cumulative,
-            self._now,
-            self._clock,
-        )
+        return self._forecast._timings([self.item.key], is_ready=True)[self.item.key]
 
-
-def _frame(quantile: float) -> int | None:
-    return None if quantile == -math.inf else int(quantile)
+    def to_dict(self) -> dict[str, Any]:
+        """Its figures, as JSON holds them."""
+        return {name: getattr(self, name) for name in _FIGURE_NAMES}
 
 
 class Forecast:
-    """Which strategy is coming, and when each item will."""
+    """Which strategy is coming, and when each item will.
 
-    def __init__(self, outlook: Outlook, case: int, matchup: Matchup, frame: int) -> None:
-        self._outlook, self._case, self._matchup = outlook, case, matchup
-        self.frame = frame
+    That of a Random has a part for each faction that he may play. A label or an item that a single faction
+    of three has is then a third as likely.
+    """
+
+    def __init__(
+        self, parts: Sequence[Part], matchup: Matchup, frame: int, timeline: Timeline | None = None
+    ) -> None:
+        self._parts, self._matchup, self.frame = parts, matchup, frame
+        self.timeline = timeline
+        """The game that it is about. None for a forecast from scouting."""
 
     def __repr__(self) -> str:
         best = [
@@ -104,112 +102,192 @@ class Forecast:
         return str(self._matchup)
 
     @property
+    def catalog(self) -> Catalog:
+        return self._parts[0].forecaster.catalog
+
+    @property
     def clock(self) -> Clock:
-        return self._outlook.forecaster.catalog.clock
+        return self.catalog.clock
 
     @property
     def window(self) -> int:
         """What "soon" means in this game, in frames: two minutes of Brood War."""
-        return self._outlook.forecaster.catalog.window
+        return self.catalog.window
 
     @property
-    def strategy(self) -> dict[str, float]:
+    def parts(self) -> dict[str, "Forecast"]:
+        """By faction, what would be forecast if he were known to play it."""
+        return {
+            part.forecaster.faction.name: Forecast(
+                [part], Matchup(part.forecaster.faction, self._matchup.opponent), self.frame
+            )
+            for part in self._parts
+        }
+
+    @property
+    def build(self) -> dict[str, float]:
         """Probabilities by name, likeliest first. Empty if the model has no such labelling."""
-        return self._distribution("strategy")
+        return self.odds("build")
+
+    @property
+    def plan(self) -> dict[str, float]:
+        return self.odds("plan")
 
     @property
     def opening(self) -> dict[str, float]:
-        return self._distribution("opening")
+        return self.odds("opening")
+
+    @property
+    def strategy(self) -> dict[str, float]:
+        return self.odds("strategy")
 
     @cached_property
     def labels(self) -> dict[str, dict[str, float]]:
         """The probabilities under every labelling."""
-        return {name: self._distribution(name) for name in self._outlook.forecaster.rules.spans}
+        return {name: self.odds(name) for part in self._parts for name in part.forecaster.rules.spans}
+
+    def odds(self, labelling: str) -> dict[str, float]:
+        """The probabilities under one labelling, likeliest first."""
+        odds: dict[str, float] = {}
+        for part in self._parts:
+            rules = part.forecaster.rules
+            if names := rules.labels_against(self._matchup.opponent, labelling):
+                own = part.labels[rules.spans[labelling]].tolist()
+                for name, place in names:
+                    odds[name] = odds.get(name, 0) + own[place] / len(self._parts)
+        return dict(sorted(odds.items(), key=itemgetter(1), reverse=True))
 
     @property
     def settled(self) -> tuple[str, ...]:
         """The labellings whose answer is already certain."""
-        possible = self._outlook.knowledge.possible[:, self._case]
-        spans = self._outlook.forecaster.rules.spans
-        return tuple(name for name, span in spans.items() if np.count_nonzero(possible[span]) == 1)
+        part, *others = self._parts
+        rules = part.forecaster.rules
+        possible = part.labels[len(rules.labels) :].tolist()
+        return () if others else tuple(name for name, span in rules.spans.items() if sum(possible[span]) == 1)
 
     def timing(self, item: str) -> Timing:
-        return self._timing(self._row(item))
+        """When an item, by any of its names, is first ordered."""
+        return self._timings([item])[item]
 
     def within(self, item: str, span: Time) -> float:
         """The probability that an item has been ordered when this span from now is over."""
-        return float(
-            self._outlook.ordered_by(self._row(item), self.frame + self.clock.frames(span))[self._case]
-        )
+        curves = curves_of(self._parts, self._rows([item]), is_ready=False)
+        return probability_by(curves.tolist(), len(self._parts), self.frame + self.clock.frames(span))
 
     @cached_property
     def timings(self) -> dict[str, Timing]:
-        return {key: self._timing(row) for key, row in self._outlook.forecaster.timed.items()}
+        """Of every item that the model can time, by its key."""
+        return self._timings(self._timed)
 
     @property
     def threats(self) -> dict[str, Timing]:
-        timed = self._outlook.forecaster.timed
-        return {
-            item.key: self.timing(item.key) for item in self._matchup.faction.threats if item.key in timed
-        }
+        return self._timings(self._threats)
 
     @property
     def unseen(self) -> list[Timing]:
         """What is more likely than not there already, although nothing proves it. Likeliest first."""
-        there = [each for each in self._notable() if each.already >= 0.5]
-        return sorted(there, key=lambda timing: -timing.already)
+        return sorted((each for each in self._notable if each.already >= 0.5), key=lambda each: -each.already)
 
     @property
     def expected(self) -> list[Timing]:
         """What is probably not there yet, but will be by the horizon. Soonest first."""
-        coming = [each for each in self._notable() if each.already < 0.5]
-        return sorted(coming, key=lambda timing: timing.median or 0)
-
-    def _timing(self, row: int) -> Timing:
-        outlook, own = self._outlook, (row, slice(None), self._case, None)
-        probability, already, earliest, latest, *quantiles = outlook.figures[row, self._case].tolist()
-        low, median, high = map(_frame, quantiles)
-        return Timing(
-            self._matchup.faction.items[row],
-            probability,
-            already,
-            latest < math.inf,
-            int(earliest),
-            low,
-            median,
-            high,
-            outlook.knots[own],
-            outlook.cumulative[own],
-            self.frame,
-            outlook.forecaster.catalog.clock,
+        return sorted(
+            (each for each in self._notable if each.already < 0.5), key=lambda each: each.median or 0
         )
 
-    def _notable(self) -> list[Timing]:
-        likely = self._outlook.cumulative[:, -1, self._case] >= 0.5
-        timings = [self._timing(row) for row in self._outlook.forecaster.timed.values() if likely[row]]
-        # An expansion would only repeat the hall that makes it, and threats are told apart.
-        repeats = (each.item.members or each.item.place == "natural" for each in timings)
-        return [
-            each
-            for each, again in zip(timings, repeats, strict=True)
-            if not (again or each.known or each.item.minor)
-        ]
-
-    def _distribution(self, labelling: str) -> dict[str, float]:
-        names = self._outlook.forecaster.rules.labels_against(self._matchup.opponent, labelling)
-        if not names:
-            return {}
-        odds = self._outlook.labels(labelling)[:, self._case].tolist()
-        return dict(sorted([(name, odds[place]) for name, place in names], key=itemgetter(1), reverse=True))
-
-    def _row(self, name: str) -> int:
-        forecaster = self._outlook.forecaster
-        item = forecaster.catalog.item(forecaster.faction, name)
-        if item.is_given:
-            ordered = next(each.key for each in forecaster.faction.items if each.type == item.type)
-            raise UsageError(f"{name!r} is there from the start: the first that is ordered is {ordered!r}")
-        if item.key not in forecaster.timed:
-            raise UsageError(
-                f"{name!r} cannot be timed: the games that this model learned from do not cover it"
+    def to_dict(self, *, labels: bool = True, timings: bool | Sequence[str] = True) -> dict[str, Any]:
+        """As JSON holds it, with times in frames. `timings` is all, none, or some by name."""
+        game = self.timeline
+        record: dict[str, Any] = {"file": game.file, "game": game.game, "player": game.player} if game else {}
+        record |= {"matchup": self.matchup, "frame": self.frame, "settled": self.settled}
+        record |= {name: self.labels.get(name, {}) for name in ("build", "plan", "opening", "strategy")}
+        if labels:
+            record["labels"] = self.labels
+        if timings:
+            names = self._timed if timings is True else timings
+            threats = [
+                name
+                for name in names
+                if name in self._threats or (timings is not True and self._item(name).members)
+            ]
+            record["timing"], record["threats_ready"] = (
+                self._records(names, False),
+                self._records(threats, True),
             )
-        return forecaster.timed[item.key]
+            for name, ready in record["threats_ready"].items():
+                record["timing"][name]["ready"] = ready
+        return record
+
+    @cached_property
+    def _timed(self) -> list[str]:
+        return [*{key: None for part in self._parts for key in part.forecaster.timed}]
+
+    @cached_property
+    def _threats(self) -> list[str]:
+        keys = (
+            (item.key, part.forecaster) for part in self._parts for item in part.forecaster.faction.threats
+        )
+        return [*{key: None for key, forecaster in keys if key in forecaster.timed}]
+
+    @cached_property
+    def _notable(self) -> list[Timing]:
+        # An expansion would only repeat the hall that makes it, and threats are told apart.
+        items = self._matchup.faction.items if len(self._parts) == 1 else ()
+        keys = [item.key for item in items if not (item.minor or item.members or item.place == "natural")]
+        timings = self._timings([key for key in keys if key in self._parts[0].forecaster.timed])
+        return [each for each in timings.values() if each.probability >= 0.5 and not each.known]
+
+    def _timings(self, names: Sequence[str], is_ready: bool = False) -> dict[str, Timing]:
+        curves, figures = self._figures(names, is_ready)
+        each = zip(names, figures, curves.reshape(len(names), -1) if names else (), strict=True)
+        return {name: Timing(self._item(name), *own, curve, self) for name, own, curve in each}
+
+    def _records(self, names: Sequence[str], is_ready: bool) -> dict[str, dict[str, Any]]:
+        figures = self._figures(names, is_ready)[1]
+        return {
+            name: dict(zip(_FIGURE_NAMES, own, strict=True)) for name, own in zip(names, figures, strict=True)
+        }
+
+    def _figures(self, names: Sequence[str], is_ready: bool) -> tuple[Doubles, Iterable[Figures]]:
+        curves, figures = curves_of(self._parts, self._rows(names), is_ready), np.empty(len(names) * FIGURES)
+        self._parts[0].forecaster.run(
+            entries.summarise_rows, curves, len(self._parts), float(self.frame), figures
+        )
+        table = figures.reshape(-1, FIGURES).T
+        probability, already = table[:2].tolist()
+        known, earliest, *quantiles = table[2:].astype(int).tolist()
+        low, median, high = ([None if frame == NONE else frame for frame in each] for each in quantiles)
+        return curves, zip(probability, already, map(bool, known), earliest, low, median, high, strict=True)
+
+    def _rows(self, names: Sequence[str]) -> list[list[int]]:
+        """By part and name. A faction that lacks an item never orders it."""
+        rows = []
+        for forecaster in (part.forecaster for part in self._parts):
+            timed, find = forecaster.timed, forecaster.faction.find
+            rows.append(
+                [
+                    timed[name] if name in timed else timed.get(getattr(find(name), "key", ""), NONE)
+                    for name in names
+                ]
+            )
+        if all(NONE in own for own in rows):
+            for name, *own in zip(names, *rows, strict=True):
+                if max(own) == NONE:
+                    raise self._untimed(name)
+        return rows
+
+    def _item(self, name: str) -> Item:
+        if len(self._parts) == 1:
+            return self.catalog.item(self._matchup.faction, name)
+        first, *others = self.catalog.items([part.forecaster.faction for part in self._parts], name).values()
+        return first if all(each.name == first.name for each in others) else replace(first, name=first.key)
+
+    def _untimed(self, name: str) -> UsageError:
+        factions = [part.forecaster.faction for part in self._parts]
+        for faction, item in self.catalog.items(factions, name).items():
+            if item.is_given:
+                ordered = faction.first_ordered(item).key
+                return UsageError(
+                    f"{name!r} is there from the start: the first that is ordered is {ordered!r}"
+                )
+        return UsageError(f"{name!r} cannot be timed: the games that this model learned from do not cover it")

@@ -12,21 +12,22 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from counterplay.errors import InputError, UsageError
-from counterplay.files import StrPath, named, write_atomically
-from counterplay.strategy.arrays import Floats
+from counterplay.files import StrPath, named
+from counterplay.outputs import MODEL, write_output
+from counterplay.strategy.evidence import Evidence, from_replays
 from counterplay.strategy.forecast import Forecast
+from counterplay.strategy.forecaster import Batch, BatchCase, Forecaster
 from counterplay.strategy.game.catalog import Catalog, Faction
 from counterplay.strategy.game.clock import Time
 from counterplay.strategy.history import History
-from counterplay.strategy.inference.evidence import Evidence, from_replays
-from counterplay.strategy.inference.forecaster import Forecaster, Outlook
+from counterplay.strategy.inference.entries import Floats
 from counterplay.strategy.inference.network import Weights
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.sides import stack
 from counterplay.strategy.timeline import Timeline
 
-FORMAT_VERSION = 2
-BATCH_CASES = 512
+FORMAT_VERSION = 3
+BATCH_CASES = 500
 """This many cases at a time keep every array in the processor's cache."""
 
 _HALF_PRECISION = ("first", "second", "labels", "timing", "direct", "sway")
@@ -55,6 +56,11 @@ class Model:
             f"Model({self.catalog.name!r}, {list(self.weights)}, trained on {len(self.fingerprints):,} sides)"
         )
 
+    @property
+    def factions(self) -> list[Faction]:
+        """Those that it was trained on, in the catalog's order."""
+        return [faction for name, faction in self.catalog.factions.items() if name in self.weights]
+
     def forecaster(self, faction: Faction) -> Forecaster:
         if faction.name not in self._forecasters:
             if faction.name not in self.weights:
@@ -68,17 +74,16 @@ class Model:
     def was_trained_on(self, timeline: Timeline) -> bool:
         return timeline.fingerprint(self.catalog.faction(timeline.faction)) in self._fingerprint_set
 
-    def outlook(
-        self,
-        faction: Faction,
-        evidence: Evidence,
-        frames: Floats,
-        history: History | None = None,
-    ) -> Outlook:
+    def batch(
+        self, faction: Faction, evidence: Evidence, frames: Floats, history: History | None = None
+    ) -> Batch:
         """The answers as arrays, for evidence as arrays."""
-        forecaster = self.forecaster(faction)
-        tilt = history.tilt(forecaster, evidence.opponent, evidence.era) if history else None
-        return Outlook(forecaster, forecaster.inputs.digest(evidence), frames, tilt)
+        forecaster, tilts = self.forecaster(faction), None
+        if history:
+            settings = [*zip(evidence.opponent.tolist(), evidence.era.tolist(), strict=True)]
+            by_setting = {each: history.tilt(forecaster, *each) for each in set(settings)}
+            tilts = np.array([by_setting[each] for each in settings])
+        return Batch(forecaster, evidence, frames, tilts)
 
     def forecast(
         self, timelines: Sequence[Timeline], at: Time | Sequence[Time], history: History | None = None
@@ -98,13 +103,23 @@ class Model:
                 raise UsageError(f"there is no {clock.text(frame)} in a game of {clock.text(timeline.end)}")
         forecasts: dict[int, Forecast] = {}
         for faction, places in self.batches(timelines):
-            sides = stack([timelines[place] for place in places], self.catalog, faction)
-            moments = np.array([frames[place] for place in places], np.float32)
-            outlook = self.outlook(faction, from_replays(sides, moments), moments, history)
-            matchups = outlook.forecaster.matchups
-            for case, (place, opponent) in enumerate(zip(places, sides.opponent.tolist(), strict=True)):
-                forecasts[place] = Forecast(outlook, case, matchups[opponent], frames[place])
+            own, at = [timelines[place] for place in places], [frames[place] for place in places]
+            sides, moments = stack(own, self.catalog, faction, at), np.array(at, np.float32)
+            batch = self.batch(faction, from_replays(sides, moments), moments, history)
+            matchups = batch.forecaster.matchups
+            for case, opponent in enumerate(sides.opponent.tolist()):
+                forecasts[places[case]] = Forecast(
+                    (BatchCase(batch, case),), matchups[opponent], at[case], own[case]
+                )
         return [forecasts[place] for place in range(len(timelines))]
+
+    def forecast_through(
+        self, timeline: Timeline, steps: int = 10, history: History | None = None
+    ) -> list[Forecast]:
+        """Forecasts from the start of a game to its end, `steps` to a horizon: in Brood War, one a minute."""
+        step = max(self.catalog.horizon / steps, 1)
+        frames = [round(count * step) for count in range(int(timeline.last_frame / step) + 1)]
+        return self.forecast([timeline] * len(frames), frames, history)
 
     def batches(self, timelines: Sequence[Timeline]) -> Iterator[tuple[Faction, list[int]]]:
         """The positions of the timelines, a few hundred of one faction at a time."""
@@ -113,6 +128,7 @@ class Model:
                 yield faction, places[start : start + BATCH_CASES]
 
     def save(self, path: StrPath) -> None:
+        """Write it to a file, whole or not at all. A file that is no model is not replaced."""
         arrays = {
             f"{faction}/{name}": array
             for faction, each in self.weights.items()
@@ -123,7 +139,7 @@ class Model:
         about = {"format": "counterplay model", "version": FORMAT_VERSION, "game": game}
         about["checksum"] = _checksum(game, arrays)
         arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-        write_atomically(path, safetensors.numpy.save(arrays, {"counterplay": json.dumps(about)}))
+        write_output(path, MODEL, safetensors.numpy.save(arrays, {"counterplay": json.dumps(about)}))
 
     @cached_property
     def _fingerprint_set(self) -> frozenset[int]:
@@ -148,6 +164,8 @@ def read_model(path: StrPath) -> Model:
             if about["checksum"] != _checksum(about["game"], arrays):
                 raise InputError("is a damaged model: its checksum is wrong")
             game = json.loads(about["game"])
+            if about["version"] < 3 and game["catalog"].get("name") == "Brood War":
+                game["catalog"]["starting_supply"] = 4
             rulebook = Rulebook(Catalog(game["catalog"]), game["labellings"])
             fingerprints = arrays.pop("fingerprints")
         except (safetensors.SafetensorError, ValueError, KeyError, TypeError, AttributeError) as error:

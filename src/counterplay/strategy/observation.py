@@ -1,7 +1,8 @@
 """One thing that a scout noticed: as a record, and as a player types it."""
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Literal
 
@@ -24,9 +25,11 @@ _TYPED = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_QUICKEST_PACE = 0.75
+"""No economy pays for more than one copy of a building in this share of its build time, over a whole game."""
 _LONGEST_TEXT = 200
 _FORMS = (
-    "'lair@3:40', 'spire 60%@4:10', 'lair by 5:00', '3 hatch@3:30', 'nexus natural@3:00', "
+    "'lair@3:40', 'spire 60%@4:10', 'lair by 5:00', '3 hatch@3:30', '9 pool@1:10', 'nexus natural@3:00', "
     "'ordered:lair@3:40' or 'no lair@3:00'"
 )
 
@@ -42,18 +45,14 @@ class Observation:
     """The share that was built: 1 for finished, None if it was not noted."""
     where: Place | None = None
     unit_id: int | None = None
-
-    @classmethod
-    def of(cls, verb: Verb, item: Item, frame: int, faction: Faction) -> "Observation":
-        """The third Hatchery is three Hatcheries, and an expansion is a Hatchery at the natural."""
-        if item.kind != "building":
-            return cls(verb, item, frame)
-        return cls(verb, faction.by_key[item.of or item.type], frame, item.copy, where=item.place)
+    supply: int | None = None
+    """The supply at which he began it, as in `12 hatch`."""
 
     def text(self, clock: Clock) -> str:
         """As it would be typed."""
         words = {"seen": "", "ordered": "ordered:", "absent": "no "}[self.verb]
-        words += f"{self.count} {self.item.type}" if self.count > 1 else self.item.key
+        number = self.supply or self.count
+        words += f"{number} {self.item.type}" if number > 1 else self.item.key
         words += f" {self.where}" if self.where else ""
         if self.progress == 1:
             return f"{words} by {clock.text(self.frame)}"
@@ -69,7 +68,7 @@ def observation(
     at: Time,
     count: int = 1,
     progress: float | None = None,
-    where: str | None = None,
+    where: Place | None = None,
     unit_id: int | None = None,
 ) -> Observation:
     """An observation from what a person or a program says, checked."""
@@ -84,9 +83,11 @@ def observation(
         raise UsageError("only a sighting can say how far an item was built")
     if unit_id is not None and not isinstance(unit_id, int | Integral):
         raise UsageError(f"a unit's id is a whole number, not {unit_id!r}")
-    plain = Observation.of(verb, item, catalog.clock.frames(at), faction)
-    place = (plain.where or where) if item.kind == "building" else None
-    return Observation(verb, plain.item, plain.frame, max(plain.count, int(count)), progress, place, unit_id)
+    frame = catalog.clock.frames(at)
+    if item.kind != "building":
+        return Observation(verb, item, frame, int(count), progress, None, unit_id)
+    plain = faction.by_key[item.of or item.type]
+    return Observation(verb, plain, frame, max(item.copy, int(count)), progress, item.place or where, unit_id)
 
 
 def is_observation(text: str) -> bool:
@@ -105,15 +106,29 @@ def parse_observation(catalog: Catalog, faction: Faction, text: str) -> Observat
     name, count = typed["name"], int(typed["count"] or 1)
     if faction.find(typed["phrase"]):  # The number in "2nd base" is no count.
         name, count = typed["phrase"], 1
-    where = typed["where"] and {"nat": "natural"}.get(typed["where"].lower(), typed["where"].lower())
+    where = next((place for place in PLACES if place.startswith((typed["where"] or "?").lower())), None)
     progress = 1.0 if typed["finished"] else float(typed["percent"]) / 100 if typed["percent"] else None
     verb: Verb = "ordered" if typed["ordered"] else "absent" if typed["absent"] else "seen"
     if verb == "absent" and typed["finished"]:  # "no lair by 3:00" means no more than "no lair@3:00".
         progress = None
     try:
-        return observation(catalog, faction, verb, name, typed["time"], count, progress, where)
+        said = observation(catalog, faction, verb, name, typed["time"], count, progress, where)
     except UsageError as error:
         raise UsageError(f"in {text!r}: {error}") from None
+    if catalog.starting_supply and count >= catalog.starting_supply and count > _most_by(said, faction):
+        return replace(said, count=1, supply=count)
+    return said
+
+
+def _most_by(said: Observation, faction: Faction) -> float:
+    """How many of a building he can have by then. Past that, a number before it is his supply."""
+    item = said.item
+    if item.kind != "building":
+        return math.inf
+    if faction.is_unique(item):
+        return 1
+    since = said.frame - faction.prerequisites.earliest[faction.row[faction.first_ordered(item).key]]
+    return item.starts_with + 1 + since / max(_QUICKEST_PACE * item.build_frames, 1)
 
 
 def _parts(text: str) -> re.Match[str]:

@@ -1,29 +1,22 @@
 """An opponent under fog of war: one live object that is told what was seen, and asked what is coming."""
 
-from collections.abc import Sequence
 from operator import attrgetter
 
 from counterplay.errors import UsageError
 from counterplay.strategy.forecast import Forecast
-from counterplay.strategy.game.catalog import Faction, Matchup
+from counterplay.strategy.game.catalog import RANDOM, Faction, Matchup
 from counterplay.strategy.game.clock import Time
-from counterplay.strategy.game.item import Place
+from counterplay.strategy.game.item import Item, Place
 from counterplay.strategy.history import History
-from counterplay.strategy.inference.bounding import missable
-from counterplay.strategy.inference.forecaster import Outlook
+from counterplay.strategy.inference.structs import NEVER
 from counterplay.strategy.model import Model
-from counterplay.strategy.notebook import Notebook
 from counterplay.strategy.observation import Observation, Verb, names_in, observation, parse_observation
-from counterplay.strategy.unknown_faction import (
-    RANDOM,
-    MixedForecast,
-    matchup_or_random,
-    no_such_item,
-    trained_factions,
-)
+from counterplay.strategy.scouting_log import ScoutingLog
 
 
-class Opponent:
+class ScoutedOpponent:
+    """`counterplay.Opponent` is this, with the bundled model as its default."""
+
     def __init__(
         self,
         matchup: str,
@@ -32,22 +25,21 @@ class Opponent:
         era: str | None = None,
         history: History | None = None,
         strict: bool = True,
+        compiled: bool = True,
     ) -> None:
-        """`matchup` names this opponent first: `ZvT` is a Zerg who faces a Terran, and `RvT` a Random.
-
-        With `strict`, an observation that the game cannot produce is refused. Without, it is moved to the
-        nearest time that the game can: a bot has nobody to correct it.
-        """
         self.model, self._catalog, self._strict = model, model.catalog, strict
-        self._stated = matchup_or_random(model.catalog, matchup)
+        self._stated = model.catalog.matchup(matchup, or_random=True)
         self.era = model.catalog.era(era)
-        factions = trained_factions(model) if self._stated.faction is RANDOM else [self._stated.faction]
-        self._notebooks = [
-            Notebook(model.forecaster(each), Matchup(each, self._stated.opponent), self.era, history)
-            for each in factions
+        factions = model.factions if self._stated.faction is RANDOM else [self._stated.faction]
+        forecasters = [*map(model.forecaster, factions)]
+        for forecaster in forecasters if compiled else ():
+            forecaster.compile()
+        self._logs = [
+            ScoutingLog(each, Matchup(each.faction, self._stated.opponent), self.era, history)
+            for each in forecasters
         ]
-        self._ruled_out: dict[Notebook, int] = {}
-        """For a Random: the frame from which he is known not to play a notebook's faction."""
+        self._ruled_out: dict[ScoutingLog, int] = {}
+        """For a Random: the frame from which he is known not to play a log's faction."""
 
     def __repr__(self) -> str:
         typed = [each.text(self._catalog.clock) for each in self.observations]
@@ -62,16 +54,16 @@ class Opponent:
     @property
     def factions(self) -> tuple[Faction, ...]:
         """Those that he may still be playing."""
-        return tuple(notebook.faction for notebook in self._possible())
+        return tuple(log.faction for log in self._possible())
 
     @property
     def observations(self) -> tuple[Observation, ...]:
         """Earliest first. Of a bot's many, only those that told something new."""
-        noted = (each for notebook in self._possible() for each in notebook.observations)
+        noted = (each for log in self._possible() for each in log.observations)
         return tuple(sorted(noted, key=attrgetter("frame")))
 
     @property
-    def notebook(self) -> Notebook:
+    def log(self) -> ScoutingLog:
         """His observations and their bounds, once his faction is known."""
         first, *others = self._possible()
         if others:
@@ -105,46 +97,37 @@ class Opponent:
         if where not in ("main", "natural"):
             raise UsageError(f"{where!r} is not a place to look over: those are main and natural")
         if len(self.factions) == 1:  # Otherwise nothing was there at all, and it was not his base.
-            for item in self.notebook.not_yet_seen(missable(self.notebook.faction, where)):
-                self.absent(item.key, at, where=where)
+            faction, latest = self.log.faction, self.log.known().given.latest
+            for item in missable(faction, where):
+                if latest[faction.row[item.key]] == NEVER:
+                    self.absent(item.key, at, where=where)
 
     def observe(self, *typed: str) -> None:
         """Observations as players type them: `lair@3:40`, `3 hatch@3:30`, `no den@3:00`."""
         for text in typed:
-            notebooks = self._knowing(*names_in(text))
-            self._add(
-                {each: parse_observation(self._catalog, each.faction, text) for each in notebooks}, text
-            )
-
-    def add(self, new: Observation, text: str | None = None) -> None:
-        own = [each for each in self._notebooks if each.faction.by_key.get(new.item.key) is new.item]
-        self._add(dict.fromkeys(own or self._knowing(new.item.key), new), text)
+            logs = self._knowing(*names_in(text))
+            self._add({each: parse_observation(self._catalog, each.faction, text) for each in logs}, text)
 
     def forecast(self, at: Time) -> Forecast:
         """From the observations up to this time. Later ones play no part."""
         frame = self._catalog.clock.frames(at)
-        if len(self._notebooks) == 1:
-            return self._notebooks[0].forecast(frame)
-        possible = [each for each in self._notebooks if frame < self._ruled_out.get(each, frame + 1)]
-        parts = [each.forecast(frame) for each in possible]
-        if (latest := max(part.frame for part in parts)) > frame:
-            parts = [each.forecast(latest) for each in possible]
-        return MixedForecast(parts, self._stated) if len(parts) > 1 else parts[0]
+        logs = [each for each in self._logs if frame < self._ruled_out.get(each, NEVER)]
+        beliefs, frames = zip(*[each.belief(frame) for each in logs], strict=True)
+        frame = max(frames)
+        parts = [each.infer(belief, frame) for each, belief in zip(logs, beliefs, strict=True)]
+        return Forecast(parts, self._stated if logs[1:] else logs[0].matchup, frame)
 
-    def outlook(self, cases: Sequence[Sequence[Observation]], frame: int) -> Outlook:
-        """What would be forecast after each of several sets of observations, in place of its own."""
-        return self.notebook.outlook(cases, frame)
+    def _possible(self) -> list[ScoutingLog]:
+        return [each for each in self._logs if each not in self._ruled_out]
 
-    def _possible(self) -> list[Notebook]:
-        return [each for each in self._notebooks if each not in self._ruled_out]
-
-    def _knowing(self, *names: str) -> list[Notebook]:
-        """The notebooks whose faction has an item of one of these names. A lone one words its own error."""
-        if len(self._notebooks) == 1:
-            return self._notebooks
-        if knowing := [each for each in self._notebooks if any(map(each.faction.find, names))]:
-            return knowing
-        raise no_such_item(self._catalog, self.factions, names[0])
+    def _knowing(self, *names: str) -> list[ScoutingLog]:
+        """The logs whose faction has an item of one of these names. A lone one words its own error."""
+        if len(self._logs) == 1:
+            return self._logs
+        knowing = [each for each in self._logs if any(map(each.faction.find, names))]
+        if not knowing:
+            self._catalog.items([each.faction for each in self._logs], names[0])
+        return knowing
 
     def _note(
         self,
@@ -165,7 +148,7 @@ class Opponent:
             }
         )
 
-    def _add(self, readings: dict[Notebook, Observation], text: str | None = None) -> None:
+    def _add(self, readings: dict[ScoutingLog, Observation], text: str | None = None) -> None:
         """One observation, as each faction that has its item would read it. A sighting rules out the rest."""
         new = next(iter(readings.values()))
         if new.verb != "absent":
@@ -173,13 +156,23 @@ class Opponent:
             if all(faults.values()):
                 fault = faults[min(faults, key=self._ruled_out.__contains__)]
                 raise UsageError(f"{text or new.text(self._catalog.clock)!r} cannot be: {fault}")
-            for each in self._notebooks:
+            for each in self._logs:
                 if each not in readings or (faults[each] and each not in self._ruled_out):
                     self._ruled_out[each] = min(self._ruled_out.get(each, new.frame), new.frame)
-        for notebook, reading in readings.items():
-            notebook.add(reading)
+        for log, reading in readings.items():
+            log.add(reading)
 
-    def _fault(self, notebook: Notebook, new: Observation) -> str | None:
-        if notebook in self._ruled_out:
+    def _fault(self, log: ScoutingLog, new: Observation) -> str | None:
+        if log in self._ruled_out:
             return f"other sightings show that he is {' or '.join(each.name for each in self.factions)}"
-        return notebook.impossibility(new) if self._strict else None
+        return log.impossibility(new) if self._strict else None
+
+
+def missable(faction: Faction, place: Place) -> list[Item]:
+    """The buildings whose absence a look at a whole place tells. At the natural, a hall is the expansion."""
+    buildings = faction.items[: faction.building_count]
+    plain = [item for item in buildings if not item.of]
+    if place == "main":
+        return plain
+    others = [item for item in plain if item.counts_as or not faction.placed(item, place)]
+    return [*others, *(item for item in buildings if item.place == place and item.copy == 1)]

@@ -6,12 +6,17 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.strategy.arrays import NEVER
+from counterplay.strategy.evidence import Evidence, from_replays
 from counterplay.strategy.game.catalog import Catalog, Faction, Matchup
 from counterplay.strategy.game.rules import Rules, Trees
-from counterplay.strategy.inference.evidence import from_replays
+from counterplay.strategy.inference.entries import allow_many
+from counterplay.strategy.inference.runner import Runner
+from counterplay.strategy.inference.tables import tables_of
 from counterplay.strategy.sides import Sides, stack
 from counterplay.strategy.timeline import Timeline
+
+_PLAIN_CASES = 1000
+"""Labelling is quick even as plain Python."""
 
 Labels = dict[str, str | None]
 """A label for each labelling; None where the game ended before it was settled."""
@@ -22,6 +27,7 @@ class Rulebook:
         self.catalog = catalog
         self.labellings = labellings
         self._rules: dict[str, Rules] = {}
+        self._runners: dict[str, Runner] = {}
 
     def __repr__(self) -> str:
         return f"Rulebook({self.catalog.name!r}, labellings={list(self.labellings)})"
@@ -32,16 +38,15 @@ class Rulebook:
         return self._rules[faction.name]
 
     def matchup_of(self, timeline: Timeline) -> Matchup:
-        return Matchup(
-            self.catalog.faction(timeline.faction), self.catalog.factions.get(timeline.opponent or "")
-        )
+        faction = self.catalog.faction
+        return Matchup(faction(timeline.faction), faction(timeline.opponent) if timeline.opponent else None)
 
     def by_faction(self, timelines: Sequence[Timeline]) -> dict[Faction, list[int]]:
         """The positions of each faction's timelines."""
-        positions: dict[str, list[int]] = {}
+        positions: dict[Faction, list[int]] = {}
         for place, timeline in enumerate(timelines):
-            positions.setdefault(timeline.faction, []).append(place)
-        return {self.catalog.faction(name): places for name, places in positions.items()}
+            positions.setdefault(self.catalog.faction(timeline.faction), []).append(place)
+        return positions
 
     def label(self, timelines: Sequence[Timeline]) -> list[Labels]:
         """What each timeline settles. Many at once cost far less than one at a time."""
@@ -59,6 +64,13 @@ class Rulebook:
     def outcomes(self, timelines: Sequence[Timeline], faction: Faction) -> NDArray[np.bool_]:
         """For each label and timeline, whether it is still possible at the end."""
         possible = self.possible_at_end(stack(timelines, self.catalog, faction), faction)
+        spans = self.rules(faction).spans
+        if by_orders := [spans[name] for name in self.catalog.labelled_by_orders if name in spans]:
+            as_ordered = self.possible_at_end(
+                stack(timelines, self.catalog, faction, as_ordered=True), faction
+            )
+            for span in by_orders:
+                possible[span] = as_ordered[span]
         return self.with_given_labels(possible, timelines, faction)
 
     def with_given_labels(
@@ -72,13 +84,29 @@ class Rulebook:
                     possible[span, case] = [each == label for each in rules.labels[span]]
         return possible
 
+    def possible(
+        self, faction: Faction, evidence: Evidence, final: NDArray[np.bool_] | None = None
+    ) -> NDArray[np.bool_]:
+        """For each label and case, whether the evidence still allows it. A lone possible label is certain.
+
+        `final` marks, by item and case, what will never be ordered if it has not been.
+        """
+        if faction.name not in self._runners:
+            self._runners[faction.name] = Runner(
+                tables_of(self.catalog, faction, self.rules(faction), {}), _PLAIN_CASES
+            )
+        run, cases = self._runners[faction.name], len(evidence.view)
+        possible = np.empty((run.tables.labels, cases), bool)
+        final = np.zeros(evidence.latest.shape, bool) if final is None else np.ascontiguousarray(final)
+        run.expect(cases)
+        run(allow_many, run.new_belief(), evidence.asked_at(np.zeros(1, np.float32)), possible, final)
+        return possible
+
     def possible_at_end(self, sides: Sides, faction: Faction) -> NDArray[np.bool_]:
-        rules = self.rules(faction)
-        evidence = from_replays(sides, sides.end).tightened(faction.prerequisites)
-        possible = rules.possible(evidence.earliest, evidence.latest, sides.opponent)
+        rules, evidence = self.rules(faction), from_replays(sides, sides.end)
+        possible = self.possible(faction, evidence)
         if rules.closed:
-            never = sides.covered & sides.over & (evidence.latest == NEVER)
-            final = rules.possible(np.where(never, NEVER, evidence.earliest), evidence.latest, sides.opponent)
+            final = self.possible(faction, evidence, sides.covered & sides.over)
             for name in rules.closed:
                 possible[rules.spans[name]] = final[rules.spans[name]]
         return possible

@@ -11,11 +11,20 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.strategy.arrays import Floats
+from counterplay.strategy.evidence import (
+    EARLIEST,
+    LATEST,
+    NOT_AT_NATURAL,
+    NOT_IN_MAIN,
+    Evidence,
+    from_replays,
+    no_bounds,
+)
 from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.game.item import PLACES
-from counterplay.strategy.inference import evidence as layers
-from counterplay.strategy.inference.evidence import DATED_WITHIN, WALK, Evidence, from_replays, no_bounds
+from counterplay.strategy.inference.entries import Floats
+from counterplay.strategy.inference.observations import DATED_WITHIN, WALK
+from counterplay.strategy.inference.structs import NEVER, SCOUTED
 from counterplay.strategy.sides import Sides
 
 Range = tuple[float, float]
@@ -35,12 +44,12 @@ class Scene:
     places: NDArray[np.int8]
 
 
-class View(Protocol):
+class Fog(Protocol):
     def __call__(self, scene: Scene, frames: Floats, rng: np.random.Generator) -> Evidence: ...
 
 
 @dataclass(frozen=True, slots=True)
-class Replay:
+class NoFog:
     """No fog: every order, and with it what was not ordered."""
 
     def __call__(self, scene: Scene, frames: Floats, rng: np.random.Generator) -> Evidence:
@@ -59,12 +68,12 @@ class Glimpses:
         draw = _Draws(rng, first.shape)
         delay = np.floor(draw.each() * draw.per_case(self.longest_delay) * scene.horizon)
         shown = (draw.each() >= draw.per_case(self.hidden)) & (first + delay <= frames)
-        # A threat is not a thing to see: it is known through its members alone.
-        shown[[scene.faction.row[threat.key] for threat in scene.faction.threats]] = False
+        # A threat is known through its members alone, and supply is not a thing to see.
+        shown[[item.kind in ("threat", "supply") for item in scene.faction.items]] = False
         bounds = no_bounds(*first.shape)
-        np.copyto(bounds[layers.LATEST], first + delay, where=shown)
+        np.copyto(bounds[LATEST], first + delay, where=shown)
         if self.longest_delay == (0, 0):
-            np.copyto(bounds[layers.EARLIEST], first, where=shown)
+            np.copyto(bounds[EARLIEST], first, where=shown)
         return _scouted(bounds, scene.sides)
 
 
@@ -114,7 +123,7 @@ class Visits:
         notes_absence = (draw.each() < absences * visibility**2) & scene.sides.covered
 
         bounds = no_bounds(*first.shape)
-        latest = bounds[layers.LATEST]
+        latest = bounds[LATEST]
         met = np.floor(shows + draw.exponential(first.shape) * np.float32(0.1 * horizon))
         on_map = ~is_building & (draw.each() < 2 * visibility * draw.per_case(self.met_on_map))
         np.copyto(latest, met - build * tells_finished, where=on_map & notes_sighting & (met <= frames))
@@ -139,13 +148,11 @@ class Visits:
                 & (1 - luck > OVERLOOKED_AS_ABSENT * (1 - chance))
             )
             missing = notes_absence & ~seen & ~unsure
-            for layer, looked in (layers.ABSENT_FROM_MAIN, in_main), (layers.ABSENT_FROM_NATURAL, in_natural):
+            for layer, looked in (NOT_IN_MAIN, in_main), (NOT_AT_NATURAL, in_natural):
                 np.maximum(bounds[layer], time, out=bounds[layer], where=missing & looked)
             ever_dated |= dated
-        np.copyto(bounds[layers.ABSENT_FROM_MAIN :], begun - round(WALK * horizon), where=ever_dated)
-        np.copyto(
-            bounds[layers.EARLIEST], begun - round(DATED_WITHIN * horizon), where=ever_dated & is_unique
-        )
+        np.copyto(bounds[NOT_IN_MAIN:], begun - round(WALK * horizon), where=ever_dated)
+        np.copyto(bounds[EARLIEST], begun - round(DATED_WITHIN * horizon), where=ever_dated & is_unique)
         _count_what_was_seen(latest, scene.faction)
         return _scouted(bounds, scene.sides)
 
@@ -184,11 +191,13 @@ def _count_what_was_seen(latest: Floats, faction: Faction) -> None:
 
 
 def _scouted(bounds: Floats, sides: Sides) -> Evidence:
-    return Evidence(bounds, sides.opponent, sides.era, np.full(len(sides), layers.SCOUTED))
+    return Evidence(
+        bounds, sides.opponent, sides.era, np.full(len(sides), SCOUTED), np.full_like(sides.rival, -NEVER)
+    )
 
 
-TRAINING_MIX: tuple[tuple[float, View], ...] = (
-    (0.24, Replay()),
+TRAINING_MIX: tuple[tuple[float, Fog], ...] = (
+    (0.24, NoFog()),
     (0.14, Glimpses(hidden=(-0.05, 0.7))),
     (0.06, Glimpses(hidden=(0.7, 0.98))),
     (0.13, Glimpses(longest_delay=(0.05, 0.33))),
@@ -198,10 +207,10 @@ TRAINING_MIX: tuple[tuple[float, View], ...] = (
     (0.23, Visits(sight=(0.8, 1), noted=(0.05, 0.6), absences_noted=(0.5, 1.3), visits=1, looking_now=0.85)),
     (0.01, Glimpses(hidden=(1, 1))),
 )
-"""Each view's share of the training cases. The network is not told which fog it is looking through."""
+"""Each fog's share of the training cases. The network is not told which fog it is looking through."""
 
-FOGS: dict[str, View] = {
-    "none": Replay(),
+FOGS: dict[str, Fog] = {
+    "none": NoFog(),
     "half-hidden": Glimpses(hidden=(0.5, 0.5)),
     "late": Glimpses(longest_delay=(0.2016, 0.2016)),  # 2,880 frames of Brood War.
     "scouted": Visits(),

@@ -1,25 +1,26 @@
-"""Many timelines of one faction as arrays, with the batch as the last axis."""
+"""Many timelines of one faction as arrays, with a column for each. A side is one player's game."""
 
-import math
-import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from functools import lru_cache
-from itertools import repeat
-from typing import Any
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.strategy.arrays import Floats, Frames
+from counterplay.errors import UsageError
 from counterplay.strategy.game.catalog import Catalog, Faction
+from counterplay.strategy.game.clock import LAST_FRAME
 from counterplay.strategy.game.item import PLACES
-from counterplay.strategy.timeline import Timeline
+from counterplay.strategy.inference.entries import Floats
+from counterplay.strategy.inference.structs import NEVER
+from counterplay.strategy.timeline import Timeline, corrected
+
+_LEFT_OUT = -1
 
 
 @dataclass(frozen=True, slots=True)
 class Sides:
-    first: Frames
+    first: Floats
     """Infinity where no order is known."""
     covered: NDArray[np.bool_]
     end: Floats
@@ -30,7 +31,7 @@ class Sides:
     """Whether the game itself ended at `end`."""
     opponent: NDArray[np.intp]
     era: NDArray[np.intp]
-    rival: Frames
+    rival: Floats
     """The opponent's orders of the watched items. Minus infinity throughout, if the source lacks his side."""
 
     def __len__(self) -> int:
@@ -40,40 +41,67 @@ class Sides:
         return Sides(*(getattr(self, each.name)[..., cases] for each in fields(self)))
 
 
-def stack(timelines: Sequence[Timeline], catalog: Catalog, faction: Faction) -> Sides:
-    """Items that the catalog does not know are left out."""
-    items, watched = len(faction.items), len(catalog.watched)
-    columns = [each.packed.get(faction) or _pack(each, catalog, faction) for each in timelines]
-    table = _joined(columns, items + watched + 5, np.float32)
-    covered = _joined([_covered(faction, each.uncovered) for each in timelines], items, bool)
-    numbers = table[-2:].astype(np.intp)
-    end, cut_off, over = table[-5], table[-4], table[-3].astype(bool)
-    return Sides(table[:items], covered, end, cut_off, over, numbers[0], numbers[1], table[items:-5])
+def stack(
+    timelines: Sequence[Timeline],
+    catalog: Catalog,
+    faction: Faction,
+    at: Sequence[int] | None = None,
+    *,
+    as_ordered: bool = False,
+) -> Sides:
+    """With hindsight; or, with a frame for each in `at`, with what was cancelled after it still standing.
+
+    Items are timed by their real starts if the catalog asks for those, and else, or `as_ordered`, by their orders.
+    """
+    by_starts = catalog.is_timed_by_starts and not as_ordered
+    own, rivals = [each.first for each in timelines], [each.rival or {} for each in timelines]
+    has_starts = [by_starts and each.starts is not None for each in timelines]
+    if any(has_starts):
+        moments: Sequence[int | None] = at or [None] * len(timelines)
+        own = [*map(corrected, own, [each.starts for each in timelines], moments)]
+        rivals = [*map(corrected, rivals, [each.rival_starts for each in timelines], moments)]
+
+    def row_of(name: str) -> int:
+        # A file may be of a game with more items than this catalog. What a person typed must be right.
+        if not faction.find(name) and all(each.file for each in timelines if name in each.first):
+            return _LEFT_OUT
+        return faction.row[faction.first_ordered(catalog.item(faction, name)).key]
+
+    def watched_row(name: str) -> int:
+        keys = [
+            each.first_ordered(item).key for each in catalog.factions.values() if (item := each.find(name))
+        ]
+        return catalog.watched.index(keys[0]) if len(keys) == 1 and keys[0] in catalog.watched else _LEFT_OUT
+
+    first = _table(own, _Lookup(row_of, faction.row), len(faction.items))
+    watched = dict.fromkeys(catalog.keys, _LEFT_OUT) | {key: row for row, key in enumerate(catalog.watched)}
+    rival = _table(rivals, _Lookup(watched_row, watched), len(catalog.watched))
+    rival[:, [each.rival is None for each in timelines]] = -NEVER
+
+    kinds: dict[frozenset[str], int] = {}
+    numbers = [kinds.setdefault(each.uncovered, len(kinds)) for each in timelines]
+    covered = np.array([[key not in kind for kind in kinds] for key in faction.row], bool)[:, numbers]
+    played = np.array([[item.played] for item in faction.items])
+    covered &= ~played | has_starts | (first < NEVER)
+    first[~covered] = NEVER
+    _add_threats(first, faction)
+
+    cut_off = np.array([NEVER if each.end is None else each.end for each in timelines], np.float32)
+    opponents = _Lookup(lambda name: catalog.faction_number(name and catalog.faction(name).name))
+    eras = _Lookup(lambda name: catalog.era_number(name and name.casefold()))
+    return Sides(
+        first,
+        covered,
+        np.array([each.last_frame for each in timelines], np.float32),
+        cut_off,
+        np.array([not each.cut for each in timelines], bool),
+        np.array([opponents[each.opponent] for each in timelines], np.intp),
+        np.array([eras[each.era] for each in timelines], np.intp),
+        rival,
+    )
 
 
-def _pack(timeline: Timeline, catalog: Catalog, faction: Faction) -> bytes:
-    """Kept with the timeline, since this takes as long as the rest of a forecast, and is asked for again."""
-    row, rival, watched = faction.row, timeline.rival, catalog.watched
-    column: list[float] = [math.inf] * len(row)
-    for key, frame in timeline.first.items():
-        if key in row:
-            column[row[key]] = frame
-    column += [-math.inf] * len(watched) if rival is None else map(rival.get, watched, repeat(math.inf))
-    column += timeline.last_frame, math.inf if timeline.end is None else timeline.end, not timeline.cut
-    column += catalog.faction_number(timeline.opponent), catalog.era_number(timeline.era)
-    return timeline.packed.setdefault(faction, struct.pack(f"{len(column)}f", *column))
-
-
-def _joined(columns: list[bytes], height: int, kind: type) -> NDArray[Any]:
-    return np.ndarray((len(columns), height), kind, b"".join(columns)).T.copy()
-
-
-@lru_cache  # A source has one set of uncovered items, which its timelines share.
-def _covered(faction: Faction, uncovered: frozenset[str]) -> bytes:
-    return bytes(key not in uncovered for key in faction.row)
-
-
-def stack_places(timelines: Sequence[Timeline], faction: Faction) -> NDArray[np.int8]:
+def stack_places(timelines: Sequence[Timeline], catalog: Catalog, faction: Faction) -> NDArray[np.int8]:
     """Each building's place in `PLACES`. Where none is known, a hall is at the natural, the rest at home."""
     usual = [faction.placed(item, "natural") and not item.counts_as for item in faction.items]
     row = [
@@ -82,7 +110,46 @@ def stack_places(timelines: Sequence[Timeline], faction: Faction) -> NDArray[np.
     ]
     places = np.tile(np.array(row, np.int8)[:, None], len(timelines))
     for case, timeline in enumerate(timelines):
-        for key, place in timeline.places.items():
+        known = timeline.starts if catalog.is_timed_by_starts and timeline.starts else timeline
+        for key, place in known.places.items():
             if key in faction.row:
                 places[faction.row[key], case] = PLACES.index(place)
     return places
+
+
+class _Lookup(dict[str | None, int]):
+    """Numbers by name. A name that it lacks is worked out once."""
+
+    def __init__(self, work_out: Callable[[str], int], known: Mapping[str, int] | None = None) -> None:
+        super().__init__((known or {}).items())
+        self._work_out = work_out
+
+    def __missing__(self, name: str) -> int:
+        self[name] = self._work_out(name)
+        return self[name]
+
+
+def _table(orders: Sequence[Mapping[str, int]], rows: _Lookup, height: int) -> Floats:
+    sizes = [*map(len, orders)]
+    try:
+        frames = np.fromiter(chain.from_iterable([each.values() for each in orders]), np.float64, sum(sizes))
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"a timeline gives its items' times as whole frames ({error})") from error
+    if not ((frames >= 0) & (frames <= LAST_FRAME)).all():
+        raise UsageError(f"a timeline's frames run from 0 to {LAST_FRAME:,}")
+    places = np.fromiter(map(rows.__getitem__, chain.from_iterable(orders)), np.intp, sum(sizes))
+    table = np.full((height + 1, len(orders)), NEVER, np.float32)
+    table[places, np.arange(len(orders)).repeat(sizes)] = frames
+    return table[:_LEFT_OUT]
+
+
+def _add_threats(first: Floats, faction: Faction) -> None:
+    """A threat comes with the first of its members."""
+    others = first[: len(first) - len(faction.threats)]
+    for threat in faction.threats:
+        given, members = (
+            first[faction.row[threat.key]],
+            first[[faction.row[key] for key in threat.members]].min(axis=0),
+        )
+        # One that shares its frame with another item came from that, by another catalog's list of members.
+        given[:] = np.where((members < NEVER) | (others == given).any(axis=0), members, given)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from hashlib import blake2b
 from typing import NamedTuple
 
 from counterplay.strategy.game.catalog import Catalog, Faction
@@ -11,13 +12,10 @@ from counterplay.strategy.starts import Starts, up_to
 
 
 class Reading(NamedTuple):
-    """A timeline as one catalog times it."""
+    """A finished game as one catalog times it."""
 
     first: Mapping[str, int]
-    """The frame of each item. Keys that the catalog lacks may be among them."""
     uncovered: frozenset[str]
-    places: Mapping[str, Place]
-    rival: Mapping[str, int] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,32 +51,18 @@ class Timeline:
     starts: Starts | None = field(default=None, repr=False, compare=False)
     """When his items really began, if the source can tell."""
     rival_starts: Starts | None = field(default=None, repr=False, compare=False)
-    packed: dict[Faction, bytes] = field(default_factory=dict, init=False, repr=False, compare=False)
-    """Its column of `Sides`, once that has been made."""
 
     @property
     def last_frame(self) -> int:
         """Its end, or for want of one its last order."""
         return max(self.first.values(), default=0) if self.end is None else self.end
 
-    def read_by(self, catalog: Catalog, at: int | None = None) -> Reading:
-        """The frames of his items as `catalog` times them, as known at frame `at`, or at the end.
-
-        A catalog that is timed by starts gets `starts`, where there are any; every other gets `first`.
-        """
-        faction = catalog.faction(self.faction)
-        starts, rival_starts = (
-            (self.starts, self.rival_starts) if catalog.is_timed_by_starts else (None, None)
-        )
-        first = _frames(self.first, starts, at)
-        if self.uncovered:
-            first = {key: frame for key, frame in first.items() if key not in self.uncovered}
-        uncovered = self.uncovered
-        if starts is None and faction.played:
-            uncovered |= faction.played - self.first.keys()
-        rival = None if self.rival is None else _frames(self.rival, rival_starts, at)
-        places = self.places if starts is None else starts.places
-        return Reading(_with_own_threats(first, faction), uncovered, places, rival)
+    def read_by(self, catalog: Catalog) -> Reading:
+        """With hindsight, and by real starts if the catalog asks for those. `sides.stack` reads many."""
+        faction, starts = catalog.faction(self.faction), self.starts if catalog.is_timed_by_starts else None
+        uncovered = self.uncovered | (faction.played - self.first.keys() if starts is None else set())
+        first = {key: at for key, at in corrected(self.first, starts, None).items() if key not in uncovered}
+        return Reading(with_threats(first, faction), uncovered)
 
     def as_ordered(self) -> "Timeline":
         """With its first orders alone, whatever became of them."""
@@ -98,8 +82,6 @@ class Timeline:
 
     def fingerprint(self, faction: Faction) -> int:
         """64 bits that are the same for every record of one player's game, in whatever source."""
-        from hashlib import blake2b
-
         if faction.signature:
             marks: object = [self.first.get(key) for key in faction.signature]
         else:  # In a game of turns, different games can hold the very same orders.
@@ -108,28 +90,18 @@ class Timeline:
         return int.from_bytes(digest, "little")
 
 
-def _frames(ordered: Mapping[str, int], starts: Starts | None, at: int | None) -> Mapping[str, int]:
+def corrected(ordered: Mapping[str, int], starts: Starts | None, at: int | None) -> Mapping[str, int]:
+    """When items really began, if that is known. What he cancelled counts only if he did so after `at`."""
     if starts is None:
-        return ordered if at is None else up_to(ordered, at)
-    first = starts.first if at is None else starts.known_at(at)
+        return ordered
+    cancels = starts.before_cancels
+    first = starts.known_at(at) if at is not None and cancels and cancels[-1][0] > at else starts.first
     if ordered == starts.ordered:
         return first
     # Somebody has edited the orders, and his word stands.
     edits = {key: frame for key, frame in ordered.items() if starts.ordered.get(key) != frame}
     stale = edits.keys() | (starts.ordered.keys() - ordered.keys())
-    return {key: frame for key, frame in first.items() if key not in stale} | dict(_frames(edits, None, at))
-
-
-def _with_own_threats(first: Mapping[str, int], faction: Faction) -> dict[str, int]:
-    """A threat that shares its frame with an item came from it, maybe by another catalog's members."""
-    frames = dict(first)
-    given = [frames.pop(threat.key, None) for threat in faction.threats]
-    for threat, frame in zip(faction.threats, given, strict=True):
-        if members := [first[member] for member in threat.members if member in first]:
-            frames[threat.key] = min(members)
-        elif frame is not None and frame not in frames.values():
-            frames[threat.key] = frame
-    return frames
+    return {key: frame for key, frame in first.items() if key not in stale} | edits
 
 
 def facing(sides: Sequence[Timeline]) -> Sequence[Timeline]:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,8 @@ from counterplay.export.translator.statements import Function
 
 __all__ = ["Program", "TranslationError"]
 
-FINITE_INFINITY = 1e30
-"""C gets this for infinity, so that a compiler's fast-math options change nothing."""
+FINITE_INFINITY = 1e22
+"""C gets this for infinity, so that fast-math options change nothing. It is exact in any precision."""
 
 _HELPERS = {
     "min": "a < b ? a : b",
@@ -28,13 +29,14 @@ class Program:
     """Translate kernels with `add`, and put `constants()`, `structs()` and `functions()` into a header."""
 
     def __init__(self, prefix: str, by_hand: Mapping[Any, Iterable[str]] | None = None) -> None:
-        """Every name gets `prefix`. `by_hand` has the functions and structs that the header brings itself,
-        each with the arguments that it writes to."""
+        """Every name gets `prefix`. `by_hand` has the functions that the header brings itself, each with
+        the arguments that it writes to."""
         self._prefix, self._by_hand = prefix, by_hand or {}
         self._signatures: dict[object, Signature] = {}
         self._constants: dict[str, str] = {}
         self._functions: dict[str, str] = {}
         self._structs: dict[type, None] = {}
+        self._stored_as: dict[tuple[type, str], str] = {}
         self.written_fields: set[tuple[type, str]] = set()
 
     def add(self, *kernels: Callable[..., object]) -> None:
@@ -74,10 +76,9 @@ class Program:
     def name_of(self, kind: CType) -> str:
         if kind.struct is None:
             return kind.name
-        if kind.struct not in self._by_hand:
-            for inner in fields(kind.struct).values():
-                self.name_of(inner)
-            self._structs[kind.struct] = None
+        for inner in fields(kind.struct).values():
+            self.name_of(inner)
+        self._structs[kind.struct] = None
         return self._prefix + re.sub(r"(?<!^)(?=[A-Z])", "_", kind.name.strip("_")).lower() + "_t"
 
     def constants(self) -> str:
@@ -96,7 +97,8 @@ class Program:
         for name, kind in fields(struct).items():
             const = "" if (struct, name) in self.written_fields else "const "
             if kind.is_array and sizes is None:
-                lines.append(f"    {const}{self.name_of(kind)} *{name};")
+                element = self._stored_as.get((struct, name)) or self.name_of(kind)
+                lines.append(f"    {const}{element} *{name};")
             else:
                 size = f"[{sizes[name]}]" if kind.is_array and sizes else ""
                 lines.append(f"    {self.name_of(kind)} {name}{size};")
@@ -120,8 +122,12 @@ class Program:
             arrays.append(f"static const {self.name_of(kind)} {name}[] = {text};")
             return name
         if kind.struct:
-            parts = zip(fields(kind.struct).items(), value, strict=True)
-            texts = (self._initialiser(f"{name}_{field}", part, of, arrays) for (field, of), part in parts)
+            texts = []
+            for (field, of), part in zip(fields(kind.struct).items(), value, strict=True):
+                if isinstance(part, np.ndarray) and not of.struct:  # A table may be narrower than declared.
+                    of = replace(ctype(part.dtype.type), is_array=True)
+                    self._stored_as[kind.struct, field] = of.name
+                texts.append(self._initialiser(f"{name}_{field}", part, of, arrays))
             return "{" + ", ".join(texts) + "}"
         return literal(math.copysign(FINITE_INFINITY, value) if math.isinf(value) else value)
 

@@ -9,7 +9,8 @@ from counterplay.broodwar import bundled
 from counterplay.errors import UsageError
 from counterplay.papers import features2009
 from counterplay.papers.learners.estimator import Classifier, Floats, Indices
-from counterplay.strategy.arrays import NEVER
+from counterplay.strategy.evidence import LATEST, Evidence, no_bounds
+from counterplay.strategy.inference.structs import NEVER, REPLAY
 
 LABELLING = "weber2009"
 
@@ -58,9 +59,10 @@ class RuleSetClassifier(Classifier):
     def _verdicts(self, X: Floats) -> Indices:
         rulebook = bundled.rulebook()
         faction = rulebook.catalog.faction(self.race)
-        rules = rulebook.rules(faction)
-        first, frames = np.full((len(faction.items), len(X)), NEVER), X.T[self.positions_]
-        first[self.item_rows_] = np.where(frames > 0, np.ceil(frames), NEVER)
-        possible = rules.possible(first, first, np.zeros(len(X), np.intp))
-        verdicts: Indices = possible[rules.spans[LABELLING]].argmax(axis=0)
+        bounds, frames = no_bounds(len(faction.items), len(X)), X.T[self.positions_]
+        bounds[: LATEST + 1] = NEVER
+        bounds[: LATEST + 1, self.item_rows_] = np.where(frames > 0, np.ceil(frames), NEVER)
+        anybody = np.zeros(len(X), np.intp)
+        evidence = Evidence(bounds, anybody, anybody, anybody + REPLAY, np.zeros((0, len(X)), np.float32))
+        verdicts: Indices = rulebook.possible(faction, evidence)[rulebook.rules(faction).spans[LABELLING]].argmax(axis=0)
         return verdicts

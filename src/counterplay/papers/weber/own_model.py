@@ -11,7 +11,7 @@ from counterplay.papers.weber.data import Vectors
 from counterplay.papers.weber.questions import Question, Scores, StrategyQuestion, TimingQuestion
 from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.model import Model
-from counterplay.strategy.opponent import Opponent
+from counterplay.strategy.opponent import ScoutedOpponent
 from counterplay.strategy.rulebook import Games
 from counterplay.strategy.training.trainer import train
 
@@ -51,7 +51,7 @@ def strategies(model: Model, games: Vectors, shown: Floats, question: StrategyQu
 
 def _scouted(model: Model, games: Vectors, row: list[float], question: StrategyQuestion) -> Forecast:
     """Under fog the model knows that it may have missed things, and is not told how much."""
-    opponent = Opponent(question.matchup, model=model, era="classic", strict=False)
+    opponent = ScoutedOpponent(question.matchup, model=model, era="classic", strict=False)
     # Noise stands for late scouting, so a noisy time is a sighting. What is not missing is exact.
     tell = opponent.ordered if question.noise_frames is None else opponent.seen
     for item, frame in zip(games.items, row, strict=True):

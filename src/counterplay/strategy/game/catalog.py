@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -100,6 +100,10 @@ class Faction:
         """The n-th of an item's type, if the catalog counts that far."""
         return self.by_key.get(f"{item.type}#{copy}") or self.by_key.get(copy_key(item.type, copy))
 
+    def first_ordered(self, item: Item) -> Item:
+        """The item itself; for one that a player starts with, the first copy that he orders."""
+        return next(each for each in self.items if each.type == item.type) if item.is_given else item
+
     def is_unique(self, item: Item) -> bool:
         """Whether a player makes only one of it, so that the one being built is the first."""
         return item.kind == "building" and not item.of and not item.many and not self.copy(item, 2)
@@ -130,7 +134,13 @@ class Faction:
     def _by_word(self) -> dict[str, Item]:
         items = self.by_key.values()
         words = [(name, item) for item in items if item.copy == 1 for name in (item.type, *item.aliases)]
-        return {folded(name): item for name, item in [*((item.name, item) for item in items), *words]}
+        names = [*((item.name, item) for item in items), *words]
+        # "+1 carapace" is also found without its sign, unless that is another's name.
+        return {folded(name.lstrip("+")): item for name, item in names} | {folded(name): item for name, item in names}
+
+
+RANDOM = Faction("Random", {"code": "R"})
+"""What an opponent plays until a sighting settles his faction."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,6 +173,8 @@ class Catalog:
         self.factions = {name: Faction(name, table) for name, table in data["factions"].items()}
         self.watched: tuple[str, ...] = tuple(data.get("watched", ()))
         """The items, of any faction, that a player reacts to when his opponent orders them."""
+        self.starting_supply: int | None = data.get("starting_supply")
+        """For a game whose builds are written by supply, as in `12 hatch`."""
         self.is_timed_by_starts = data.get("timed_by") == "starts"
         """Whether an item's frame is when it really began, where a source can tell, or its first order."""
         self.labelled_by_orders: tuple[str, ...] = tuple(data.get("labelled_by_orders", ()))
@@ -181,10 +193,19 @@ class Catalog:
                 return faction
         raise UsageError(f"{name!r} is not a faction of {self.name}: it has {', '.join(self.factions)}")
 
-    def matchup(self, text: str) -> Matchup:
-        """`ZvT`, `zerg vs terran`, or a faction alone. The side being predicted comes first."""
-        if matchup := self._matchups.get(text) or self._matchups.get(folded(text)):
-            return matchup
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        """Of every faction's items."""
+        return frozenset(key for faction in self.factions.values() for key in faction.row)
+
+    def matchup(self, text: str, *, or_random: bool = False) -> Matchup:
+        """`ZvT`, `zerg vs terran`, or a faction alone. The side being predicted comes first.
+
+        With `or_random`, either side may be Random: `RvT`, `ZvR`.
+        """
+        for spellings in (self._matchups, self._random_matchups if or_random else {}):
+            if matchup := spellings.get(text) or spellings.get(folded(text)):
+                return matchup
         first, *_, last = [*self.factions.values()] * 2
         raise UsageError(
             f"{text!r} is not a matchup of {self.name}: write it like '{Matchup(first, last)}', "
@@ -223,14 +244,31 @@ class Catalog:
                 raise UsageError(f"{name!r} belongs to {other.name}, not to {faction.name}.{advice}")
         raise UsageError(f"{name!r} is not an item of {faction.name}.{advice}")
 
+    def items(self, factions: Sequence[Faction], name: str) -> dict[Faction, Item]:
+        """What a name means to each of some factions that has it. If none has, an error."""
+        if len(factions) == 1:
+            return {factions[0]: self.item(factions[0], name)}
+        if found := {faction: item for faction in factions if (item := faction.find(name))}:
+            return found
+        names = [each for faction in factions for each in faction.names()]
+        raise UsageError(f"{name!r} is not an item of {self.name}.{did_you_mean(name, names)}")
+
     @cached_property
     def _matchups(self) -> dict[str, Matchup]:
-        spellings: dict[str, Matchup] = {}
-        for own in self.factions.values():
-            spellings |= dict.fromkeys((folded(own.name), folded(own.code)), Matchup(own, None))
-            for other in self.factions.values():
-                matchup = Matchup(own, other)
-                pairs = (own.code, other.code), (own.name, other.name)
-                spellings |= {folded(word.join(pair)): matchup for pair in pairs for word in ("v", "vs")}
-                spellings[str(matchup)] = matchup
-        return spellings
+        return _spellings([*self.factions.values()])
+
+    @cached_property
+    def _random_matchups(self) -> dict[str, Matchup]:
+        return _spellings([*self.factions.values(), RANDOM])
+
+
+def _spellings(factions: Sequence[Faction]) -> dict[str, Matchup]:
+    spellings: dict[str, Matchup] = {}
+    for own in factions:
+        spellings |= dict.fromkeys((folded(own.name), folded(own.code)), Matchup(own, None))
+        for other in factions:
+            matchup = Matchup(own, None if other is RANDOM else other)
+            pairs = (own.code, other.code), (own.name, other.name)
+            spellings |= {folded(word.join(pair)): matchup for pair in pairs for word in ("v", "vs")}
+            spellings[str(matchup)] = matchup
+    return spellings

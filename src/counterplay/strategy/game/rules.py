@@ -1,4 +1,4 @@
-"""Labellings: trees of races between orders, flattened into one table that works on partial knowledge.
+"""Labellings: trees of races between orders, as conditions that work on partial knowledge.
 
 Each node of a tree asks which of its events came first. A path to a label is therefore a list of
 conditions "a no later than b", and the label stays possible while the bounds on the orders allow them all.
@@ -8,11 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from counterplay.errors import InputError
-from counterplay.strategy.arrays import NEVER, Frames
 from counterplay.strategy.game.catalog import Catalog, Faction
 from counterplay.strategy.game.clock import LAST_FRAME
 
@@ -44,17 +40,6 @@ class Path:
     conditions: tuple[Condition, ...]
 
 
-class _Rows:
-    """One side of every condition."""
-
-    def __init__(self, rows: NDArray[np.intp], start: int) -> None:
-        self._rows = rows % start
-        self._no_later_than = np.where(rows == start, np.float32(0), NEVER)[:, None]
-
-    def of(self, bounds: Frames) -> Frames:
-        return np.minimum(bounds.take(self._rows, axis=-2), self._no_later_than)
-
-
 class Rules:
     """Every labelling of one faction. Their labels share one axis, on which each has its `span`."""
 
@@ -68,31 +53,6 @@ class Rules:
         self._by_matchup: dict[tuple[Faction | None, str], list[tuple[str, int]]] = {}
         for name, trees in labellings.items():
             self._add(name, trees)
-
-        conditions = list(dict.fromkeys(each for path in self.paths for each in path.conditions))
-        column = {condition: index for index, condition in enumerate(conditions)}
-        winners, rivals, frames = np.array(conditions, np.intp).reshape(-1, 3).T
-        self._winners, self._rivals = (_Rows(rows, len(faction.items)) for rows in (winners, rivals))
-        self._frames = frames.astype(np.float32)[:, None]
-        self._conditions_of = np.zeros((len(self.paths), len(conditions)), np.float32)
-        self._faults_allowed = np.full((len(self.paths), len(catalog.factions) + 1), -1, np.float32)
-        """By path and opponent: none; and for a path of another matchup, fewer than none."""
-        self._paths_of = np.zeros((len(self.labels), len(self.paths)), np.float32)
-        for index, path in enumerate(self.paths):
-            self._conditions_of[index, [column[each] for each in path.conditions]] = 1
-            self._faults_allowed[index, path.opponents] = 0
-            self._paths_of[path.label, index] = 1
-
-    def possible(self, earliest: Frames, latest: Frames, opponents: NDArray[np.intp]) -> NDArray[np.bool_]:
-        """For each label and case, whether the bounds still allow it. A lone possible label is certain.
-
-        Several layers of lower bounds give as many answers.
-        """
-        broken = self._winners.of(earliest) + self._frames > self._rivals.of(latest)
-        faults = self._conditions_of @ broken.astype(np.float32)
-        is_open = faults <= self._faults_allowed.take(opponents, axis=1)
-        possible: NDArray[np.bool_] = (self._paths_of @ is_open.astype(np.float32)).astype(bool)
-        return possible
 
     def labels_against(self, opponent: Faction | None, labelling: str) -> list[tuple[str, int]]:
         """The labels that a matchup has, each with its place in the labelling's span."""

@@ -1,140 +1,144 @@
-"""What the network is shown: evidence as numbers between -1 and 1, one row for each input."""
+"""What the network is shown: evidence as numbers between -1 and 1. Their order is part of a model's format."""
 
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
-
-from counterplay.strategy.arrays import NEVER, Floats, Frames
-from counterplay.strategy.game.catalog import Catalog, Faction
-from counterplay.strategy.game.rules import Rules
-from counterplay.strategy.inference.evidence import ABSENT_FROM_MAIN, LATEST, SCOUTED, Evidence
+from counterplay.strategy.inference.bounds import allow
+from counterplay.strategy.inference.structs import (
+    NEVER,
+    PART_OF_REPLAY,
+    SCOUTED,
+    Belief,
+    Doubles,
+    ItemFacts,
+    Tables,
+)
 
 # All in horizons, so that they suit a game of any length.
-LANDMARKS = (0, 0.07, 0.14, 0.21, 0.28, 0.35, 0.42, 0.5, 0.6, 0.7, 0.85, 1, 1.3, 1.7, 2.2, 3)
+LANDMARKS = (0.0, 0.07, 0.14, 0.21, 0.28, 0.35, 0.42, 0.5, 0.6, 0.7, 0.85, 1.0, 1.3, 1.7, 2.2, 3.0)
 """The time is shown as its nearness to each of these moments."""
 NEARNESS_WIDTH = 0.06
 EXACTNESS_WIDTH = 0.03
 
-VIEW_FLAGS = ((0, 0), (1, 0), (1, 1))
-"""For each view: whether it shows what was not ordered, and whether it leaves some items out."""
-_HALF_COUNTS = np.array([[10], [1]], np.float32)
-"""So many items that were noted, and so many that were missed, each show as a half."""
+
+def nearness(moment: float, frame: float, width: float) -> float:
+    """1 if they are the same, a half at `width` apart, and 0 for a moment that is none."""
+    return width / (abs(moment - frame) + width) if -NEVER < moment < NEVER else 0.0
 
 
-class Knowledge(NamedTuple):
-    """Evidence with all that follows from it."""
-
-    evidence: Evidence
-    """Tightened."""
-    possible: NDArray[np.bool_]
-    """By label and case."""
-    said: Frames
-    """The lower bounds as they were given, before the tech tree tightened them."""
+def lateness(item: ItemFacts, frame: float) -> float:
+    """Above 0 if it is later than usual."""
+    return (frame - item.middle) / (item.spread + abs(frame - item.middle))
 
 
-class Digest(NamedTuple):
-    """Knowledge as inputs, but for the time, so that asking again later costs little."""
-
-    knowledge: Knowledge
-    steady: Floats
-    """The inputs that do not change with the time."""
-    moments: Frames
-    """The frames whose nearness to the time makes the other inputs."""
-    blank: NDArray[np.intp]
-    """The cases of which nothing at all is known."""
-
-
-def replay_inputs(catalog: Catalog) -> int:
-    """How many of the steady inputs, the last ones, only a replay lights."""
-    return len(VIEW_FLAGS[0]) + bool(catalog.watched) + len(catalog.watched)
+def steady_inputs(tables: Tables) -> int:
+    """How many inputs do not change with the time. They come first."""
+    for_items = 2 * tables.buildings + 3 * tables.rows + 2
+    return (
+        for_items
+        + 2 * tables.labels
+        + tables.factions
+        + tables.eras
+        + 2
+        + min(tables.watched, 1)
+        + tables.watched
+    )
 
 
-class Inputs:
-    def __init__(self, catalog: Catalog, faction: Faction, rules: Rules, usual: Floats) -> None:
-        """`usual` has two columns: the middle of each item's order times, and their spread."""
-        self._faction, self._rules = faction, rules
-        self._middle, self._spread = usual[:, :1], usual[:, 1:]
-        self._landmarks = np.array(LANDMARKS, np.float32)[:, None] * catalog.horizon
-        self._nearness_width = np.float32(NEARNESS_WIDTH * catalog.horizon)
-        self._exactness_width = np.float32(EXACTNESS_WIDTH * catalog.horizon)
-        # "Unknown" is the last opponent and the last era, and has no input of its own.
-        self._opponents = np.eye(len(catalog.factions), len(catalog.factions) + 1, dtype=np.float32)
-        self._eras = np.eye(len(catalog.eras), len(catalog.eras) + 1, dtype=np.float32)
-        self._views = np.array(VIEW_FLAGS, np.float32).T
-        self._no_rival = np.full((len(catalog.watched), 1), -NEVER)
+def input_count(tables: Tables) -> int:
+    return steady_inputs(tables) + 2 * tables.rows + tables.buildings + len(LANDMARKS) + tables.watched
 
-    def digest(self, given: Evidence) -> Digest:
-        evidence = given.tightened(self._faction.prerequisites)
-        earliest, latest = evidence.earliest, evidence.latest
-        items, cases = latest.shape
-        buildings = self._faction.building_count
-        seen = latest < NEVER
-        # The second layer is the labels that would hold if nothing were hidden or late.
-        labels = self._rules.possible(evidence.bounds[: LATEST + 1], latest, evidence.opponent)
 
-        # Items that are known only through what needs them show how thick the fog is.
-        noted = given.latest < NEVER
-        counts = np.add.reduce([noted, seen ^ noted], axis=1, dtype=np.float32)
-        lateness = np.where(seen, latest, self._middle) - self._middle
-        doubt = latest - np.maximum(earliest, evidence.bounds[ABSENT_FROM_MAIN])
-        absent = _while_unseen(evidence.bounds[ABSENT_FROM_MAIN:], seen)
-        overdue = np.maximum(absent[:, :buildings] - self._middle[:buildings], 0)
-        rival = self._no_rival.repeat(cases, axis=1) if evidence.rival is None else evidence.rival
-        steady = (
-            (overdue / (self._spread[:buildings] + overdue)).reshape(-1, cases),
-            seen,
-            lateness / (self._spread + np.abs(lateness)),
-            _nearness(doubt, self._exactness_width),
-            counts / (counts + _HALF_COUNTS),
-            labels.reshape(-1, cases),
-            self._opponents.take(evidence.opponent, axis=1),
-            self._eras.take(evidence.era, axis=1),
-            self._views.take(evidence.view, axis=1),
-            rival[:1] > -NEVER,
-            np.isfinite(rival),
+def is_blank(tables: Tables, belief: Belief) -> bool:
+    """Whether nothing at all is known."""
+    given = belief.given
+    for row in range(tables.rows):
+        is_missed = given.not_in_main[row] > -NEVER or (
+            row < tables.buildings and given.not_at_natural[row] > -NEVER
         )
-        # Only buildings stand at the natural, and they are the first rows.
-        absent = absent.reshape(-1, cases)[: items + buildings]
-        moments = np.concatenate([latest, absent, self._landmarks.repeat(cases, axis=1), rival])
-        (blank,) = np.logical_not(counts[0]).nonzero()
-        if len(blank):
-            blank = blank[(evidence.view[blank] == SCOUTED) & np.isinf(absent[:, blank]).all(axis=0)]
-        knowledge = Knowledge(evidence, labels[0], given.earliest.copy())
-        return Digest(knowledge, np.concatenate(steady), moments, blank)
-
-    def at(self, digest: Digest, frames: Floats) -> Floats:
-        """Every input, for one frame or for a frame per case."""
-        return np.concatenate([digest.steady, _nearness(digest.moments - frames, self._nearness_width)])
-
-    def direct(self, knowledge: Knowledge, frames: Floats, rows: Any = slice(None)) -> Floats:
-        """By item, input and case: what scouting says of each item itself, past the hidden layers.
-
-        Its time bins start either at a real event or at none, and mean quite other things in the two cases.
-        The hidden layers cannot keep that apart for every item. So each is told how nearly its bins start
-        where an exact order of each prerequisite allows; the same for a dated one; and its own absences.
-        """
-        evidence = knowledge.evidence
-        is_bounded = (evidence.view == SCOUTED) & (knowledge.said > 0)
-        is_exact = knowledge.said == evidence.latest
-        start = np.maximum(evidence.earliest[rows], frames)[:, None]
-        inputs = []
-        for kind in is_bounded & is_exact, is_bounded & ~is_exact:
-            released = self._faction.prerequisites.released(np.where(kind, knowledge.said, -NEVER), rows)
-            inputs.append(_nearness(start - released, self._exactness_width))
-        absent = _while_unseen(evidence.bounds[ABSENT_FROM_MAIN:, rows], evidence.latest[rows] < NEVER)
-        since = frames - absent.swapaxes(0, 1)
-        return np.concatenate([*inputs, _nearness(since, self._nearness_width)], axis=1)
+        if is_missed or given.latest[row] < NEVER:
+            return False
+    return belief.source == SCOUTED
 
 
-def _while_unseen(absent: Frames, seen: NDArray[np.bool_]) -> Frames:
-    """Once an item is seen, an earlier absence only dates it. As an input it would read as "late"."""
-    return np.where(seen, -NEVER, absent)
+def describe_items(tables: Tables, belief: Belief, frame: float) -> None:
+    rows, buildings, given, inputs = tables.rows, tables.buildings, belief.given, belief.inputs
+    seen, recency = 2 * buildings, steady_inputs(tables)
+    width, noted, implied = NEARNESS_WIDTH * tables.horizon, 0, 0
+    for row in range(rows):
+        item, latest = tables.items[row], belief.latest[row]
+        not_in_main, not_at_natural = given.not_in_main[row], given.not_at_natural[row]
+        if latest < NEVER:
+            # Buildings get hidden, so "not there" never erases a sighting. An earlier absence only dates it.
+            since = max(belief.earliest[row], not_in_main if not_in_main <= latest else 0.0)
+            inputs[seen + row] = 1
+            inputs[seen + rows + row] = lateness(item, latest)
+            inputs[seen + 2 * rows + row] = nearness(since, latest, EXACTNESS_WIDTH * tables.horizon)
+            inputs[recency + row] = nearness(latest, frame, width)
+            noted += int(given.latest[row] < NEVER)
+            implied += int(given.latest[row] == NEVER)
+            continue
+        if not_in_main > -NEVER:
+            inputs[recency + rows + row] = nearness(not_in_main, frame, width)
+            if row < buildings:
+                inputs[row] = max(lateness(item, not_in_main), 0.0)
+        if not_at_natural > -NEVER and row < buildings:
+            inputs[recency + 2 * rows + row] = nearness(not_at_natural, frame, width)
+            inputs[buildings + row] = max(lateness(item, not_at_natural), 0.0)
+    # Items that are known only through what needs them show how thick the fog is.
+    inputs[seen + 3 * rows], inputs[seen + 3 * rows + 1] = noted / (noted + 10), implied / (implied + 1)
 
 
-def _nearness(gap: Frames, width: np.float32) -> Floats:
-    """1 for no gap, a half at `width` to either side, and 0 for an infinite one."""
-    nearness = np.abs(gap)
-    nearness += width
-    np.divide(width, nearness, out=nearness)
-    return nearness
+def describe(tables: Tables, belief: Belief, frame: float) -> None:
+    """Fill in the inputs, as of a frame, from tightened bounds."""
+    inputs, width = belief.inputs, NEARNESS_WIDTH * tables.horizon
+    for index in range(input_count(tables)):
+        inputs[index] = 0
+    describe_items(tables, belief, frame)
+
+    at = 2 * tables.buildings + 3 * tables.rows + 2
+    for label in range(tables.labels):
+        inputs[at + label] = belief.possible[label]
+    at += tables.labels
+    # The labels that would hold if nothing were hidden or late.
+    allow(tables, belief.against, belief.latest, belief.latest, inputs[at:])
+    at += tables.labels
+    # "Unknown" comes after the last faction and the last era, and has no input.
+    if belief.against < tables.factions:
+        inputs[at + belief.against] = 1
+    at += tables.factions
+    if belief.era < tables.eras:
+        inputs[at + belief.era] = 1
+    at += tables.eras
+    inputs[at], inputs[at + 1] = belief.source != SCOUTED, belief.source == PART_OF_REPLAY
+
+    landmarks = steady_inputs(tables) + 2 * tables.rows + tables.buildings
+    for mark in range(len(LANDMARKS)):
+        inputs[landmarks + mark] = nearness(LANDMARKS[mark] * tables.horizon, frame, width)
+    if tables.watched > 0 and belief.source != SCOUTED and belief.rival[0] > -NEVER:
+        inputs[at + 2] = 1
+        for index in range(tables.watched):
+            inputs[at + 3 + index] = belief.rival[index] < NEVER
+            inputs[landmarks + len(LANDMARKS) + index] = nearness(belief.rival[index], frame, width)
+
+
+def describe_directly(tables: Tables, belief: Belief, row: int, inputs: Doubles) -> None:
+    """What scouting says of one item itself, for its timing, past the hidden layers.
+
+    Its bins start either at a real event or at none, and mean quite other things in the two cases. The hidden
+    layers cannot keep that apart for every item. So each is told how nearly its bins start where an exact
+    order of each prerequisite allows; the same for a dated one; and its own absences.
+    """
+    given, depth, start = belief.given, tables.depth, max(belief.earliest[row], belief.frame)
+    for index in range(2 * depth + 2):
+        inputs[index] = 0
+    if belief.source != SCOUTED:
+        return
+    for rank in range(depth):
+        need = tables.needs[row * depth + rank]
+        said = given.earliest[need.row]
+        if said > 0:
+            index = rank if said == belief.latest[need.row] else depth + rank
+            inputs[index] = nearness(said + need.lead, start, EXACTNESS_WIDTH * tables.horizon)
+    if belief.latest[row] == NEVER:
+        inputs[2 * depth] = nearness(given.not_in_main[row], belief.frame, NEARNESS_WIDTH * tables.horizon)
+        inputs[2 * depth + 1] = nearness(
+            given.not_at_natural[row], belief.frame, NEARNESS_WIDTH * tables.horizon
+        )

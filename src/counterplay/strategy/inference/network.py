@@ -1,40 +1,87 @@
-"""The forward pass, written once for NumPy and for JAX. The batch is the last axis."""
+"""The network's layers, and their product with a vector: the one piece that each language writes itself."""
 
 from collections.abc import Mapping
-from types import ModuleType
-from typing import Any
+from itertools import accumulate
 
-Weights = Mapping[str, Any]
+import numpy as np
+from numpy.typing import NDArray
+
+from counterplay.strategy.inference.structs import Doubles, Layer, Network
+
+Weights = Mapping[str, NDArray[np.floating]]
 """`first`, `second` and `labels` are matrices, and `timing` is one for each item. Each has a `*_bias`.
-`direct` is one more for each item, and goes straight from the inputs of that name to its timing.
-`sway` takes the shift that a player's habits make in the labels' probabilities to the timings."""
+`direct` is one more for each item, from the inputs of that name to its timing. `sway` takes the shift that a
+player's history makes in the labels to the timings. `usual` and `timed` describe the training games."""
 
+FIRST, SECOND, LABELS, SWAY, TIMINGS = range(5)
+"""The layers. Each item's timing has one of its own."""
+LANES = 8
+"""Every layer's outputs are padded to a multiple of this, for the processor's vector instructions."""
 DIRECT_GAIN = 8
-"""Those inputs are seldom lit, so their weights must learn fast."""
+"""The direct inputs are seldom lit, so their weights must learn fast."""
 
 
-def layer(xp: ModuleType, weights: Weights, name: str, values: Any) -> Any:
-    return xp.maximum(weights[name].dot(values) + weights[f"{name}_bias"], 0)
+def padded(outputs: int) -> int:
+    return max(-(-outputs // LANES), 1) * LANES
 
 
-def hidden(xp: ModuleType, weights: Weights, inputs: Any, keep: Any = None) -> Any:
-    """What both heads read. In training, `keep` drops some of the first layer's units."""
-    first = layer(xp, weights, "first", inputs)
-    return layer(xp, weights, "second", first if keep is None else first * keep)
+def network_of(weights: Weights) -> Network:
+    timing = np.concatenate([weights["timing"], DIRECT_GAIN * weights["direct"]], axis=2, dtype=np.float32)
+    pairs = [(weights[name], weights[f"{name}_bias"]) for name in ("first", "second", "labels")]
+    pairs += [
+        (weights["sway"], np.ones(len(weights["sway"]))),
+        *zip(timing, weights["timing_bias"], strict=True),
+    ]
+    shapes = [(matrix.shape[1], padded(len(matrix))) for matrix, _ in pairs]
+    starts = [0, *accumulate(inputs * outputs for inputs, outputs in shapes)]
+    bias_starts = [0, *accumulate(outputs for _, outputs in shapes)]
+    layers = [
+        Layer(*shape, start, bias) for shape, start, bias in zip(shapes, starts, bias_starts, strict=False)
+    ]
+    network = Network(layers, np.zeros(starts[-1], np.float32), np.zeros(bias_starts[-1], np.float32))
+    for layer, (matrix, bias) in zip(layers, pairs, strict=True):
+        matrix_of(network, layer)[:, : len(matrix)] = matrix.T
+        network.biases[layer.biases :][: len(matrix)] = bias.ravel()
+    return network
 
 
-def label_logits(weights: Weights, state: Any) -> Any:
-    return weights["labels"].dot(state) + weights["labels_bias"]
+def matrix_of(network: Network, layer: Layer) -> NDArray[np.float32]:
+    """By input and output."""
+    size = layer.inputs * layer.outputs
+    return network.weights[layer.weights : layer.weights + size].reshape(layer.inputs, layer.outputs)
 
 
-def swayed(weights: Weights, state: Any, shift: Any) -> Any:
-    """The state from which timings are read, for one who is likelier than others to play some labels."""
-    return state * (1 + weights["sway"].dot(shift))
+def multiply(network: Network, number: int, inputs: Doubles, outputs: Doubles) -> None:
+    """One layer's biases, plus its weights times the inputs. Most inputs are zero, and are skipped."""
+    layer = network.layers[number]
+    values = np.asarray(inputs[: layer.inputs], np.float32)
+    (lit,) = values.nonzero()
+    sums = np.add.reduce(matrix_of(network, layer)[lit] * values[lit, None])
+    np.add(sums, network.biases[layer.biases :][: layer.outputs], out=np.asarray(outputs[: layer.outputs]))
 
 
-def timing_logits(weights: Weights, state: Any, direct: Any, items: Any = slice(None)) -> Any:
-    """By item, time bin and case."""
-    matrices = weights["timing"][items]
-    logits = matrices.reshape(-1, matrices.shape[-1]) @ state
-    own = DIRECT_GAIN * weights["direct"][items] @ direct
-    return logits.reshape(*matrices.shape[:2], -1) + weights["timing_bias"][items] + own
+def _multiply_in_loops(network: Network, number: int, inputs: Doubles, outputs: Doubles) -> None:
+    """It adds in the same order as `multiply`, so that compiling changes no bit of a forecast."""
+    layer, weights = network.layers[number], network.weights
+    # With unsigned indices Numba does not check for negative ones, and can use vector instructions.
+    width, count = np.uintp(layer.outputs), 0
+    sums, starts = np.empty(width, np.float32), np.empty(layer.inputs + 4, np.uintp)
+    values = np.empty(layer.inputs + 4, np.float32)
+    for index in range(np.uintp(layer.inputs)):
+        starts[count], values[count] = np.uintp(layer.weights) + index * width, inputs[index]
+        count += inputs[index] != 0
+    for spare in range(count, count + 4):
+        starts[spare], values[spare] = layer.weights, 0
+    for at in range(width):
+        sums[at] = 0
+    for first in range(0, count, 4):
+        a, b, c, d = starts[first], starts[first + 1], starts[first + 2], starts[first + 3]
+        of_a, of_b, of_c, of_d = values[first], values[first + 1], values[first + 2], values[first + 3]
+        for at in range(width):
+            partial = sums[at] + of_a * weights[a + at] + of_b * weights[b + at]
+            sums[at] = partial + of_c * weights[c + at] + of_d * weights[d + at]
+    for at in range(width):
+        outputs[at] = sums[at] + network.biases[np.uintp(layer.biases) + at]
+
+
+multiply.compiled_form = _multiply_in_loops  # type: ignore[attr-defined]

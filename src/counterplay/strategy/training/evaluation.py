@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.errors import InputError, UsageError, did_you_mean
+from counterplay.strategy.forecaster import Batch
 from counterplay.strategy.game.catalog import ITEM_LIMIT
 from counterplay.strategy.game.clock import Time
-from counterplay.strategy.inference.forecaster import Outlook
 from counterplay.strategy.model import Model
 from counterplay.strategy.rulebook import Games
-from counterplay.strategy.scouting import FOGS, Scene, View
+from counterplay.strategy.scouting import FOGS, Fog, Scene
 from counterplay.strategy.sides import Sides, stack, stack_places
 from counterplay.strategy.timeline import distinct
 from counterplay.strategy.training import scores
@@ -85,7 +85,7 @@ def evaluate(
     model: Model,
     *,
     at: Sequence[Time] = (),
-    fog: str | View = "none",
+    fog: str | Fog = "none",
     seed: int = 0,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Evaluation:
@@ -111,23 +111,22 @@ def evaluate(
     batches = list(model.batches(timelines))
     for number, (faction, places) in enumerate(batches):
         own = [timelines[place] for place in places]
-        sides = stack(own, model.catalog, faction)
-        scene = Scene(faction, horizon, sides, stack_places(own, faction))
+        sides, places_of = stack(own, model.catalog, faction), stack_places(own, model.catalog, faction)
         outcomes = model.rulebook.outcomes(own, faction)
         who = {
             "player": np.array([players.setdefault(each.player or id(each), len(players)) for each in own]),
-            "fold": np.array(places)
-            % scores.FOLDS,  # They are in the order of their fingerprints: at random.
+            # They are in the order of their fingerprints: at random.
+            "fold": np.array(places) % scores.FOLDS,
             "faction": np.full(len(own), [*model.catalog.factions].index(faction.name)),
         }
         for frame in frames:
             moments = np.full(len(own), frame, np.float32)
-            outlook = model.outlook(
-                faction, view(scene, moments, np.random.default_rng([seed, number])), moments
-            )
-            for labelling, columns in _label_answers(outlook, outcomes, sides.cut_off >= frame, who):
+            # What he cancelled later still stood at this frame.
+            scene = Scene(faction, horizon, stack(own, model.catalog, faction, [frame] * len(own)), places_of)
+            batch = model.batch(faction, view(scene, moments, np.random.default_rng([seed, number])), moments)
+            for labelling, columns in _label_answers(batch, outcomes, sides.cut_off >= frame, who):
                 answers[labelling, frame].append(columns)
-            answers[None, frame].append(_timing_answers(outlook, sides, frame, window, who))
+            answers[None, frame].append(_timing_answers(batch, sides, frame, window, who))
         progress(number + 1, len(batches))
 
     joined = {
@@ -152,21 +151,21 @@ def evaluate(
 
 
 def _label_answers(
-    outlook: Outlook, outcomes: NDArray[np.bool_], running: NDArray[np.bool_], who: Columns
+    batch: Batch, outcomes: NDArray[np.bool_], running: NDArray[np.bool_], who: Columns
 ) -> Iterator[tuple[str, Columns]]:
-    for labelling, span in outlook.forecaster.rules.spans.items():
-        odds, truth = outlook.labels(labelling), outcomes[span]
-        possible = np.fromiter(outlook.knowledge.possible[span].T, object)  # Factions differ in length.
+    for labelling, span in batch.forecaster.rules.spans.items():
+        odds, truth = batch.labels(labelling), outcomes[span]
+        possible = np.fromiter(batch.possible(labelling).T, object)  # Factions differ in length.
         columns = {
             **who,
-            "matchup": _matchups(outlook),
+            "matchup": _matchups(batch),
             "truth": truth.argmax(axis=0),
             "right": odds.argmax(axis=0) == truth.argmax(axis=0),
             "confidence": odds.max(axis=0),
             "surprise": -np.log(np.maximum((odds * truth).sum(axis=0), SMALLEST_PROBABILITY)),
             "brier": ((odds - truth) ** 2).sum(axis=0),
             "possible": possible,
-            "unsettled": outlook.knowledge.possible[span].sum(axis=0) > 1,
+            "unsettled": batch.possible(labelling).sum(axis=0) > 1,
         }
         yield labelling, _where(running & (truth.sum(axis=0) == 1), columns)
 
@@ -198,21 +197,20 @@ def _label_scores(labelling: str, frame: int, every: Columns) -> Iterator[LabelS
         )
 
 
-def _timing_answers(outlook: Outlook, sides: Sides, frame: int, window: int, who: Columns) -> Columns:
-    forecaster, first = outlook.forecaster, sides.first
+def _timing_answers(batch: Batch, sides: Sides, frame: int, window: int, who: Columns) -> Columns:
+    forecaster, first = batch.forecaster, sides.first
     items = forecaster.faction.items
     notable = np.array([[item.key in forecaster.timed and not item.minor] for item in items])
-    asked = notable & sides.covered & (outlook.knowledge.evidence.latest == np.inf) & (sides.cut_off >= frame)
-    low, median, high = outlook.ranges
-    came = (first <= frame + forecaster.catalog.horizon) & (median > -np.inf)
+    asked = notable & sides.covered & (batch.latest == np.inf) & (sides.cut_off >= frame)
+    low, median, high = batch.ranges()
+    came = (first <= frame + forecaster.catalog.horizon) & (median >= 0)
     columns = {
         **who,
-        "matchup": _matchups(outlook),
+        "matchup": _matchups(batch),
         "item": np.arange(len(items))[:, None],
         # What the tech tree rules out is no question, and would only flatter the score.
-        "answered": (sides.cut_off >= frame + window)
-        & (outlook.knowledge.evidence.earliest <= frame + window),
-        "probability": outlook.ordered_by(slice(None), frame + window),
+        "answered": (sides.cut_off >= frame + window) & (batch.earliest <= frame + window),
+        "probability": batch.ordered_by(frame + window),
         "yes": first <= frame + window,
         "came": came,
         "error": np.abs(np.where(came, first - median, 0)),
@@ -236,11 +234,11 @@ def _timing_scores(frame: int, every: Columns) -> TimingScores:
     return TimingScores(frame, brier, base_rate, error, coverage)
 
 
-def _matchups(outlook: Outlook) -> NDArray[np.intp]:
+def _matchups(batch: Batch) -> NDArray[np.intp]:
     """A number for each case's matchup."""
-    factions = [*outlook.forecaster.catalog.factions]
-    own = factions.index(outlook.forecaster.faction.name)
-    return own * (len(factions) + 1) + outlook.knowledge.evidence.opponent
+    factions = [*batch.forecaster.catalog.factions]
+    own = factions.index(batch.forecaster.faction.name)
+    return own * (len(factions) + 1) + batch.evidence.opponent
 
 
 def _where(chosen: NDArray[np.bool_], columns: Columns) -> Columns:

@@ -6,16 +6,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.strategy.arrays import NEVER, Floats
+from counterplay.strategy.evidence import NOT_IN_MAIN, Evidence
 from counterplay.strategy.game.catalog import Faction
-from counterplay.strategy.inference import bins
-from counterplay.strategy.inference.evidence import ABSENT_FROM_MAIN, SCOUTED, Evidence, until
-from counterplay.strategy.inference.inputs import Inputs
+from counterplay.strategy.inference.entries import FRAME, Floats, describe_many
+from counterplay.strategy.inference.inputs import input_count
+from counterplay.strategy.inference.runner import Runner
+from counterplay.strategy.inference.structs import NEVER
+from counterplay.strategy.inference.tables import tables_of
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.scouting import TRAINING_MIX, Scene
 from counterplay.strategy.sides import Sides, stack, stack_places
 from counterplay.strategy.timeline import Timeline
-from counterplay.strategy.training.targets import habits_of, label_answers, timing_answers
+from counterplay.strategy.training.bins import bin_targets
+from counterplay.strategy.training.targets import habits_of, label_targets
 
 ITEMS_PER_STEP = 32
 """The timing heads are most of the network, so each step trains only some, the common ones more often."""
@@ -37,7 +40,7 @@ THOROUGH_SHARE = 0.12
 _MOMENTS = 60
 
 
-class Batch(NamedTuple):
+class Minibatch(NamedTuple):
     inputs: Floats
     label_choices: NDArray[np.bool_]
     label_answers: NDArray[np.bool_]
@@ -72,10 +75,10 @@ class Examples:
         catalog = self._catalog = rulebook.catalog
         self._faction, self.rules = faction, rulebook.rules(faction)
         self.sides = stack(timelines, catalog, faction)
-        self._places = stack_places(timelines, faction)
+        self._places = stack_places(timelines, catalog, faction)
         self.usual = usual_times(self.sides, catalog.horizon) if usual is None else usual
-        self._inputs = Inputs(catalog, faction, self.rules, self.usual)
-        self._answers, self._unshowable = label_answers(rulebook, faction, timelines, self.sides)
+        self._run = Runner(tables_of(catalog, faction, self.rules, {"usual": self.usual}), plain_cases=-1)
+        self._answers, self._unshowable = label_targets(rulebook, faction, timelines, self.sides)
         self._habits = habits_of(self._answers, self.rules.spans.values())
 
         self._borrower = np.arange(len(catalog.eras) + 1)
@@ -91,43 +94,42 @@ class Examples:
         commonness = np.sqrt((self.sides.first < 1.5 * catalog.horizon).mean(axis=1) + 0.01) * self.timed
         self._item_odds = commonness / commonness.sum()
 
-    def batch(self, size: int, rng: np.random.Generator) -> Batch:
+    def batch(self, size: int, rng: np.random.Generator) -> Minibatch:
         games = rng.integers(len(self.sides), size=size)
         sides, horizon = self._varied(self.sides[games], rng), self._catalog.horizon
         # Most questions are about the opening. The rest reach into the late game, as far as it goes.
         reach = np.where(rng.random(size) < 0.85, 0.85 * horizon, np.minimum(sides.end, 3 * horizon))
         frames = np.floor(rng.random(size) * reach).astype(np.float32)
-        digest = self._inputs.digest(self._seen(sides, games, frames, rng))
-        knowledge = digest.knowledge
-        frames[digest.blank[::4]] = 0  # That is where a matchup's prior is read.
+        questions = self._seen(sides, games, frames, rng).asked_at(frames)
+        count, tables = min(ITEMS_PER_STEP, int(self.timed.sum())), self._run.tables
+        items = rng.choice(len(self.timed), count, replace=False, p=self._item_odds)
+        worked_out = np.empty((size, 2 * (tables.rows + tables.labels)))
+        inputs = np.empty((size, input_count(tables)), np.float32)
+        direct = np.empty((size, count, 2 * tables.depth + 2), np.float32)
+        self._run(describe_many, self._run.new_belief(), questions, items, worked_out, inputs, direct)
+        earliest, latest, frames = worked_out.T[items], worked_out.T[tables.rows + items], questions[FRAME]
 
         running = frames <= sides.cut_off
-        choices = knowledge.possible & ~self._unshowable[:, games]
+        choices = (worked_out.T[2 * tables.rows + tables.labels :] > 0) & ~self._unshowable[:, games]
         answers = self._answers[:, self._labelled_as(games, sides.era, rng)] & choices
         weights = [
             answers[span].any(axis=0) & (running | (name in self.rules.closed))
             for name, span in self.rules.spans.items()
         ]
 
-        count = min(ITEMS_PER_STEP, int(self.timed.sum()))
-        items = rng.choice(len(self.timed), count, replace=False, p=self._item_odds)
-        earliest, latest = knowledge.evidence.earliest[items], knowledge.evidence.latest[items]
-        windows = bins.windows(earliest, latest, frames, horizon)
-        bin_answers, censored, allowed = timing_answers(
-            sides.first[items], sides.cut_off, frames, windows, rng
-        )
-        return Batch(
-            self._inputs.at(digest, frames),
+        bins = bin_targets(sides.first[items], sides.cut_off, earliest, latest, frames, horizon, rng)
+        return Minibatch(
+            inputs.T,
             choices,
             answers,
             np.array(weights, bool).reshape(-1, size),
             self._tilt(games, rng),
             items,
-            self._inputs.direct(knowledge, frames, items),
-            windows.allowed,
-            bin_answers,
-            censored,
-            allowed & running & sides.covered[items] & (earliest < latest),
+            direct.transpose(1, 2, 0),
+            bins.parts_allowed,
+            bins.positions,
+            bins.censored,
+            bins.are_allowed & running & sides.covered[items] & (earliest < latest),
         )
 
     def _labelled_as(
@@ -172,9 +174,9 @@ class Examples:
             scene = Scene(self._faction, self._catalog.horizon, sides[cases], self._places[:, games[cases]])
             parts.append(fog(scene, frames[cases], rng))
         bounds = np.concatenate([part.bounds for part in parts], axis=-1)
-        self._drop_idle_absences(bounds[ABSENT_FROM_MAIN:], rng)
+        self._drop_idle_absences(bounds[NOT_IN_MAIN:], rng)
         view = np.concatenate([part.view for part in parts])
-        rival = np.where(view == SCOUTED, -NEVER, until(sides.rival, frames))
+        rival = np.concatenate([part.rival for part in parts], axis=-1)
         return Evidence(bounds, sides.opponent, sides.era, view, rival)
 
     def _drop_idle_absences(self, absent: Floats, rng: np.random.Generator) -> None:

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from counterplay.errors import needs_extra
-from counterplay.strategy.arrays import Floats
-from counterplay.strategy.inference import bins, network
-from counterplay.strategy.training.examples import Batch, Examples
+from counterplay.strategy.inference.entries import Floats
+from counterplay.strategy.inference.timings import BINS
+from counterplay.strategy.training import network
+from counterplay.strategy.training.bins import PART_OF_BIN
+from counterplay.strategy.training.examples import Examples, Minibatch
 
 with needs_extra("train"):
     import jax
@@ -62,7 +64,7 @@ def fit(
     steps: int,
     effort: float,
     rng: np.random.Generator,
-    start: network.Weights | None,
+    start: network.Parameters | None,
     advance: Callable[[], None],
 ) -> dict[str, Floats]:
     # Rare inputs, such as absences, are turned up while it learns, or they would count for too little.
@@ -91,31 +93,33 @@ def fit(
     return {name: np.round(array / WEIGHT_STEP) * WEIGHT_STEP for name, array in learned.items()}
 
 
-def _initial(examples: Examples, sample: Batch, rng: np.random.Generator) -> dict[str, Any]:
+def _initial(examples: Examples, sample: Minibatch, rng: np.random.Generator) -> dict[str, Any]:
     # An input that these games never light keeps a weight of zero, and so cannot mislead on other games.
     lit = np.asarray(sample.inputs.any(axis=1))
     weights = {
         "first": rng.normal(0, 0.05, (FIRST_UNITS, len(lit))) * lit,
         "second": rng.normal(0, FIRST_UNITS**-0.5, (SECOND_UNITS, FIRST_UNITS)),
         "labels": np.zeros((len(examples.rules.labels), SECOND_UNITS)),
-        "timing": np.zeros((len(examples.timed), bins.BINS, SECOND_UNITS)),
+        "timing": np.zeros((len(examples.timed), BINS, SECOND_UNITS)),
     }
     weights |= {f"{name}_bias": np.zeros((*array.shape[:-1], 1)) for name, array in weights.items()}
-    weights["direct"] = np.zeros((len(examples.timed), bins.BINS, sample.direct.shape[1]))
+    weights["direct"] = np.zeros((len(examples.timed), BINS, sample.direct.shape[1]))
     weights["sway"] = np.zeros_like(weights["labels"].T)
     weights["timing_bias"][:, -1] = 3  # Most items do not come.
     return {name: array.astype(np.float32) for name, array in weights.items()}
 
 
 @partial(jax.jit, static_argnames="spans", donate_argnames=("weights", "state"))
-def _step(weights: network.Weights, state: Any, batch: Batch, keep: Any, rate: Any, spans: Spans) -> Any:
+def _step(
+    weights: network.Parameters, state: Any, batch: Minibatch, keep: Any, rate: Any, spans: Spans
+) -> Any:
     gradients = jax.grad(_loss)(weights, batch, keep / (1 - DROPOUT), spans)
     updates, state = _OPTIMISER.update(gradients, state, weights)
     return jax.tree.map(lambda weight, update: weight - rate * update, weights, updates), state
 
 
-def _loss(weights: network.Weights, batch: Batch, keep: Any, spans: Spans) -> Any:
-    state = network.hidden(jnp, weights, batch.inputs, keep)
+def _loss(weights: network.Parameters, batch: Minibatch, keep: Any, spans: Spans) -> Any:
+    state = network.hidden(weights, batch.inputs, keep)
     logits = network.label_logits(weights, state)
     loss, shift = 0, jnp.zeros_like(logits)
     for (start, stop), weight in zip(spans, batch.label_weights, strict=True):
@@ -127,10 +131,10 @@ def _loss(weights: network.Weights, batch: Batch, keep: Any, spans: Spans) -> An
     state = network.swayed(weights, state, jax.lax.stop_gradient(shift))
 
     # An order lies in one bin. A game that ended first leaves all bins after it, and part of its own.
-    after = jnp.arange(1, bins.BINS + 1)[:, None] - batch.bin_answers[:, None]
+    after = jnp.arange(1, BINS + 1)[:, None] - batch.bin_answers[:, None]
     answers = jnp.where(batch.censored[:, None], jnp.clip(after, 0, 1), (after > 0) & (after <= 1))
     logits = network.timing_logits(weights, state, batch.direct, batch.items)
-    surprises = _surprise(logits, batch.parts_allowed[:, bins.PART_OF_BIN], answers, axis=1)
+    surprises = _surprise(logits, batch.parts_allowed[:, PART_OF_BIN], answers, axis=1)
     return jnp.mean(loss + TIMING_WEIGHT * jnp.sum(batch.timing_weights * surprises, axis=0))
 
 

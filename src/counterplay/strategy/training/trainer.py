@@ -41,7 +41,7 @@ def train(
     ]
     done = count(1)
     for (faction, own), own_steps in zip(by_faction.items(), steps, strict=True):
-        old = dict(start.forecaster(faction).weights) if start and faction.name in weights else {}
+        old = {name: array.astype(np.float32) for name, array in weights.get(faction.name, {}).items()}
         examples = Examples(rulebook, faction, own, old.pop("usual", None))
         timed = examples.timed | (old.pop("timed", 0) > 0)
         rng = np.random.default_rng(seed)

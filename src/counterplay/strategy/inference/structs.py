@@ -1,0 +1,161 @@
+"""What the kernels read and write. Times are frames, and a row is an item's place in its faction."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Doubles = NDArray[np.float64]
+
+NEVER = math.inf
+NONE = -1
+"""No item, label or unit id."""
+
+SCOUTED, REPLAY, PART_OF_REPLAY = range(3)
+"""How a game was seen. Only a replay shows what was not ordered, of the items that it covers."""
+ANYWHERE, MAIN, NATURAL, PROXY = range(4)
+
+
+class ItemFacts(NamedTuple):
+    """An item, as the kernels know it. The buildings that a player starts with come after the last row."""
+
+    is_building: bool
+    is_unique: bool
+    is_timed: bool
+    build_frames: int
+    soonest: float
+    """The game allows no order before this."""
+    middle: float
+    spread: float
+    """Of its order times in the training games."""
+    needs: int
+    """How many items it needs, itself included."""
+    starts_with: int
+    copy: int
+    copies: int
+    next_copy: int
+    plain: int
+    """The first of its type; for an expansion or a proxy, of the type that makes one."""
+    place: int
+    """Where an expansion or a proxy stands."""
+    in_main: int
+    at_natural: int
+    as_proxy: int
+    """What one of its type is when it stands there."""
+    counts_as: int
+    roster: int
+    """Where the buildings of its type begin in `Sightings`."""
+
+
+class Need(NamedTuple):
+    """An item that must be ordered at least `lead` frames before another."""
+
+    row: int
+    lead: float
+
+
+class RuleStep(NamedTuple):
+    """One test of the rules: `winner`, plus `frames`, is no later than `rival`. NONE is the game's start."""
+
+    winner: int
+    rival: int
+    frames: float
+    label: int
+    """What is possible if the test holds."""
+    skip: int
+    """How many of the next steps rest on it."""
+
+
+class Layer(NamedTuple):
+    """One matrix of the network, and where its weights and biases begin."""
+
+    inputs: int
+    outputs: int
+    weights: int
+    biases: int
+
+
+class Network(NamedTuple):
+    """Each layer's weights, input by input."""
+
+    layers: Sequence[Layer]
+    weights: NDArray[np.float32]
+    biases: NDArray[np.float32]
+
+
+class Tables(NamedTuple):
+    """One faction's items, rules and network."""
+
+    rows: int
+    all_items: int
+    buildings: int
+    labels: int
+    labellings: int
+    factions: int
+    eras: int
+    watched: int
+    depth: int
+    """Each row has this many entries in `needs`, padded with itself."""
+    state_units: int
+    horizon: int
+    items: Sequence[ItemFacts]
+    needs: Sequence[Need]
+    steps: Sequence[RuleStep]
+    first_steps: NDArray[np.int32]
+    """By the opponent's faction."""
+    first_labels: NDArray[np.int32]
+    """By labelling."""
+    belief_layout: NDArray[np.int32]
+    """Where each array of a `Belief` begins, when Python keeps them all in one."""
+    network: Network
+
+
+class Bounds(NamedTuple):
+    """When each row was first ordered: no sooner, no later, and when it was last missing from two places."""
+
+    earliest: Doubles
+    latest: Doubles
+    not_in_main: Doubles
+    not_at_natural: Doubles
+
+
+class Sightings(NamedTuple):
+    """All that observations have said. For each type, a roster keeps the oldest buildings that have ids."""
+
+    said: Bounds
+    unit_ids: Doubles
+    ordered: Doubles
+    """No later than this. NEVER for an empty place."""
+    is_new: Doubles
+    """Whether it cannot be one that the player started with."""
+    is_dated: Doubles
+    """Whether its progress was seen, so that it was not ordered much earlier either."""
+
+
+class Belief(NamedTuple):
+    """One forecast for one faction: the question, the evidence, and all that is worked out from it."""
+
+    frame: float
+    against: int
+    era: int
+    source: int
+    given: Bounds
+    rival: Doubles
+    """The other player's orders of the watched items. Minus NEVER if his side is not known."""
+    earliest: Doubles
+    latest: Doubles
+    """The given bounds, tightened through the tech tree."""
+    odds: Doubles
+    possible: Doubles
+    shift: Doubles
+    """By label. The last is how far a player's history moves the odds."""
+    inputs: Doubles
+    hidden: Doubles
+    state: Doubles
+    """The second hidden layer, and after it one item's direct inputs."""
+    logits: Doubles
+    has_mass: Doubles
+    mass: Doubles
+    """By row and bin, once a timing has needed it."""

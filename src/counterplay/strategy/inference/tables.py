@@ -1,0 +1,130 @@
+"""A faction's catalog, rules and weights as the tables that the kernels read."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby
+
+import numpy as np
+
+from counterplay.strategy.game.catalog import Catalog, Faction
+from counterplay.strategy.game.item import PLACES, Item
+from counterplay.strategy.game.rules import Condition, Rules
+from counterplay.strategy.inference.inputs import input_count
+from counterplay.strategy.inference.network import FIRST, SECOND, Weights, network_of, padded
+from counterplay.strategy.inference.structs import NONE, ItemFacts, Need, Network, RuleStep, Tables
+from counterplay.strategy.inference.timings import BINS
+
+PLACE_NUMBERS = {place: number for number, place in enumerate((None, *PLACES))}
+
+
+def item_numbers(faction: Faction) -> dict[str, int]:
+    """The rows, and after them the buildings that a player starts with."""
+    return {key: number for number, key in enumerate({**faction.row, **faction.by_key})}
+
+
+def tables_of(catalog: Catalog, faction: Faction, rules: Rules, weights: Weights) -> Tables:
+    """Without weights they serve for labelling, and with `usual` alone for the inputs of training."""
+    needs = [
+        [Need(row, lead) for row, lead in enumerate(column) if lead >= 0]
+        for column in faction.prerequisites.lead.T.tolist()
+    ]
+    depth = max(map(len, needs))
+    steps = [
+        [
+            *_steps(
+                [(path.conditions, path.label) for path in rules.paths if against in path.opponents],
+                len(needs),
+            )
+        ]
+        for against in range(len(catalog.factions) + 1)
+    ]
+    nothing = np.zeros(0, np.float32)
+    tables = Tables(
+        rows=len(faction.items),
+        all_items=len(faction.by_key),
+        buildings=faction.building_count,
+        labels=len(rules.labels),
+        labellings=len(rules.spans),
+        factions=len(catalog.factions),
+        eras=len(catalog.eras),
+        watched=len(catalog.watched),
+        depth=depth,
+        state_units=len(weights.get("second", ())),
+        horizon=catalog.horizon,
+        items=[*_item_facts(faction, needs, weights)],
+        needs=[need for row, own in enumerate(needs) for need in (own + [Need(row, 0.0)] * depth)[:depth]],
+        steps=[step for own in steps for step in own],
+        first_steps=np.array([0, *accumulate(map(len, steps))], np.int32),
+        first_labels=np.array([0, *(span.stop for span in rules.spans.values())], np.int32),
+        belief_layout=nothing.astype(np.int32),
+        network=network_of(weights) if "first" in weights else Network([], nothing, nothing),
+    )
+    sizes = [4, *[tables.rows] * 4, *belief_sizes(tables).values()]
+    return tables._replace(belief_layout=np.array([*accumulate(sizes)], np.int32))
+
+
+def belief_sizes(tables: Tables) -> dict[str, int]:
+    """The length of each array of a `Belief`, in their order."""
+    first, second = (
+        tables.network.layers[layer].outputs if tables.state_units else 0 for layer in (FIRST, SECOND)
+    )
+    return {
+        "rival": tables.watched,
+        **dict.fromkeys(("earliest", "latest"), tables.rows),
+        **dict.fromkeys(("odds", "possible", "shift"), tables.labels),
+        "inputs": input_count(tables),
+        "hidden": max(first, second),
+        "state": second + 2 * tables.depth + 2,
+        "logits": padded(max(tables.labels, BINS)),
+        "has_mass": tables.rows,
+        "mass": tables.rows * BINS,
+    }
+
+
+def _item_facts(faction: Faction, needs: Sequence[Sequence[Need]], weights: Weights) -> Iterator[ItemFacts]:
+    numbers, rows = item_numbers(faction), len(faction.items)
+    copies = Counter(item.type for item in faction.by_key.values())
+    rosters = dict(zip(copies, accumulate([0, *copies.values()]), strict=False))
+    usual = weights.get("usual", np.ones((rows, 2))).tolist()
+    timed = weights.get("timed", np.zeros(rows)).tolist()
+
+    def number(item: Item | None) -> int:
+        return NONE if item is None else numbers[item.key]
+
+    for key, row in numbers.items():
+        item, is_row = faction.by_key[key], row < rows
+        yield ItemFacts(
+            item.kind == "building",
+            faction.is_unique(item),
+            is_row and timed[row] > 0,
+            item.build_frames,
+            faction.prerequisites.earliest[row] if is_row else 0.0,
+            *(usual[row] if is_row else (0.0, 1.0)),
+            needs=len(needs[row]) if is_row else 0,
+            starts_with=item.starts_with,
+            copy=item.copy,
+            copies=copies[item.type],
+            next_copy=number(faction.copy(item, item.copy + 1)),
+            plain=numbers[item.of or item.type] if item.kind == "building" else row,
+            place=PLACE_NUMBERS[item.place],
+            in_main=number(faction.placed(item, "main")),
+            at_natural=number(faction.placed(item, "natural")),
+            as_proxy=number(faction.placed(item, "proxy")),
+            counts_as=numbers.get(item.counts_as or "", NONE),
+            roster=rosters[item.type],
+        )
+
+
+def _steps(paths: Sequence[tuple[Sequence[Condition], int]], start: int) -> Iterator[RuleStep]:
+    """The paths to labels as one list. A condition that begins several paths is tested once for them all."""
+    for head, group in groupby(paths, key=lambda path: path[0][:1]):
+        rests = [(conditions[1:], label) for conditions, label in group]
+        if not head:
+            yield from (RuleStep(NONE, NONE, 0.0, label, 0) for _, label in rests)
+            continue
+        ((winner, rival, frames),) = head
+        below = [*_steps(rests, start)]
+        label = below.pop(0).label if not rests[0][0] else NONE
+        winner, rival = (NONE if row == start else row for row in (winner, rival))
+        yield RuleStep(winner, rival, float(frames), label, len(below))
+        yield from below
