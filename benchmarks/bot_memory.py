@@ -17,8 +17,8 @@ from strategy_replays import FOLDS, folds
 
 import counterplay as cp
 from counterplay import bots
-from counterplay.cli.terminal import show, table
 from counterplay.bots.memory_file import SeenGame, word
+from counterplay.cli.terminal import show, table
 from counterplay.strategy.scouting import FOGS
 
 GAMES = 10

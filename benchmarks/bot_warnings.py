@@ -124,9 +124,7 @@ def rule_alarms(scene: Scene, views: list[Evidence]) -> np.ndarray:
     alarms = [clock.repeat(len(scene.sides), axis=1)]  # "It is 5:30."
     one_base = latest[:, faction.row["expansion#1"]] == np.inf
     for row, item in enumerate(faction.items):
-        if faction.prerequisites.earliest[row] > frames("6:00") or (
-            item.kind == "upgrade" and item.copy > 1
-        ):
+        if faction.prerequisites.earliest[row] > frames("6:00") or (item.kind == "upgrade" and item.copy > 1):
             continue
         has = latest[:, row] < np.inf
         for delay in 0, frames("0:30"), frames("1:00"), frames("2:00"):

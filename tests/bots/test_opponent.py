@@ -96,7 +96,12 @@ def test_ids_that_are_no_items_give_items_away():
     found = [
         bound(terran, key) for key in ("tank_siege_mode", "siege_tank", "vehicle_weapons#2", "stim_packs")
     ]
-    assert found == [9000 - 1200, 9000 - 750, 20_000 - terran.log.faction.by_key["vehicle_weapons#2"].build_frames, 9000 - 1200]
+    assert found == [
+        9000 - 1200,
+        9000 - 750,
+        20_000 - terran.log.faction.by_key["vehicle_weapons#2"].build_frames,
+        9000 - 1200,
+    ]
 
 
 def test_an_unknown_id_and_a_mind_controlled_unit_are_ignored():

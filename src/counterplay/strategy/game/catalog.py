@@ -136,7 +136,9 @@ class Faction:
         words = [(name, item) for item in items if item.copy == 1 for name in (item.type, *item.aliases)]
         names = [*((item.name, item) for item in items), *words]
         # "+1 carapace" is also found without its sign, unless that is another's name.
-        return {folded(name.lstrip("+")): item for name, item in names} | {folded(name): item for name, item in names}
+        return {folded(name.lstrip("+")): item for name, item in names} | {
+            folded(name): item for name, item in names
+        }
 
 
 RANDOM = Faction("Random", {"code": "R"})
