@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from counterplay.broodwar.naming import shown_labellings, shown_labels
 from counterplay.cli.terminal import printable, table
-from counterplay.strategy.forecast import FOR_RESEARCHERS, Forecast, Timing
+from counterplay.strategy.forecast import Forecast, Timing
 from counterplay.strategy.game.clock import Clock
+from counterplay.text import percent
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -18,16 +20,9 @@ MOST_LABELS, MOST_ITEMS, MOST_ADVICE = 4, 8, 3
 _WORTH_NAMING = 0.05
 
 
-def percent(probability: float) -> str:
-    """Only certainty reads as 0% or 100%."""
-    if probability in (0, 1):
-        return f"{probability:.0%}"
-    return "<1%" if probability < 0.005 else ">99%" if probability >= 0.995 else f"{probability:.0%}"
-
-
 def summary(forecast: Forecast) -> Iterator[RenderableType]:
     clock = forecast.clock
-    labellings = _labellings(forecast)
+    labellings = shown_labellings(forecast.labels)
     width = max(map(len, labellings), default=0)
     for name in labellings:
         yield printable(f"{name:{width}}  {_likeliest(forecast, name, MOST_LABELS)}")
@@ -47,7 +42,7 @@ def summary(forecast: Forecast) -> Iterator[RenderableType]:
 
 def development(forecasts: Sequence[Forecast], outcome: Mapping[str, str | None]) -> Iterator[RenderableType]:
     """One row for each time, and what it came to."""
-    labellings = _labellings(forecasts[0])
+    labellings = shown_labellings(forecasts[0].labels)
     rows = []
     for forecast in forecasts:
         clock = forecast.clock
@@ -55,7 +50,7 @@ def development(forecasts: Sequence[Forecast], outcome: Mapping[str, str | None]
         labels = [_likeliest(forecast, name, 2 if name == labellings[-1] else 1) for name in labellings]
         rows.append([clock.text(forecast.frame), *labels, ", ".join(coming)])
     if labellings:
-        rows.append(["played", *(outcome[name] or "not settled" for name in labellings), ""])
+        rows.append(["played", *(label or "not settled" for label in shown_labels(outcome).values()), ""])
     yield table([">time", *labellings, "expect next"], rows)
 
 
@@ -80,11 +75,6 @@ def advice(given: Advice) -> Iterator[RenderableType]:
             ["scout next", ">there now", *(["if it is", "if it is not"] if lookouts[0].if_present else [])],
             rows,
         )
-
-
-def _labellings(forecast: Forecast) -> list[str]:
-    """The opening first, as in the game."""
-    return [name for name in reversed(forecast.labels) if name not in FOR_RESEARCHERS]
 
 
 def _likeliest(forecast: Forecast, labelling: str, most: int) -> str:

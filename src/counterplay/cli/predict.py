@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -137,7 +138,9 @@ def _from_games(
         if frame is None or timeline.end is None or frame <= timeline.end:
             running.append(timeline)
         else:
-            complain(f"{_title(timeline)}: the game had ended, at {clock.text(timeline.end)}")
+            complain(
+                f"{_title(timeline)}: the game had ended, at {clock.text(timeline.length or timeline.end)}"
+            )
     at_once = [] if frame is None else model.forecast(running, frame)
     if past and frame is not None:
         at_once = [model.forecast([each], frame, past.before(each))[0] for each in running]
@@ -165,7 +168,11 @@ def _write_page(path: Path, timelines: Sequence[Timeline], model: Model, past: P
         raise UsageError(f"--html shows one game, and these are {len(games):,}: name one replay")
     outcomes = model.rulebook.label(timelines)
     sides = [
-        Side(each, model.forecast_through(each, _STEPS_ON_A_PAGE, past and past.before(each)), labels)
+        Side(
+            replace(each, first=each.read_by(model.catalog).first),
+            model.forecast_through(each, _STEPS_ON_A_PAGE, past and past.before(each)),
+            labels,
+        )
         for each, labels in zip(timelines, outcomes, strict=True)
     ]
     write_output(path, PAGE, forecast_page(sides))

@@ -91,11 +91,10 @@ class Timeline:
 
 
 def corrected(ordered: Mapping[str, int], starts: Starts | None, at: int | None) -> Mapping[str, int]:
-    """When items really began, if that is known. What he cancelled counts only if he did so after `at`."""
+    """When items really began, if that is known: as of a frame, or with hindsight."""
     if starts is None:
         return ordered
-    cancels = starts.before_cancels
-    first = starts.known_at(at) if at is not None and cancels and cancels[-1][0] > at else starts.first
+    first = starts.first if at is None else starts.known_at(at)
     if ordered == starts.ordered:
         return first
     # Somebody has edited the orders, and his word stands.

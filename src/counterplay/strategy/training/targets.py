@@ -25,8 +25,12 @@ def label_targets(
     for needed, row in np.argwhere(np.isfinite(lead)):
         implied[needed] = np.minimum(implied[needed], sides.first[row] - lead[needed, row])
     first = np.where(sides.covered, sides.first, implied)
+    # A proxy that a source cannot show is presumed not to be there. A count cannot be presumed.
+    is_count = np.array([[item.played and not item.place] for item in faction.items])
     traceable = np.isfinite(lead) @ sides.covered
-    presumed = rulebook.possible_at_end(replace(sides, first=first, covered=np.ones_like(traceable)), faction)
+    presumed = rulebook.possible_at_end(
+        replace(sides, first=first, covered=sides.covered | ~is_count), faction
+    )
     possible = rulebook.possible_at_end(replace(sides, first=first, covered=traceable), faction)
     answers = rulebook.with_given_labels(presumed.copy(), timelines, faction)
     return answers, possible & ~presumed & ~answers
