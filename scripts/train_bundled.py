@@ -3,7 +3,7 @@
 The paths hold the 2009 data set and the replays that `docs/model.md` lists.
 """
 
-import sys
+import argparse
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -39,7 +39,11 @@ def duels(rows: Sequence[cp.Timeline]) -> Iterable[list[cp.Timeline]]:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("paths", nargs="+")
+    parser.add_argument("--effort", type=float, default=EFFORT)
+    options = parser.parse_args()
     with progress("training") as advance:
-        model = cp.train(training_games(sys.argv[1:]), effort=EFFORT, progress=advance)
+        model = cp.train(training_games(options.paths), effort=options.effort, progress=advance)
     model.save(BUNDLED_MODEL)
     print(model)

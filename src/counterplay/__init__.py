@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from counterplay.strategy.training.evaluation import evaluate
     from counterplay.strategy.training.trainer import train
 
+__version__ = "0.3.0"
+
 __all__ = [
     "CounterplayError",
     "CounterplayWarning",

@@ -10,6 +10,7 @@ from sources.support_skirmish import log
 
 import counterplay as cp
 from counterplay import cli
+from counterplay.broodwar.forecasting import BUNDLED_MODEL
 from counterplay.broodwar.replay.writer import Seat, build, replay_bytes
 
 
@@ -135,9 +136,9 @@ def test_the_bundled_model_adapts_to_new_habits(command, tmp_path):
 
 def test_too_little_data_is_said_plainly_and_the_old_model_stays(command, tmp_path):
     (tmp_path / "few.csv").write_text(log(5, 1))
-    (tmp_path / "model").write_text("old")
+    (tmp_path / "model").write_bytes(old := BUNDLED_MODEL.read_bytes())
     done = command("train", tmp_path / "few.csv", "--out", tmp_path / "model")
-    assert (done.status, (tmp_path / "model").read_text()) == (1, "old")
+    assert (done.status, (tmp_path / "model").read_bytes() == old) == (1, True)
     assert "too little data to train on: Nomads has" in done.err
 
 

@@ -117,7 +117,7 @@ def _identifiers(kind: str, names: Iterable[str]) -> list[str]:
 
 
 def _state(program: Program, tables: Sequence[Tables]) -> tuple[dict[str, int], str]:
-    """The structs that a bot holds, with room for the largest faction; and the sizes that the header names."""
+    """The sizes that the header names, and the structs that a bot holds, with room for any faction."""
     layers = [layer for each in tables for layer in each.network.layers]
     own = [belief_sizes(each) for each in tables]
     most = {name: max(1, *(each[name] for each in own)) for name in own[0]}

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from counterplay.broodwar.naming import shown_labellings
 from counterplay.report.charts import GREY, SHARE, Axis, Plot, Point, Series
 from counterplay.report.page import render
-from counterplay.strategy.forecast import FOR_RESEARCHERS, Forecast
+from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.timeline import Timeline
 
 _WORTH_A_LINE = 0.12
@@ -29,7 +30,7 @@ def forecast_page(sides: Sequence[Side]) -> str:
     players = [
         side._asdict()
         | {"name": side.timeline.player or side.timeline.game, "threats": _threats(side)}
-        | {"labels": {name: _labels(side, name) for name in _labellings(side.forecasts[0])}}
+        | {"labels": {name: _labels(side, name) for name in shown_labellings(side.forecasts[0].labels)}}
         for side in sides
     ]
     times = [[forecast.frame, clock.text(forecast.frame)] for forecast in sides[0].forecasts]
@@ -52,10 +53,6 @@ def label_plot(odds: Mapping[int, Mapping[str, float]], played: str | None, axis
         if label
     ]
     return Plot(series, axis, SHARE)
-
-
-def _labellings(forecast: Forecast) -> list[str]:
-    return [name for name in reversed(forecast.labels) if name not in FOR_RESEARCHERS]
 
 
 def _labels(side: Side, labelling: str) -> Plot:

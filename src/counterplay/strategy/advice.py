@@ -85,7 +85,9 @@ def advise(opponent: ScoutedOpponent, at: Time | None = None) -> Advice:
 def influences(opponent: ScoutedOpponent, frame: int) -> list[Influence]:
     """The observations up to a frame, those that move the main labelling most coming first."""
     used, found = [*opponent.log.until(frame)], []
-    for labelling, odds in [*_after(opponent, used, frame).labels.items()][:1]:
+    now = _after(opponent, used, frame)
+    for labelling in _advised_on(now)[:1]:
+        odds = now.odds(labelling)
         for place, each in enumerate(used):
             without = _after(opponent, used[:place] + used[place + 1 :], frame).odds(labelling)
             _, label = max((abs(odds[label] - without[label]), label) for label in odds)
@@ -100,7 +102,7 @@ def lookouts(opponent: ScoutedOpponent, frame: int) -> list[Lookout]:
     """
     used, faction, found = opponent.log.until(frame), opponent.log.faction, []
     now = _after(opponent, used, frame)
-    labelling = next((name for name in now.labels if name not in now.settled), None)
+    labelling = next((name for name in _advised_on(now) if name not in now.settled), None)
     for timing in now.timings.values():
         item, there = timing.item, timing.already
         if item.kind != "building" or not _WORTH_A_LOOK < there < 1 - _WORTH_A_LOOK:
@@ -118,6 +120,11 @@ def lookouts(opponent: ScoutedOpponent, frame: int) -> list[Lookout]:
         bits -= there * _entropy([*present.values()]) + (1 - there) * _entropy([*absent.values()])
         found.append(Lookout(item, there, bits, next(iter(present.items())), next(iter(absent.items()))))
     return sorted(found, key=lambda each: -each.bits)
+
+
+def _advised_on(forecast: Forecast) -> list[str]:
+    """The labellings that advice is about, the main one first."""
+    return [name for name in ("plan", "build") if name in forecast.labels] or [*forecast.labels]
 
 
 def _after(opponent: ScoutedOpponent, observations: Sequence[Observation], frame: int) -> Forecast:

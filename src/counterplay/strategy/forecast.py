@@ -18,9 +18,6 @@ from counterplay.strategy.inference.structs import NONE, Doubles
 from counterplay.strategy.inference.timings import FIGURES, probability_by, quantile
 from counterplay.strategy.timeline import Timeline
 
-FOR_RESEARCHERS = ("weber2009",)
-"""Labellings that tables and pages for players leave out."""
-
 _FIGURE_NAMES = ("probability", "already", "known", "earliest", "low", "median", "high")
 Figures = tuple[float, float, bool, int, int | None, int | None, int | None]
 

@@ -51,7 +51,7 @@ def stack(
 ) -> Sides:
     """With hindsight; or, with a frame for each in `at`, with what was cancelled after it still standing.
 
-    Items are timed by their real starts if the catalog asks for those, and else, or `as_ordered`, by their orders.
+    Items are timed by their real starts if the catalog asks for those, unless `as_ordered`.
     """
     by_starts = catalog.is_timed_by_starts and not as_ordered
     own, rivals = [each.first for each in timelines], [each.rival or {} for each in timelines]

@@ -1,4 +1,4 @@
-"""The ways from Python into the kernels. Each struct's arrays travel as one, since every array passed costs."""
+"""The ways from Python into the kernels. A struct's arrays travel as one, since each array passed costs."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -111,7 +111,7 @@ def load(tables: Tables, numbers: Doubles, questions: Floats, case: int) -> Beli
 
 
 def keep(tables: Tables, numbers: Doubles, answers: Doubles, case: int) -> None:
-    """A batch's answers are each belief's `earliest`, `latest`, `odds` and `possible`, a row for each case."""
+    """A batch's answers are a row for each case: its `earliest`, `latest`, `odds` and `possible`."""
     worked_out = numbers[tables.belief_layout[5] :]
     for at in range(answers.shape[1]):
         answers[case, at] = worked_out[at]

@@ -1,4 +1,4 @@
-"""What the network is shown: evidence as numbers between -1 and 1. Their order is part of a model's format."""
+"""The network's inputs: evidence as numbers between -1 and 1. Their order belongs to a model's format."""
 
 from counterplay.strategy.inference.bounds import allow
 from counterplay.strategy.inference.structs import (

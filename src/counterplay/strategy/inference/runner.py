@@ -16,7 +16,7 @@ PLAIN_CASES = 300
 
 
 class Runner:
-    """Call it with one of `entries`, and that one's arguments after the tables. Both ways give the same bits."""
+    """Call it with one of `entries` and its arguments, less the tables. Both ways give the same bits."""
 
     def __init__(self, tables: Tables, plain_cases: int = PLAIN_CASES) -> None:
         self.tables, self._cases_left = tables, plain_cases
