@@ -1,6 +1,7 @@
 """Feeds damaged replays to the reader. `test_fuzz.py` runs it with Numba's bounds checks on."""
 
 import io
+import json
 import random
 import sys
 import time
@@ -53,7 +54,7 @@ for _ in range(int(sys.argv[1])):
         start = time.process_time()
         try:
             game = cp.read_game(io.BytesIO(data))
-            read += all(each.labels for each in game.players)
+            read += bool(json.dumps([game.to_dict(), [[*map(str, each.lines)] for each in game.players]]))
         except cp.InputError:
             pass
         slowest = max(slowest, time.process_time() - start) if read > 20 else 0

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import counterplay as cp
 from counterplay.broodwar.replay import pkware
+from counterplay.broodwar.replay.script import seats
 from counterplay.broodwar.replay.writer import Seat, build, replay_bytes
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "zvt.rep"
@@ -32,6 +33,12 @@ def player(race, commands, frames=20_000):
     """The first player of a duel, from a build or from raw commands."""
     commands = build(0, race, commands) if isinstance(commands, str) else commands
     return read(replay_bytes([Seat("one", race, commands), seat(1, "Terran", TERRAN)], frames)).players[0]
+
+
+def scripted(race, script, frames=9000):
+    """A duel with workers and selections, against a Terran who does little."""
+    players = ("one", race, script), ("two", "Terran", "9 0:55 depot, 11 1:26 rax")
+    return read(replay_bytes(seats(*players), frames))
 
 
 def implode(plain, window_bits=4):

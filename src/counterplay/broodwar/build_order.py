@@ -133,6 +133,7 @@ class BuildOrder:
     """One player's first orders, and where the buildings stand. Places need the map and the start."""
 
     faction: Faction
+    end: int
     terrain: Terrain | None = None
     start: Point | None = None
 
@@ -146,8 +147,8 @@ class BuildOrder:
 
     def take(self, purchase: Purchase) -> None:
         faction, copies, tiles, is_hall = purchase.product
-        # Any hall may still be an expansion.
-        if faction is not self.faction or (copies[-1].key in self.first and not is_hall):
+        is_complete = copies[-1].key in self.first and not is_hall  # Any hall may still be an expansion.
+        if faction is not self.faction or is_complete or purchase.frame > self.end:
             return
         if tiles is None:
             self._order_next(copies, purchase.frame)

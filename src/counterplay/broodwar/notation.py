@@ -98,9 +98,8 @@ def _played_lines(faction: Faction, first: Mapping[str, int], side: Side) -> lis
 def _note(step: Step, base: Item | None) -> str:
     if step.purpose:
         return step.purpose
-    if step.cancelled is not None:
-        return "cancelled"
-    return base.name if base else "proxy" if step.place == "proxy" else ""
+    where = [base.name] if base else ["proxy"] if step.place == "proxy" else []
+    return ", ".join(where if step.cancelled is None else [*where, "cancelled"])
 
 
 def _is_written(step: Step, item: Item, faction: Faction, *, is_first: bool) -> bool:

@@ -17,7 +17,7 @@ _RESTART_FRAMES = 1430
 _SILENCE_FRAMES, _PRODUCTION_SILENCE_FRAMES = 720, 2860
 """Who did nothing in the other side's last 30 seconds, or made nothing in its last two minutes, may have
 been wiped out. He stays in the game, and the victor leaves it."""
-_NEEDS_NO_UNIT = [Kind.LEAVE.value, VISION, ALLIANCE, CHAT]
+_NEEDS_A_UNIT = ~np.isin(np.arange(256), [Kind.LEAVE, VISION, ALLIANCE, CHAT])
 
 
 class Leave(NamedTuple):
@@ -41,15 +41,16 @@ def winning_slots(replay: Replay, seats: Sequence[Slot]) -> set[Slot]:
         return set()
 
     # Chat is recorded under the id of the saver, whose replay ends when he leaves.
-    savers = commands["player"][commands["kind"] == CHAT].tolist()
-    left = dict.fromkeys(savers[:1], Leave(replay.header.frames + 1, _QUIT)) | leaves(commands)
-    actions = commands[~np.isin(commands["kind"], _NEEDS_NO_UNIT)]
+    kinds, players = commands["kind"].copy(), commands["player"].copy()
+    savers = players[kinds == CHAT].tolist()
+    left = dict.fromkeys(savers[:1], Leave(replay.header.frames + 1, _QUIT)) | leaves(replay.orders)
+    is_action = _NEEDS_A_UNIT.take(kinds)
 
     def gone(side: set[Slot]) -> Leave:
         return max(left.get(slot.id, Leave(math.inf, 0)) for slot in side)
 
     def last_action(side: set[Slot]) -> int:
-        return max(int(actions["frame"][actions["player"] == slot.id].max(initial=0)) for slot in side)
+        return max(int(commands["frame"][is_action & (players == slot.id)].max(initial=0)) for slot in side)
 
     *_, beaten, last = sorted(sides, key=gone)
     frame, reason = gone(beaten)
@@ -60,6 +61,8 @@ def winning_slots(replay: Replay, seats: Sequence[Slot]) -> set[Slot]:
 def _sides(header: Header, seats: Sequence[Slot], commands: Orders) -> list[set[Slot]]:
     """The lobby's teams, where the game type has them. Elsewhere, those who allied with one another."""
     has_teams = header.shares_control or header.game_type == "top vs bottom"
+    if len(seats) == 2 and not header.shares_control:  # Duellists who ally do it for a joke.
+        return [{slot} for slot in seats]
     alliances = commands[commands["kind"] == ALLIANCE]
     friends = dict(zip(alliances["player"].tolist(), alliances["x"].tolist(), strict=True))
 
@@ -70,7 +73,6 @@ def _sides(header: Header, seats: Sequence[Slot], commands: Orders) -> list[set[
 
     sides: list[set[Slot]] = []
     for slot in seats:
-        # Duellists who ally at the end do it for a joke, or for the record.
-        joined = [side for side in sides if len(seats) > 2 and any(are_allies(slot, each) for each in side)]
+        joined = [side for side in sides if any(are_allies(slot, each) for each in side)]
         sides = [side for side in sides if side not in joined] + [{slot}.union(*joined)]
     return sides

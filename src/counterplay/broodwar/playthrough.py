@@ -1,24 +1,19 @@
 """From the playback to the engine: a game is played back when first asked, and its steps become starts."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 from counterplay.broodwar import bundled
 from counterplay.broodwar.build_order import LAST_PROXY_FRAME, Expansions, centre_of
+from counterplay.broodwar.playback import Entrant, Side, Step, play_back
 from counterplay.broodwar.replay.commands import Kind
 from counterplay.broodwar.replay.reader import Replay
-from counterplay.broodwar.replay.terrain import Point
 from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.game.item import SUPPLY, Item, Place, copy_key
-from counterplay.strategy.starts import Starts, up_to
-
-if TYPE_CHECKING:
-    from counterplay.broodwar.playback import Side, Step
+from counterplay.strategy.starts import EstimatedStarts, Starts, up_to
 
 _WALK_FRAMES = 400
 """What was ordered this near to the end of the playback may have begun after it."""
@@ -28,10 +23,7 @@ _MOMENTS_KEPT = 512
 class Base(NamedTuple):
     """What the orders alone show of one player, or of a team that shares control."""
 
-    ids: tuple[int, ...]
-    race: str
-    start: Point | None
-    end: int
+    entrant: Entrant
     ordered: dict[str, int]
 
 
@@ -47,16 +39,16 @@ class Playthrough:
     @cached_property
     def sides(self) -> tuple[Side, ...]:
         """One for each base."""
-        from counterplay.broodwar.playback import Entrant, play_back  # Its kernels take a while to load.
-
-        entrants = [Entrant(base.ids, base.race, base.start, base.end) for base in self.bases]
-        return play_back(self.replay, entrants, from_start=self.from_start)
+        return play_back(self.replay, [base.entrant for base in self.bases], from_start=self.from_start)
 
     def side(self, index: int) -> Side:
         return self.sides[index]
 
-    def starts(self, index: int, at: int | None) -> Starts:
-        """When the items of one base began, from the orders up to a frame, or from all."""
+    def starts(self, index: int) -> Starts:
+        """When the items of one base began. Nothing is played back until they are read."""
+        return EstimatedStarts(self.bases[index].ordered, partial(self._starts_at, index))
+
+    def _starts_at(self, index: int, at: int | None) -> Starts:
         if (index, at) not in self._starts:
             if len(self._starts) >= _MOMENTS_KEPT:
                 self._starts.clear()
@@ -68,25 +60,27 @@ class Playthrough:
         return {name: value for name, value in vars(self).items() if name != "sides"}
 
     def _estimate(self, base: Base, side: Side, at: int | None) -> Starts:
-        faction = bundled.rulebook().catalog.factions[base.race]
+        faction = bundled.rulebook().catalog.factions[base.entrant.race]
         known = side if at is None else side.up_to(at)
         steps = known.steps
         ordered = base.ordered if at is None else up_to(base.ordered, at)
-        last = base.end if at is None else min(at, base.end)
+        last = base.entrant.end if at is None else min(at, base.entrant.end)
         first, places = _first_steps(steps, faction)
         for step in (*steps, *known.cancelled):  # A rush whose Cannon was cancelled is still a rush.
             if step.place == "proxy" and (forward := _forward(step, faction)):
                 first[forward.key] = min(step.frame, first.get(forward.key, step.frame))
         first |= _supply_reached(steps, faction, last)
-        first |= self._expansions(base, faction, steps, min(last, side.until))
+        first |= self._expansions(base.entrant, faction, steps, min(last, side.until))
         if last > side.until:  # From there on, the orders are all that there is.
             late = {key: frame for key, frame in ordered.items() if frame > side.until - _WALK_FRAMES}
             first = {key: max(frame, side.until + 1) for key, frame in late.items()} | first
         return Starts(ordered, _with_needs(first, ordered, faction), places)
 
-    def _expansions(self, base: Base, faction: Faction, steps: Sequence[Step], last: int) -> dict[str, int]:
+    def _expansions(
+        self, entrant: Entrant, faction: Faction, steps: Sequence[Step], last: int
+    ) -> dict[str, int]:
         """A hall expands where it is built, or where it is floated to."""
-        if not (self.replay.terrain and base.start):
+        if not (self.replay.terrain and entrant.start):
             return {}
         hall = next(item for item in faction.by_key.values() if item.is_given)
         orders = self.replay.orders
@@ -95,9 +89,9 @@ class Playthrough:
         sites += [
             (frame, centre_of(x, y, hall.game["tiles"]), False)
             for frame, player, _, _, x, y, _ in landings
-            if player in base.ids and frame <= last
+            if player in entrant.ids and frame <= last
         ]
-        expansions, halls, first = Expansions(faction, self.replay.terrain, base.start), 0, {}
+        expansions, halls, first = Expansions(faction, self.replay.terrain, entrant.start), 0, {}
         for frame, centre, is_new in sorted(sites):
             halls += is_new
             if expansion := expansions.claim(centre, halls):

@@ -35,7 +35,8 @@ def builds(*paths: Path, player: str | None = None, features: Path | None = None
         raise UsageError("give at least one replay, folder or zip")
     if features:
         check_output(features, vectors2009.kind_of(features), paths)
-    failures, rows, others, is_found = Failures(), [], {}, False
+    failures, rows, is_found = Failures(), [], False
+    others: dict[str, None] = {}
     for file in find_files(paths, [".rep"], failures):
         try:
             game = read_game(file)

@@ -68,9 +68,7 @@ class _Actor:
             frame, workers = CLOCK.frames(time), int(supply or 0) - math.ceil(self._supply)
             for step in range(workers):
                 self._make(self._worker, last + (frame - last) * (2 * step + bool(last)) // (2 * workers) + 1)
-            self._act(
-                name, frame, int(count or 1), writer.tile(seat, place) if place else writer.site(seat, number)
-            )
+            self._act(name, frame, int(count or 1), place, number)
             last = frame
 
     def commands(self, tags: Mapping[_Unit, int]) -> list[writer.Command]:
@@ -83,7 +81,7 @@ class _Actor:
             commands += [(frame, selection), (frame, order)]
         return commands
 
-    def _act(self, name: str, frame: int, count: int, site: Point) -> None:
+    def _act(self, name: str, frame: int, count: int, place: str | None, number: int) -> None:
         if name == "scout":
             scout = self._take(self._worker, frame, busy_for=2 * _SCOUTING_FRAMES)
             self._tell(frame, [scout], (writer.middle(1 - self._seat, "main"), None))
@@ -96,8 +94,13 @@ class _Actor:
             self._tell(frame, army, (writer.middle(1 - self._seat, "natural"), None))
         else:
             key = bundled.rulebook().catalog.item(self._faction, name).type
+            x, y = writer.tile(self._seat, place) if place else writer.site(self._seat, number)
+            if (
+                place and self._facts[key].get("role") != "hall"
+            ):  # Each beside the last, and clear of the hall.
+                x, y = x + 4 * (1 + number % 3), y + 3 * (number // 3 % 3)
             for _ in range(count // 2 or 1 if self._facts[key].get("pair") else count):
-                self._make(key, frame, site)
+                self._make(key, frame, (x, y))
 
     def _make(self, key: str, frame: int, site: Point = (0, 0)) -> None:
         item, facts = self._faction.by_key[key], self._facts[key]
