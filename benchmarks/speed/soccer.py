@@ -1,6 +1,7 @@
 """Soccer logs, and the predictor from Python."""
 
 import gzip
+import shutil
 import time
 from functools import cache, partial
 from itertools import islice
@@ -31,12 +32,36 @@ def case_base(bench: Bench, size: int) -> Path:
     return path
 
 
+def season(bench: Bench, matches: int) -> Path:
+    """A recorded match with its command log, against so many opponents. A copy as it is would be skipped."""
+    folder = bench.scratch / f"season-{matches}"
+    if not folder.exists():
+        folder.mkdir()
+        for log in bench.data.glob("soccer/matches/helios_vs_helios/game.rc?.gz"):
+            text = gzip.decompress(log.read_bytes())
+            for number in range(matches):
+                renamed = text.replace(b"HELIOS_base_B", b"Rival%d" % number)
+                (folder / log.name.replace("game", str(number))).write_bytes(gzip.compress(renamed, 6))
+    return folder
+
+
 def run(bench: Bench) -> None:
     log = partial(lasting, bench, FINAL, 6000)
     cases = cache(lambda: list(soccer.read_match(log(600 if bench.quick else 6000)).cases()))
 
     def command(*words):
         return lambda n: bench.command("soccer", *words, log(n))
+
+    def scouting(saving, n):
+        outputs = "--html", bench.out / "team.html", "--csv", bench.out / "team.csv", *saving
+        return bench.command("soccer", "scout", season(bench, n), "--team", "HELIOS_base", *outputs)
+
+    def loganalyzer3(n):
+        """From the PATH, with a `python` that has its libraries: https://github.com/opusymcomp/loganalyzer3"""
+        if program := shutil.which("loganalyzer3"):
+            words = season(bench, n), "--team", "HELIOS_base", "--output-dir", f"{bench.out}/"
+            return bench.command(*words, program=[program])
+        return None
 
     def stepping(method, summary, n):
         def job(full):
@@ -61,6 +86,13 @@ def run(bench: Bench) -> None:
     bench.time(
         "`soccer predict --html`", 6000, "cycles", command("predict", "--html", bench.out / "match.html")
     )
+    for what, saving in (
+        ("a page and a table", ()),
+        ("and a case base", ("--save", bench.out / "team.cases")),
+    ):
+        peer = "loganalyzer3", loganalyzer3
+        row = bench.time(f"`soccer scout`: {what}", 1, "matches", partial(scouting, saving), peer)
+        bench.target(f"scouting ten matches, {what}: times as fast as loganalyzer3", row.gains[1], 2, 5)
     bench.time("`soccer actions --json`", 6000, "cycles", command("actions", "--json"))
     peer = "gzip", lambda n: bench.python(gzip.decompress, [log(n).read_bytes()])
     row = bench.time(

@@ -18,10 +18,11 @@ TYPE, STATE, X, Y, VX, VY, BODY, NECK, STAMINA, EFFORT, FIRST_COUNTER = range(11
 PLAYERS = 2 * TEAM_SIZE
 
 # Bits of a player's state.
-GOALIE, TACKLE_FAILED, FOULED = 0x8, 0x2000, 0x20000
+KICKED, KICK_FAILED, GOALIE, TACKLE_FAILED, FOULED = 0x2, 0x4, 0x8, 0x2000, 0x20000
+YELLOW_CARD, RED_CARD = 0x40000, 0x80000
 TACKLING = 0x1000 | TACKLE_FAILED
 COLLIDED = 0x400 | 0x800 | 0x10000
-OFF_THE_PITCH = 0x100 | 0x200 | 0x80000
+OFF_THE_PITCH = 0x100 | 0x200 | RED_CARD
 
 LIMIT_RECORDS = 400_000
 """The most lines, or binary records, that a log may have."""
@@ -43,6 +44,8 @@ class Frames:
     """By frame: the play mode's name."""
     teams: tuple[str, str] = ("", "")
     score: tuple[int, int] = (0, 0)
+    shoot_out: tuple[int, int] | None = None
+    """Its score, if there was one. Binary logs do not hold it."""
     server: ServerParameters = field(default_factory=ServerParameters)
     player_types: dict[int, PlayerType] = field(default_factory=dict)
     cut_off: bool = False

@@ -95,6 +95,8 @@ def _take(record: dict[str, Any], frames: Frames) -> str | None:
         left, right = body["teams"] if "teams" in body else (body["l"], body["r"])
         names = (str(team["name"] or "").encode(errors="replace").decode() for team in (left, right))
         frames.name_teams(next(names), next(names), (int(left["score"]), int(right["score"])))
+        if any(team.get("pen_score") or team.get("pen_miss") for team in (left, right)):
+            frames.shoot_out = int(left.get("pen_score", 0)), int(right.get("pen_score", 0))
     return str(body["mode"]) if name == "playmode" else None
 
 

@@ -25,7 +25,7 @@ from counterplay.soccer.situation import TEAM_SIZE
 
 _SETTING = re.compile(r"\((\w{1,64}) ([^\s()]{1,64})\)")
 _MODE = re.compile(r"\(playmode \d+ (\w+)\)")
-_TEAMS = re.compile(r"\(team \d+ (\S+) (\S+) (\d{1,9}) (\d{1,9})[ )]")
+_TEAMS = re.compile(r"\(team \d+ (\S+) (\S+) (\d{1,9}) (\d{1,9})(?: (\d{1,9}) \d+ (\d{1,9}) \d+)?[ )]")
 
 _OPEN, _CLOSE, _SPACE, _ZERO, _NINE, _A, _F, _B, _C, _L, _R, _S, _X = b"() 09afbclrsx"
 _TACKLES_PLACE = 8
@@ -51,6 +51,7 @@ def read_text(data: Log, version: str) -> Frames:
             mode = found[1]
         elif found := _TEAMS.match(line):
             frames.name_teams(found[1], found[2], (int(found[3]), int(found[4])))
+            frames.shoot_out = (int(found[5]), int(found[6])) if found[5] else None
         elif line.startswith("(server_param "):
             frames.server = ServerParameters.from_settings(read_settings(line))
         elif line.startswith("(player_type "):

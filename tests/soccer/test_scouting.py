@@ -1,0 +1,163 @@
+import csv
+import io
+import re
+from pathlib import Path
+
+import pytest
+from soccer.scripted_match import OURS, scripted_match
+from soccer.support import DATA, unzipped, written
+
+from counterplay import soccer
+from counterplay.errors import InputError
+from counterplay.soccer.scouting import scout
+from counterplay.soccer.scouting.zones import ZONES
+
+MANUAL = (Path(__file__).resolve().parents[2] / "docs/soccer-scout.md").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def logs(tmp_path):
+    """One team on both sides and under two names, beside a log of others."""
+    folder = tmp_path / "logs"
+    folder.mkdir()
+    written(folder, scripted_match("Cyrus", "=1+1", "l"), "1.rcg")
+    written(folder, scripted_match("Cyrus_v1.2", "</script><b>", "r"), "2.rcg")
+    written(folder, scripted_match("A", "B"), "3.rcg")
+    return folder
+
+
+@pytest.mark.parametrize("side", ["l", "r"])
+def test_every_event_is_found_the_same_on_either_side(tmp_path, side):
+    report = scout(written(tmp_path, scripted_match(side=side)), "Us")
+    (match,) = report.matches
+    assert (match.score, match.outcome, match.side) == ("1-0", "won", side)
+    assert [str(moment) for moment in match.moments] == [
+        "player 10: kick off, pass to 6, 10 m",
+        "player 6: pass to 9, 36 m",
+        "player 9: pass for 11, 10 m, lost",
+        "player 11: shot from 12 m, goal",
+        "player 11: goal",
+        "player 6: tackle, won",
+        "player 6: foul, yellow card",
+    ]
+    assert list(report.pass_network) == [(10, 6), (6, 9)]
+    assert [ZONES[zone] for zone, habits in report.zones.items() if habits["losses"]] == [
+        "opponents' half, left"
+    ]
+    assert report.set_plays["kick_off"].waited_cycles == 7
+    formation = report.formation(with_ball=True)
+    assert formation.places == pytest.approx({unum: (at.real, at.imag) for unum, at in OURS.items()})
+    assert formation.lines == "4-4-2"
+    assert report.formation(False, ZONES.index("near own goal, left")).cycles == 0
+    assert 0.7 < report.possession < 0.9
+
+
+def test_a_shoot_out_decides_the_result_and_counts_for_nothing_else(tmp_path):
+    text = (
+        unzipped("shootout.rcg.gz")
+        + b"(team 425 Team_2027_1 HELIOS_base 0 0 0 2 2 1)\n(playmode 425 time_over)\n"
+    )
+    last = re.findall(rb"\(show .*\n", text)[-1]
+    report = scout(written(tmp_path, text + last), "HELIOS_base")
+    assert (report.matches[0].score, report.record["won"]) == ("0-0 (2-0)", 1)
+    assert scout(tmp_path, "Team_2027_1").habits["shots"] == report.habits["shots"] == []
+
+
+def test_a_match_that_was_stopped_has_no_result():
+    assert scout(DATA / "twolegs.rcg.gz", "Idle").record["unfinished"] == 1
+
+
+def test_a_real_match_agrees_with_the_referees_calls(shared):
+    report = scout(shared / "soccer/matches/helios_vs_helios", "HELIOS_base")
+    counts = report.habits.counts()
+    assert (report.goals, counts["goals"], counts["fouls"], counts["tackles"]) == ((7, 3), 7, 11, 26)
+    assert {kind: len(habits["set_plays"]) for kind, habits in report.set_plays.items()} == {
+        "kick_off": 4, "free_kick": 4, "corner_kick": 2, "indirect_free_kick": 2, "goal_kick": 1, "kick_in": 1,
+    }  # fmt: skip
+
+
+def test_the_command_writes_a_table_and_a_case_base_for_both_names(command, logs, tmp_path):
+    table, cases = tmp_path / "t.csv", tmp_path / "t.cases"
+    outcome = command("soccer", "scout", logs, "--team", "cyrus", "--csv", table, "--save", cases)
+    assert outcome.status == 0
+    assert "Cyrus: 2 won; goals 2-0" in outcome.out
+    assert "3.rcg: is a match of other teams" in outcome.err
+    assert "took Cyrus and Cyrus_v1.2 for one team" in outcome.err
+    rows = list(csv.DictReader(io.StringIO(table.read_text("utf-8-sig"))))
+    assert [(row["opponent"], row["player"]) for row in rows if row["shots"] == "1"] == [
+        ("'=1+1", "11"),
+        ("</script><b>", "11"),
+    ]
+    assert len(rows) == 22
+    expected = [*soccer.read_match(logs / "1.rcg").cases("l"), *soccer.read_match(logs / "2.rcg").cases("r")]
+    assert list(soccer.ActionPredictor.load(cases).cases) == expected != []
+
+
+def test_json_is_the_librarys(command, logs):
+    (record,) = command("soccer", "scout", logs, "--team", "Cyrus", "--json").records
+    assert record["totals"] == scout(logs, "Cyrus").habits.counts()
+    assert record["players"]["6"]["receivers"] == {"9": 2}
+
+
+def test_a_bad_log_is_skipped_and_with_none_left_nothing_is_written(command, logs, tmp_path):
+    written(logs, b"", "0.rcg")
+    outcome = command("soccer", "scout", logs, "--team", "Cyrus")
+    assert (outcome.status, "0.rcg: is empty" in outcome.err, "2 won" in outcome.out) == (1, True, True)
+    with pytest.raises(InputError, match="is empty"):
+        scout(logs, "Cyrus")
+    outcome = command("soccer", "scout", logs / "0.rcg", "--team", "Cyrus", "--html", tmp_path / "page.html")
+    assert (outcome.status, (tmp_path / "page.html").exists()) == (1, False)
+    unknown = command("soccer", "scout", logs, "--team", "Cirus")
+    assert (unknown.status, "Did you mean 'Cyrus'" in unknown.err) == (2, True)
+
+
+@pytest.fixture
+def page_file(command, logs, tmp_path):
+    command("soccer", "scout", logs, "--team", "Cyrus", "--html", tmp_path / "page.html")
+    return tmp_path / "page.html"
+
+
+def test_a_count_leads_to_its_moments_and_back(browse, page_file, tmp_path):
+    assert str(tmp_path) not in page_file.read_text(encoding="utf-8")
+    page = browse(page_file, reduced_motion="reduce")
+    assert "</script><b>" in page.inner_text("main")
+    page.click(".matrix tr:nth-child(7) a")
+    page.wait_for_selector("#viewer[open]")
+    assert page.inner_text("#shown") == "Passes from 6 to 9: 1 of 2"
+    page.click("#next")
+    page.wait_for_selector("#shown:text('2 of 2')")
+    # This match is the one on the right side, and is shown turned round.
+    assert page.locator("#playback .actor").evaluate("node => [node.textContent, node.style.translate]") == [
+        "6",
+        "-10px",
+    ]
+    assert page.locator("#playback .node:visible").count() == 13
+    page.click("#play")
+    page.wait_for_function("() => Number(byId('clock').value) > Number(byId('cycle').min) + 15")
+    page.reload()
+    page.wait_for_selector("#shown:text('2 of 2')")
+    page.go_back()
+    page.wait_for_selector("#viewer", state="hidden")
+
+
+def test_the_formation_follows_the_zone_and_fits_a_phone(browse, page_file):
+    page = browse(page_file, width=360, has_touch=True)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.locator("[data-pick='2']").first.tap()
+    assert page.input_value("#zone") == "2"
+    assert page.locator("p[data-zone]:visible").all_inner_texts() == ["The ball was never there."] * 2
+    page.select_option("#zone", label="midfield, centre")
+    assert page.locator("g[data-zone='7'] .node:visible").count() == 11
+
+
+def test_a_team_that_never_has_the_ball_still_gets_a_page(command, browse, tmp_path):
+    command("soccer", "scout", DATA / "twolegs.rcg.gz", "--team", "Idle", "--html", tmp_path / "page.html")
+    assert "It never lost the ball" in browse(tmp_path / "page.html").inner_text("main")
+
+
+def test_the_manuals_examples_run(command, logs, monkeypatch, capsys):
+    monkeypatch.chdir(logs.parent)
+    for line in re.findall(r"^counterplay (soccer scout [^#\n]*)", MANUAL, re.MULTILINE):
+        assert command(*line.split()).status == 0
+    exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], {})
+    assert "shot from 12 m" in capsys.readouterr().out
