@@ -1,5 +1,6 @@
 """From the playback to the engine: a game is played back when first asked, and its steps become starts."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -122,7 +123,7 @@ def _with_needs(first: dict[str, int], ordered: dict[str, int], faction: Faction
     keys = [*first]
     for key in keys:
         for needed in faction.by_key[key].needs:
-            if needed not in first and needed in ordered:
+            if ordered.get(needed, math.inf) <= first[key] < first.get(needed, math.inf):
                 first[needed] = ordered[needed]
                 keys.append(needed)
     return first
