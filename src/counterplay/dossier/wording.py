@@ -94,7 +94,7 @@ def army(units: Mapping[str, int], matchup: str) -> str:
 
 def arrivals(his: Aggression, matchup: str) -> Iterator[tuple[str, Share, Spread | None, Spread | None]]:
     """The rows of a table: what comes, in how many games, and when his does and everybody's."""
-    scouts = " or ".join(_name(unit, matchup) for unit in his.scouts[:2])
+    scouts = _scouts(his, matchup)
     yield f"first scout{scouts and ': '}{scouts}", his.scout.share, his.scout.own, his.scout.everybody
     yield "first attack", his.attack.share, his.attack.own, his.attack.everybody
     for each in his.armies:
@@ -151,12 +151,20 @@ def _threat(danger: Danger, matchup: str) -> Headline:
 def _attack_and_scout(his: Aggression, matchup: str) -> Iterator[Headline]:
     if his.attack.own:
         kinds = {_names(next(iter(each.units)), matchup): each.share.count for each in his.armies[:2]}
-        claim = f"first at {clock(his.attack.own.median)}, most often with {next(iter(kinds))}"
-        counts = "; " + ", ".join(f"{names} in {games:,}" for names, games in kinds.items())
-        yield Headline("Attack", claim, _of_games(his.attack.share) + _everybody(his.attack) + counts)
+        usual = [names for names, games in kinds.items() if 2 * games > his.armies[0].share.count]
+        counts = ", ".join(f"{names} in {games:,}" for names, games in kinds.items())
+        backing = _of_games(his.attack.share) + _everybody(his.attack) + f"; {counts}" * (len(kinds) > 1)
+        yield Headline(
+            "Attack", f"first at {clock(his.attack.own.median)}, with {' or '.join(usual)}", backing
+        )
     if his.scout.own:
-        claim = f"{_name(his.scouts[0], matchup)} at your base at {clock(his.scout.own.median)}"
-        yield Headline("Scout", claim, _how_often(his.scout.share, his.scout.own) + _everybody(his.scout))
+        claim = f"at your base at {clock(his.scout.own.median)}"
+        backing = f"{_scouts(his, matchup)}, in {_how_often(his.scout.share, his.scout.own)}"
+        yield Headline("Scout", claim, backing + _everybody(his.scout))
+
+
+def _scouts(his: Aggression, matchup: str) -> str:
+    return " or ".join(_name(unit, matchup) for unit in his.scouts[:2])
 
 
 def _how_often(share: Share, own: Spread) -> str:
