@@ -18,10 +18,12 @@ OPENINGS = (
     "9 0:54 overlord, 9 1:06 pool, 1:58 6 zergling, 11 2:05 hatchery natural, 2:20 attack",
 )
 PLANS = (
-    "2:10 extractor, 3:00 lair, 3:30 speed, 3:40 overlord, 4:08 spire, 5:10 2 overlord, 5:28 6 muta, 6:00 attack",
-    "2:34 hatchery third, 2:50 extractor, 3:36 lair, 3:50 overlord, 4:44 spire, 5:30 2 overlord, 6:04 9 muta, "
-    "6:35 attack",
-    "2:15 extractor, 3:05 lair, 3:25 den, 3:40 overlord, 4:12 aspect, 4:40 3 hydra, 5:32 3 lurker, 6:05 attack",
+    "2:10 extractor, 3:00 lair, 3:30 speed, 3:40 overlord, 4:08 spire, 5:10 2 overlord, 5:28 6 muta, "
+    "6:00 attack",
+    "2:34 hatchery third, 2:50 extractor, 3:36 lair, 3:50 overlord, 4:44 spire, 5:30 2 overlord, "
+    "6:04 9 muta, 6:35 attack",
+    "2:15 extractor, 3:05 lair, 3:25 den, 3:40 overlord, 4:12 aspect, 4:40 3 hydra, 5:32 3 lurker, "
+    "6:05 attack",
     "2:34 hatchery third, 2:50 extractor, 3:30 overlord, 3:45 den, 4:14 muscular_augments, 4:20 overlord, "
     "4:30 4 hydra, 5:00 6 hydra, 5:30 attack",
 )

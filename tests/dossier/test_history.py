@@ -4,7 +4,7 @@ import pytest
 from library.made_up import LURKER, MUTA, duel, save, start_of
 
 import counterplay as cp
-from counterplay.strategy.history import FADING, GENERAL_GAMES
+from counterplay.strategy.inference.labels import FADING, GENERAL_GAMES
 
 POOL = "6 to 8 pool"
 

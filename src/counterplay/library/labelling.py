@@ -50,7 +50,7 @@ class Labelled(NamedTuple):
 def label_replays(replays: Sequence[Replay]) -> list[Labelled]:
     """Games are played back one at a time, which takes megabytes, and labelled together, which is faster."""
     games = [_sides(interpret(replay)) for replay in replays]
-    labels = bundled.rulebook().label([replace(course.timeline) for sides in games for _, course in sides])
+    labels = bundled.rulebook().label([course.timeline for sides in games for _, course in sides])
     for (row, course), own in zip(chain.from_iterable(games), labels, strict=True):
         row |= own
         course.labels.update(own)
