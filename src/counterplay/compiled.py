@@ -24,9 +24,9 @@ F = TypeVar("F", bound=Callable[..., object])
 _IMPORT = re.compile(r"\nfrom (counterplay[\w.]*) import (\([^)]*\)|.*)")
 
 
-def kernel(function: Callable[P, R]) -> Callable[P, R]:
+def kernel(function: Callable[P, R], **options: bool) -> Callable[P, R]:
     """Compile `function` on first use, keep the machine code on disk, and keep its signature for mypy."""
-    dispatcher: Any = numba.njit(nogil=True, no_cfunc_wrapper=True)(function)
+    dispatcher: Any = numba.njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
     with suppress(OSError, RuntimeError):  # Without the source, or a folder to write to, every run compiles.
         # Numba notices edits only to the function's own file, yet compiles in the kernels and constants of
         # others. It names its files after the function, so a name that changes with them all is never stale.
@@ -55,10 +55,11 @@ def _register(function: Any) -> None:
 
 @cache
 def compiled(function: Callable[P, R]) -> Callable[P, R]:
-    """The compiled twin of a plain function that calls only other kernels."""
+    """The compiled twin of a plain function that calls only other kernels, and allocates nothing."""
     for callee in _callees(function):
         _register(callee)
-    return kernel(function)
+    # Numba would count references to each of a struct's arrays on every call: half of a forecast's time.
+    return kernel(function, _nrt=False)
 
 
 def _callees(function: Any) -> list[Any]:

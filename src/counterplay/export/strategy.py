@@ -131,7 +131,7 @@ def _state(program: Program, tables: Sequence[Tables]) -> tuple[dict[str, int], 
     structs = [
         program.struct(Bounds, dict.fromkeys(Bounds._fields, "CPI_ROWS")),
         program.struct(Sightings, dict.fromkeys(Sightings._fields, "CPI_ROSTER_SLOTS")),
-        program.struct(Belief, most),
+        program.struct(Belief, most | {"room": 1}),
     ]
     return sizes, "\n\n".join(structs)
 

@@ -55,8 +55,9 @@ def belief_in(tables: Tables, numbers: Doubles) -> Belief:
         hidden=numbers[at[11] : at[12]],
         state=numbers[at[12] : at[13]],
         logits=numbers[at[13] : at[14]],
-        has_mass=numbers[at[14] : at[15]],
-        mass=numbers[at[15] :],
+        room=numbers[at[14] : at[15]],
+        has_mass=numbers[at[15] : at[16]],
+        mass=numbers[at[16] :],
     )
 
 

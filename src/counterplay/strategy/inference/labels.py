@@ -26,16 +26,16 @@ def exp(x: float) -> float:
     return (x * x) * (x * x)
 
 
-def activate(tables: Tables, layer: int, inputs: Doubles, outputs: Doubles) -> None:
-    multiply(tables.network, layer, inputs, outputs)
+def activate(tables: Tables, layer: int, inputs: Doubles, outputs: Doubles, room: Doubles) -> None:
+    multiply(tables.network, layer, inputs, outputs, room)
     for unit in range(tables.network.layers[layer].outputs):
         outputs[unit] = max(outputs[unit], 0.0)
 
 
 def run_network(tables: Tables, belief: Belief, frame: float) -> None:
     describe(tables, belief, frame)
-    activate(tables, FIRST, belief.inputs, belief.hidden)
-    activate(tables, SECOND, belief.hidden, belief.state)
+    activate(tables, FIRST, belief.inputs, belief.hidden, belief.room)
+    activate(tables, SECOND, belief.hidden, belief.state, belief.room)
 
 
 def softmax(tables: Tables, belief: Belief, tilt: Doubles, is_tilted: bool, odds: Doubles) -> None:
@@ -68,7 +68,7 @@ def forecast(tables: Tables, belief: Belief, tilt: Doubles, is_tilted: bool) -> 
     # Time alone tells nothing of a label: it stays the matchup's prior.
     blank = is_blank(tables, belief)
     run_network(tables, belief, 0.0 if blank else belief.frame)
-    multiply(tables.network, LABELS, belief.state, belief.logits)
+    multiply(tables.network, LABELS, belief.state, belief.logits, belief.room)
     if blank:
         run_network(tables, belief, belief.frame)
     softmax(tables, belief, tilt, is_tilted, belief.odds)
@@ -77,7 +77,7 @@ def forecast(tables: Tables, belief: Belief, tilt: Doubles, is_tilted: bool) -> 
         softmax(tables, belief, tilt, False, belief.shift)
         for label in range(tables.labels):
             belief.shift[label] = belief.odds[label] - belief.shift[label]
-        multiply(tables.network, SWAY, belief.shift, belief.hidden)
+        multiply(tables.network, SWAY, belief.shift, belief.hidden, belief.room)
         for unit in range(tables.network.layers[SWAY].outputs):
             belief.state[unit] *= belief.hidden[unit]
     for row in range(tables.rows):

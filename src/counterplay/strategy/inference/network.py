@@ -51,8 +51,11 @@ def matrix_of(network: Network, layer: Layer) -> NDArray[np.float32]:
     return network.weights[layer.weights : layer.weights + size].reshape(layer.inputs, layer.outputs)
 
 
-def multiply(network: Network, number: int, inputs: Doubles, outputs: Doubles) -> None:
-    """One layer's biases, plus its weights times the inputs. Most inputs are zero, and are skipped."""
+def multiply(network: Network, number: int, inputs: Doubles, outputs: Doubles, room: Doubles) -> None:
+    """One layer's biases, plus its weights times the inputs. Most inputs are zero, and are skipped.
+
+    `room` is working space for the compiled form, as long as the inputs and outputs together.
+    """
     layer = network.layers[number]
     values = np.asarray(inputs[: layer.inputs], np.float32)
     (lit,) = values.nonzero()
@@ -60,23 +63,29 @@ def multiply(network: Network, number: int, inputs: Doubles, outputs: Doubles) -
     np.add(sums, network.biases[layer.biases :][: layer.outputs], out=np.asarray(outputs[: layer.outputs]))
 
 
-def _multiply_in_loops(network: Network, number: int, inputs: Doubles, outputs: Doubles) -> None:
+def _multiply_in_loops(
+    network: Network, number: int, inputs: Doubles, outputs: Doubles, room: Doubles
+) -> None:
     """It adds in the same order as `multiply`, so that compiling changes no bit of a forecast."""
     layer, weights = network.layers[number], network.weights
     # With unsigned indices Numba does not check for negative ones, and can use vector instructions.
-    width, count = np.uintp(layer.outputs), 0
-    sums, starts = np.empty(width, np.float32), np.empty(layer.inputs + 4, np.uintp)
-    values = np.empty(layer.inputs + 4, np.float32)
+    width, count = np.uintp(layer.outputs), np.uintp(0)
+    sums, lit = room.view(np.float32), room[layer.outputs :].view(np.uint32)
     for index in range(np.uintp(layer.inputs)):
-        starts[count], values[count] = np.uintp(layer.weights) + index * width, inputs[index]
-        count += inputs[index] != 0
-    for spare in range(count, count + 4):
-        starts[spare], values[spare] = layer.weights, 0
+        lit[count] = index
+        count += np.uintp(inputs[index] != 0)
     for at in range(width):
         sums[at] = 0
-    for first in range(0, count, 4):
-        a, b, c, d = starts[first], starts[first + 1], starts[first + 2], starts[first + 3]
-        of_a, of_b, of_c, of_d = values[first], values[first + 1], values[first + 2], values[first + 3]
+    start, singly = np.uintp(layer.weights), count % np.uintp(4)
+    for first in range(singly):
+        a, of_a = start + lit[first] * width, np.float32(inputs[lit[first]])
+        for at in range(width):
+            sums[at] += of_a * weights[a + at]
+    for first in range(singly, count, np.uintp(4)):
+        i, j, k, m = lit[first], lit[first + 1], lit[first + 2], lit[first + 3]
+        a, b, c, d = start + i * width, start + j * width, start + k * width, start + m * width
+        of_a, of_b = np.float32(inputs[i]), np.float32(inputs[j])
+        of_c, of_d = np.float32(inputs[k]), np.float32(inputs[m])
         for at in range(width):
             partial = sums[at] + of_a * weights[a + at] + of_b * weights[b + at]
             sums[at] = partial + of_c * weights[c + at] + of_d * weights[d + at]

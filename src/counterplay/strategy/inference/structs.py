@@ -156,6 +156,7 @@ class Belief(NamedTuple):
     state: Doubles
     """The second hidden layer, and after it one item's direct inputs."""
     logits: Doubles
+    room: Doubles
     has_mass: Doubles
     mass: Doubles
     """By row and bin, once a timing has needed it."""

@@ -76,6 +76,7 @@ def belief_sizes(tables: Tables) -> dict[str, int]:
         "hidden": max(first, second),
         "state": second + 2 * tables.depth + 2,
         "logits": padded(max(tables.labels, BINS)),
+        "room": max((layer.inputs + layer.outputs for layer in tables.network.layers), default=0),
         "has_mass": tables.rows,
         "mass": tables.rows * BINS,
     }

@@ -49,7 +49,7 @@ def weigh_bins(tables: Tables, belief: Belief, row: int) -> None:
         return
     logits, mass, first = belief.logits, belief.mass, row * BINS
     describe_directly(tables, belief, row, belief.state[tables.state_units :])
-    multiply(tables.network, TIMINGS + row, belief.state, logits)
+    multiply(tables.network, TIMINGS + row, belief.state, logits, belief.room)
     is_unseen, may_be_past = belief.latest[row] == NEVER, belief.earliest[row] <= belief.frame
     may_be_ahead = is_unseen and belief.earliest[row] - 1 < belief.frame + tables.horizon
     top, past, ahead = -NEVER, 0.0, 0.0
