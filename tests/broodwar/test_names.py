@@ -30,6 +30,8 @@ def labels(matchup, text, end="12:00"):
         ("9 0:54 overlord, 9 1:22 pool", "overpool", "overpool"),
         ("9 0:54 overlord, 11 1:23 pool", "11 pool", "11 pool"),
         ("9 0:54 overlord, 12 1:35 pool", "12 pool", "12 pool"),
+        ("9 0:54 overlord, 9 1:40 hatch natural, 1:56 pool", "9 hatch", "hatch first"),
+        ("5 0:54 overlord, 1:36 pool", "pool first", "12 pool"),
         ("9 1:15 hatch natural, 9 1:45 pool", "9 hatch", "hatch first"),
         ("9 0:54 overlord, 11 1:33 hatch natural, 10 1:52 pool", "11 hatch", "hatch first"),
         ("9 0:54 overlord, 12 1:38 hatch natural, 13 1:58 pool", "12 hatch", "hatch first"),
