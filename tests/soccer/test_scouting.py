@@ -46,7 +46,7 @@ def test_every_event_is_found_the_same_on_either_side(tmp_path, side):
     ]
     assert report.set_plays["kick_off"].waited_cycles == 7
     formation = report.formation(with_ball=True)
-    assert formation.places == pytest.approx({unum: (at.real, at.imag) for unum, at in OURS.items()})
+    assert {unum: complex(*at) for unum, at in formation.places.items()} == pytest.approx(OURS)
     assert formation.lines == "4-4-2"
     assert report.formation(False, ZONES.index("near own goal, left")).cycles == 0
     assert 0.7 < report.possession < 0.9
@@ -72,7 +72,8 @@ def test_a_real_match_agrees_with_the_referees_calls(shared):
     counts = report.habits.counts()
     assert (report.goals, counts["goals"], counts["fouls"], counts["tackles"]) == ((7, 3), 7, 11, 26)
     assert {kind: len(habits["set_plays"]) for kind, habits in report.set_plays.items()} == {
-        "kick_off": 4, "free_kick": 4, "corner_kick": 2, "indirect_free_kick": 2, "goal_kick": 1, "kick_in": 1,
+        "kick_off": 4, "free_kick": 4, "corner_kick": 2, "indirect_free_kick": 2, "goal_kick": 1,
+        "kick_in": 1,
     }  # fmt: skip
 
 
