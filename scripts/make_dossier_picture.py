@@ -14,8 +14,8 @@ from counterplay.broodwar.replay.writer import replay_bytes
 from counterplay.report.dossier import dossier_page
 
 OPENINGS = (
-    "9 0:54 overlord, 12 1:38 hatchery natural, 11 1:56 pool",
-    "9 0:54 overlord, 9 1:06 pool, 1:58 6 zergling, 11 2:05 hatchery natural, 2:20 attack",
+    "9 0:54 overlord, 12 1:38 hatchery natural, 11 1:56 pool, 2:00 scout",
+    "9 0:54 overlord, 9 1:06 pool, 1:30 scout, 1:58 6 zergling, 11 2:05 hatchery natural, 2:20 attack",
 )
 PLANS = (
     "2:10 extractor, 3:00 lair, 3:30 speed, 3:40 overlord, 4:08 spire, 5:10 2 overlord, 5:28 6 muta, "
@@ -37,11 +37,13 @@ QUIT = b"\x57\x01"
 
 def game(day: int, name: str, rival: str, habits: list[int], pace: float, rng: random.Random) -> bytes:
     [opening], [plan] = rng.choices(OPENINGS, [3, 1]), rng.choices(PLANS, habits)
-    zerg, other = seats((name, "Zerg", f"{opening}, {plan}"), (f"Example {rival}", rival, RIVALS[rival]))
+    zerg, other = seats(
+        (name, "Zerg", f"{opening}, {plan}, 9:50 overlord"), (f"Example {rival}", rival, RIVALS[rival])
+    )
     pace *= rng.gauss(1, 0.04)
     paced = [(frame + round(max(frame - 3000, 0) * (pace - 1)), order) for frame, order in zerg.commands]
-    players = [replace(zerg, commands=paced), replace(other, commands=[*other.commands, (13_990, QUIT)])]
-    return replay_bytes(players, 14_000, map_name=rng.choice(MAPS), start_time=1_735_732_800 + day * 86_400)
+    players = [replace(zerg, commands=paced), replace(other, commands=[*other.commands, (14_190, QUIT)])]
+    return replay_bytes(players, 14_200, map_name=rng.choice(MAPS), start_time=1_735_732_800 + day * 86_400)
 
 
 def main(folder: Path) -> None:

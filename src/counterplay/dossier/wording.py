@@ -95,10 +95,10 @@ def army(units: Mapping[str, int], matchup: str) -> str:
 def arrivals(his: Aggression, matchup: str) -> Iterator[tuple[str, Share, Spread | None, Spread | None]]:
     """The rows of a table: what comes, in how many games, and when his does and everybody's."""
     scouts = _scouts(his, matchup)
-    yield f"first scout{scouts and ': '}{scouts}", his.scout.share, his.scout.own, his.scout.everybody
+    yield f"scout by 5:00{scouts and ': '}{scouts}", his.scout.share, his.scout.own, his.scout.everybody
     yield "first attack", his.attack.share, his.attack.own, his.attack.everybody
     for each in his.armies:
-        yield f"- with {army(each.units, matchup)}", each.share, each.own, None
+        yield f"  with {army(each.units, matchup)}", each.share, each.own, None
     if his.strong:
         yield (
             f"first strong attack: {army(his.strong.units, matchup)}",

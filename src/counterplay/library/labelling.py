@@ -21,6 +21,8 @@ from counterplay.strategy.timeline import Timeline
 
 LAST_LINE_FRAME = CLOCK.frames("7:00")
 """After this, games differ too much for a usual build."""
+LAST_SCOUT_FRAME = CLOCK.frames("5:00")
+"""Whatever first gets there after this is no scout."""
 
 _TEXTS = (
     *("id", "file", "era", "map", "map_key", "map_title", "no_forecast"),
@@ -91,7 +93,7 @@ def _course(player: Player) -> Course:
     course = course._replace(lines=tuple(line for line in player.lines if line.frame <= LAST_LINE_FRAME))
     if side.natural is None:  # Without the map, nobody is seen to get anywhere.
         return course
-    scout = next((Raid(look.frame, {look.by: 1}) for look in side.looks), None)
+    scout = next((Raid(look.frame, {look.by: 1}) for look in side.looks if look.frame <= LAST_SCOUT_FRAME), None)
     raids = (Raid(each.frame, each.units, each.kind in ("cloak", "drop")) for each in side.attacks)
     return course._replace(scout=scout, raids=tuple(raids))
 
