@@ -16,7 +16,7 @@ from counterplay.strategy.advice import Lookout
 from counterplay.strategy.game.item import Item
 
 LATELY_GAMES = 5
-MOST_LEADS = 1
+MOST_LEADS = 2
 MOST_KINDS = 3
 FEWEST_COMPARED = 10
 RESULTS = {True: "won", False: "lost", None: ""}
