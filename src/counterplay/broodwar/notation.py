@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from counterplay.broodwar import CLOCK
@@ -59,7 +60,7 @@ def build_lines(faction: Faction, first: Mapping[str, int], side: Side | None) -
     lines = _played_lines(faction, first, side) if side else []
     until = side.until if side else -1
     lines += _first_lines(faction, first, until)
-    return sorted(lines, key=lambda line: line.frame)
+    return sorted(lines, key=attrgetter("frame"))
 
 
 def _played_lines(faction: Faction, first: Mapping[str, int], side: Side) -> list[BuildLine]:
@@ -71,7 +72,9 @@ def _played_lines(faction: Faction, first: Mapping[str, int], side: Side) -> lis
     ]
     lines: list[BuildLine] = []
     latest: dict[str, int] = {}
-    for step in sorted([*side.steps, *taken_back], key=lambda step: step.frame):
+    worker = next(item.key for item in faction.items if _is_worker(item))
+    made = [step for step in side.steps if step.item != worker]
+    for step in sorted(made + taken_back, key=attrgetter("frame")):
         item = faction.by_key[step.item]
         base = bases.pop(step.frame) if item.is_given and step.frame in bases and not step.cancelled else None
         note = _note(step, base)
@@ -103,8 +106,6 @@ def _note(step: Step, base: Item | None) -> str:
 
 
 def _is_written(step: Step, item: Item, faction: Faction, *, is_first: bool) -> bool:
-    if _is_worker(item):
-        return False
     if item.minor or item.many or item.key == "photon_cannon":
         return step.copy - item.starts_with <= ROUTINE_COPIES
     if item.kind == "unit":
@@ -114,9 +115,9 @@ def _is_written(step: Step, item: Item, faction: Faction, *, is_first: bool) -> 
 
 def _first_lines(faction: Faction, first: Mapping[str, int], after: int) -> Iterator[BuildLine]:
     """An expansion or a proxy is a note on the building that was ordered with it."""
-    items = {faction.by_key[key]: frame for key, frame in first.items() if frame > after}
-    notes = {(item.of, frame): item for item, frame in items.items() if item.of}
-    for item, frame in items.items():
+    items = [(faction.by_key[key], frame) for key, frame in first.items() if frame > after]
+    notes = {(item.of, frame): item for item, frame in items if item.of}
+    for item, frame in items:
         if not (item.members or item.of or item.played or _is_worker(item)):
             placed = notes.pop((item.type, frame), None)
             note = "" if placed is None else "proxy" if placed.place == "proxy" else placed.name

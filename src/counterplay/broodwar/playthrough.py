@@ -1,10 +1,11 @@
 """From the playback to the engine: a game is played back when first asked, and its steps become starts."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from counterplay.broodwar import bundled
@@ -13,7 +14,7 @@ from counterplay.broodwar.playback import Entrant, Side, Step, play_back
 from counterplay.broodwar.replay.commands import Kind
 from counterplay.broodwar.replay.reader import Replay
 from counterplay.strategy.game.catalog import Faction
-from counterplay.strategy.game.item import SUPPLY, Item, Place, copy_key
+from counterplay.strategy.game.item import SUPPLY, Item, Place
 from counterplay.strategy.starts import EstimatedStarts, Starts, up_to
 
 _WALK_FRAMES = 400
@@ -75,7 +76,8 @@ class Playthrough:
         if last > side.until:  # From there on, the orders are all that there is.
             late = {key: frame for key, frame in ordered.items() if frame > side.until - _WALK_FRAMES}
             first = {key: max(frame, side.until + 1) for key, frame in late.items()} | first
-        return Starts(ordered, _with_needs(first, ordered, faction), places)
+        first = _with_needs(first, ordered, faction)
+        return Starts(ordered, dict(sorted(first.items(), key=itemgetter(1))), places)
 
     def _expansions(
         self, entrant: Entrant, faction: Faction, steps: Sequence[Step], last: int
@@ -103,19 +105,18 @@ class Playthrough:
 def _first_steps(steps: Iterable[Step], faction: Faction) -> tuple[dict[str, int], dict[str, Place]]:
     first: dict[str, int] = {}
     places: dict[str, Place] = {}
-    made: Counter[str] = Counter()
+    by_type: defaultdict[str, list[Step]] = defaultdict(list)
     for step in steps:
-        item = faction.by_key[step.item]
-        if step.purpose == "gas steal":  # It gives him no gas.
-            continue
-        made[item.key] += 1
-        first.setdefault(item.key, step.frame)
-        key = copy_key(item.key, made[item.key] + item.starts_with * (item.kind == "building"))
-        if key in faction.row:
-            first[key] = step.frame
-            if step.place:
-                places[key] = step.place
-    return {key: frame for key, frame in first.items() if key in faction.row}, places
+        if step.purpose != "gas steal":  # It gives him no gas.
+            by_type[step.item].append(step)
+    for item in faction.items:
+        # The hall that he starts with is a copy, but his first worker is the first that he makes.
+        earlier = item.copy - 1 - (item.starts_with if item.copy > 1 else 0)
+        if earlier < len(made := by_type.get(item.type, ())):
+            first[item.key] = made[earlier].frame
+            if place := made[earlier].place:
+                places[item.key] = place
+    return first, places
 
 
 def _with_needs(first: dict[str, int], ordered: dict[str, int], faction: Faction) -> dict[str, int]:

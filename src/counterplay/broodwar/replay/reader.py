@@ -3,10 +3,11 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from counterplay.broodwar.replay.container import Block, Container
+from counterplay.broodwar.replay.container import Block, Container, Generation
 from counterplay.broodwar.replay.header import HEADER_BYTES, LONG_NAME_BYTES, SLOT_COUNT, Header, parse_header
 from counterplay.broodwar.replay.terrain import Terrain, read_terrain
 from counterplay.errors import InputError
@@ -59,10 +60,15 @@ def parse_replay(file: str, data: bytes) -> Replay:
         orders = scan_commands(stream)
         if len(orders) > ORDER_LIMIT:
             raise InputError(f"holds {len(orders):,} production orders, past the limit of {ORDER_LIMIT:,}")
-    terrain = None
-    with suppress(InputError):  # A damaged map costs only what needs the map.
-        terrain = read_terrain(scenario) if scenario else None
+    terrain = _terrain(scenario.size, tuple(scenario.chunks), scenario.generation) if scenario else None
     return Replay(file, header, orders, terrain, stream)
+
+
+@lru_cache(maxsize=64)  # Most games of a collection are played on a few maps.
+def _terrain(size: int, chunks: tuple[bytes, ...], generation: Generation) -> Terrain | None:
+    with suppress(InputError):  # A damaged map costs only what needs the map.
+        return read_terrain(Block("map", size, 0, list(chunks), generation))
+    return None
 
 
 def _load(source: ReplaySource) -> tuple[str, bytes]:
