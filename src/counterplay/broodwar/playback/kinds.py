@@ -66,14 +66,16 @@ def kinds() -> Kinds:
                 TECH_IDS if "tech" in item.game else UPGRADE_IDS if item.kind == "upgrade" else UNIT_IDS
             )
             known.by_id[first_id + item.game.get("tech", item.game.get("id"))] = rows[item.key]
-            for name, value in _facts(factions[race], item, entries[race][item.key], rows).items():
+            for name, value in _facts(factions[race], item, entries[race], rows).items():
                 known.table[name][rows[item.key]] = value
     return known
 
 
-def _facts(faction: Faction, item: Item, entry: _Entry, rows: dict[str, int]) -> dict[str, float]:
+def _facts(faction: Faction, item: Item, entries: dict[str, _Entry], rows: dict[str, int]) -> dict[str, object]:
+    entry = entries[item.key]
     width, height = faction.by_key[item.counts_as or item.key].game.get("tiles", (0, 0))
     upgrade, upgraded_speed = entry.faster or ("larva", 0)
+    needs = [rows[key] for key in item.needs if entries[key].role not in ("gas", "hall") and faction.by_key[key].kind == "building"]
     return {
         "race": RACES.index(faction.name),
         "role": _ROLES[entry.role or item.kind],
@@ -83,6 +85,8 @@ def _facts(faction: Faction, item: Item, entry: _Entry, rows: dict[str, int]) ->
         "levels": 3 if entry.level_cost else 1,
         "frames": item.build_frames,
         "maker": rows[entry.by],
+        "needs": [*needs, 0, 0][:2],
+        "unique": faction.is_unique(item),
         "supply": 2 * entry.supply,
         "provides": 2 * entry.provides,
         "pair": entry.pair,

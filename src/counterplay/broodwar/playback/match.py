@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from counterplay.broodwar.playback import verbs
-from counterplay.broodwar.playback.hindsight import SITES_KEPT, judge_orders, judge_tags
+from counterplay.broodwar.playback.bases import find_natural
+from counterplay.broodwar.playback.hindsight import SITES_KEPT, judge_orders
+from counterplay.broodwar.playback.tags import judge_tags
 from counterplay.broodwar.playback.kinds import kinds
 from counterplay.broodwar.playback.orders import PLAYER_IDS, Script, read_script
 from counterplay.broodwar.playback.play import play
@@ -20,6 +22,7 @@ from counterplay.broodwar.replay.reader import Replay
 from counterplay.broodwar.replay.terrain import TILE_PIXELS, Point
 from counterplay.compiled import compiled
 
+P = np.zeros(60)
 LAST_FRAME = 21429
 """15:00. By then so many units have died unnoticed that the estimates say little."""
 _SLOTS, _SLOTS_1_21 = 1 << 11, 1 << 13
@@ -65,7 +68,7 @@ class Match:
             self.replay.header.generation == "1.21" and len(tags) > 1 and tags["number"][1] >= _SLOTS_1_21
         )
         fields = np.ascontiguousarray(self.replay.terrain.fields) if self.replay.terrain else _NO_FIELDS
-        compiled(judge_tags)(orders, tags, tag_rows, _SLOTS_1_21 if is_roomy else _SLOTS, races, fields)
+        compiled(judge_tags)(orders, tags, tag_rows, _SLOTS_1_21 if is_roomy else _SLOTS, kinds().table, races, fields)
         latest, sites = (
             np.zeros((len(races), MOST_KINDS), np.int32),
             np.zeros((len(races), SITES_KEPT), np.int32),
@@ -89,7 +92,7 @@ class Match:
     @cached_property
     def naturals(self) -> list[Point | None]:
         terrain = self.replay.terrain
-        found = [terrain.natural(home) if terrain and home else None for home in self.homes]
+        found = [find_natural(terrain, home, self.script.orders, seat) if terrain and home else None for seat, home in enumerate(self.homes, 1)]
         return [natural and _on_map(natural) for natural in found]
 
     @cached_property
@@ -109,7 +112,11 @@ class Match:
             me["enemy_x"], me["enemy_y"] = (len(players) == 2 and self.homes[1 - seat]) or (-NEVER // 4, 0)
             furthest = max(math.dist(home, self.naturals[seat] or home) + NATURAL_RADIUS, MAIN_RADIUS)
             me["reach"] = furthest * math.sqrt(2)
+            for place, other in enumerate([seat, 1 - seat] if len(players) == 2 else [seat]):
+                if (start := self.homes[other]) and (door := self.naturals[other]):
+                    me["mains"][place] = *start, *self._door(start, door)
             me["kinds"] = known.table
+            me["p"] = P
             compiled(play)(players[seat : seat + 1], np.array(starting), self.script.orders, self.script.tags)
         return players
 
@@ -164,6 +171,13 @@ class Match:
         if me["unit_count"] == MOST_UNITS - 1 or me["leg_count"] == MOST_LEGS - 1:
             notes.append("He made or moved more units than the playback holds, so the last are missing.")
         return tuple(notes)
+
+    def _door(self, start: Point, natural: Point) -> Point:
+        """The way into a main leads past its natural, on the side towards the middle of the map."""
+        here = complex(*natural) + P[40] * (complex(*start) - complex(*natural))
+        inward = complex(*self.replay.header.map_tiles) * TILE_PIXELS / 2 - here
+        door = here + P[41] * inward / max(abs(inward), P[41], 1)
+        return _on_map((round(door.real), round(door.imag)))
 
     def _middle(self, home: Point) -> Point:
         """Of a main's ground: a start location lies towards the edge of the map."""

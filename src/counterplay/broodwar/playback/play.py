@@ -35,6 +35,9 @@ ENEMY_GROUND, SURVIVAL_FRAMES = 1300, 120
 """A unit whose last order ever sends it this near to the enemy's start dies this long after it gets there."""
 
 
+FIRST_ORDERS_FRAMES = 200
+
+
 def play(
     players: Sequence[Player], starting: Sequence[int], orders: Sequence[Order], tags: Sequence[Tag]
 ) -> None:
@@ -44,13 +47,8 @@ def play(
         unit = me.units[add_unit(me, kind, me.x, me.y)]
         unit.is_step, unit.done = False, 0
         unit.job, unit.job_from = MINING if kind == me.worker else IDLE, FIRST_TRIP_FRAMES
-    workers = 0
-    for tag in tags:
-        is_worker = tag.kind == me.worker or (tag.gathers and not tag.kind and not tag.lift_x)
-        if tag.owner == me.seat and is_worker and workers < MOST_WORKERS - 1:
-            me.workers_named[workers] = max(tag.named, 1)
-            workers += 1
-    row = tick = 0
+    _meet_workers(me, tags)
+    row = site = tick = 0
     while tick <= me.end + TICK:
         order = orders[row if row < len(orders) else 0]
         if row < len(orders) and (order.seat != me.seat or order.frame > me.end or order.verb == verbs.CLICK):
@@ -66,14 +64,19 @@ def play(
             tick += TICK
             continue
         if order.verb == verbs.BUILD:  # The game lets nobody place a building that he cannot pay for.
-            me.minerals = max(me.minerals, me.kinds[order.kind].minerals)
+            me.minerals = max(me.minerals, me.kinds[order.kind].minerals - (me.p[34] if order.void else me.p[35]))
+        while site < len(orders) and (site <= row or orders[site].verb != verbs.BUILD or orders[site].seat != me.seat):
+            site += 1
+        upcoming = orders[site if site < len(orders) else 0]
+        me.next_site = max(upcoming.frame, me.now)
+        me.next_minerals, me.next_gas = me.kinds[upcoming.kind].minerals, me.kinds[upcoming.kind].gas
         if order.verb == verbs.SCAN:  # It sees as far as a Comsat does, and so stands in as one.
             scan = add_unit(me, me.scanner, order.x, order.y)
             not_a_step(me, scan)
             me.units[scan].gone = me.now + SCAN_FRAMES
-        if order.verb == verbs.CANCEL and order.subject:
+        if order.verb == verbs.CANCEL and order.subject and not orders[order.subject].proven:
             _cancel(me, orders[order.subject].unit, tags[orders[order.subject].actors[0]])
-        for place in range(0 if order.void else max(order.count, 1)):
+        for place in range(0 if order.void and not order.proven else max(order.count, 1)):
             tag = tags[order.actors[place]]
             actor = identify(me, tag)
             if order.verb >= verbs.MOVE:
@@ -91,6 +94,22 @@ def play(
             elif place == 0:
                 _build(me, order, tag)
         row += 1
+
+
+def _meet_workers(me: Player, tags: Sequence[Tag]) -> None:
+    """Note when each worker is first named, and give the starting units their tags."""
+    count, first = 0, NEVER
+    for tag in tags:
+        if tag.owner == me.seat and (tag.kind == me.worker or (tag.gathers and not tag.kind and not tag.lift_x)):
+            me.workers_named[count] = max(tag.named, 1)
+            count = min(count + 1, MOST_WORKERS - 1)
+            if tag.named < FIRST_ORDERS_FRAMES and not tag.last_morph[0]:
+                first = min(first, tag.number)
+    # The four workers are numbered in a row. An Overlord follows them, and after two larvae the Hatchery.
+    for tag in tags:
+        place = tag.number - first
+        if me.zerg and tag.owner == me.seat and not tag.last_morph[0] and (0 <= place <= 4 or place == 7):
+            bind(me, tag, 1 if place == 7 else place + 2)
 
 
 def _producer(me: Player, order: Order, tag: Tag) -> int:
@@ -115,18 +134,18 @@ def _build(me: Player, order: Order, tag: Tag) -> None:
         x, y = (actor.site_x, actor.site_y) if tag.unit else (me.x, me.y)
     elif tag.unit and kind.role != roles.ADDON:
         from_x, from_y = position(me.legs[actor.leg], me.now)
-        walk = max(distance(x - from_x, y - from_y) - (kind.half_width if kind.race == 2 else 0), 0.0) / 4.9
-        begun = me.now + int(walk) + PLACING_FRAMES
-        if order.interrupted + 60 + walk / 2 < begun and order.repeated < me.now + 1500:
+        walk = max(distance(x - from_x, y - from_y) - (kind.half_width if kind.race == 2 else 0), 0.0) / me.p[20]
+        begun = me.now + int(min(walk, me.p[21] + me.p[22] * (walk - me.p[21])) + me.p[23])
+        if order.interrupted + me.p[24] < begun and order.repeated < me.now + me.p[25] and not order.proven:
             return
-        begun = max(min(begun, order.interrupted, me.now + 400), me.now + 1)
+        begun = max(min(begun, order.interrupted, me.now + (int(me.p[38]) if distance(x - me.x, y - me.y) < 900 else 400)), me.now + 1)
         send(me, tag.unit, x, y, order.queued)
         me.legs[actor.leg].arrival = max(begun, me.legs[actor.leg].frame)
         me.pays_at, actor.job = begun, DRAWING_GAS if kind.role == roles.GAS and kind.race == 1 else IDLE
         actor.job_from = begun + (kind.frames if kind.race == 1 else 0)
     row = order.unit = add_unit(me, order.kind, x, y)
     unit = me.units[row]
-    unit.begun, unit.done = begun, begun + kind.frames
+    unit.begun, unit.done = begun, begun + kind.frames + (70 if kind.race == 2 else int(me.p[26]))
     pay(me, kind)
     if kind.role == roles.UPGRADE:
         level = me.made[order.kind] - 1
@@ -257,7 +276,7 @@ def _move(me: Player, order: Order, row: int, target: Tag, is_last: bool) -> Non
             ):
                 job = DRAWING_GAS
         if job != unit.job and (job != IDLE or not order.queued) and (job != IDLE or not target.number):
-            unit.job_from = max(unit.job_from if order.queued else 0, leg.arrival) + FIRST_TRIP_FRAMES // 2
+            unit.job_from = max(unit.job_from if order.queued else 0, leg.arrival) + int(me.p[27])
             unit.job = job
     if target.owner == me.seat and target.unit:
         other = me.units[target.unit]
@@ -276,5 +295,5 @@ def _move(me: Player, order: Order, row: int, target: Tag, is_last: bool) -> Non
                 send(me, each, x, y, order.queued)
                 drop = me.legs[cargo.leg]
                 drop.x, drop.y, drop.frame, drop.arrival, drop.dropped = x, y, leg.arrival, leg.arrival, True
-    if is_last and not kind.flies and distance(x - me.enemy_x, y - me.enemy_y) < ENEMY_GROUND:
-        unit.gone, unit.died = min(unit.gone, max(leg.arrival, me.now) + SURVIVAL_FRAMES), True
+    if is_last and not kind.flies and distance(x - me.enemy_x, y - me.enemy_y) < me.p[28]:
+        unit.gone, unit.died = min(unit.gone, max(leg.arrival, me.now) + int(me.p[29])), True

@@ -14,6 +14,7 @@ NEVER = 1 << 30
 MOST_KINDS, MOST_UNITS, MOST_LEGS, MOST_WORKERS, MOST_SELECTED = 192, 1024, 16384, 128, 12
 MOST_VISITS = 64
 
+ZERG, TERRAN, PROTOSS = range(3)
 # What a worker is doing.
 IDLE, MINING, DRAWING_GAS = range(3)
 
@@ -30,6 +31,10 @@ class Kind:
     frames: int
     maker: int
     """The kind that makes it, or that turns into it. A larva is no kind, and so 0."""
+    needs: Annotated[Sequence[int], 2]
+    """Buildings that must be finished first, besides a hall and a refinery."""
+    unique: bool
+    """A player has no use for two."""
     supply: int
     provides: int
     pair: bool
@@ -63,6 +68,10 @@ class Order:
     # What later orders show of it:
     void: bool
     """It came to nothing."""
+    proven: bool
+    """It was carried out, however void it looks."""
+    previous: int
+    """The last order for the same thing."""
     repeated: int
     """When the same thing was next ordered."""
     interrupted: int
@@ -98,6 +107,7 @@ class Tag:
     last_order: int
     project: int
     """The last order by which it builds, researches or changes into another building."""
+    cancelled: int
     last_morph: Annotated[MutableSequence[int], 2]
     """The last order to morph it: as a larva, and as a grown unit."""
     unit: int
@@ -159,6 +169,15 @@ class Leg:
     dropped: bool
 
 
+class Main:
+    """A start location, and the point that ground units pass on their way in or out."""
+
+    x: int
+    y: int
+    door_x: int
+    door_y: int
+
+
 class Visit:
     """A stay at one of the enemy's bases."""
 
@@ -216,6 +235,13 @@ class Player:
     """When each upgrade is finished, or 0."""
     workers_named: Annotated[MutableSequence[int], MOST_WORKERS]
     """When the orders first name each of his workers, or 0."""
+    limit_from: int
+    """When the last building or Overlord that counts towards that limit is finished."""
+    next_site: int
+    """When he next places a building, which shows that he then has `next_minerals` and `next_gas`."""
+    next_minerals: int
+    next_gas: int
+    p: Annotated[MutableSequence[float], 60]
     unit_count: int
     leg_count: int
     # While the two sides watch each other:
@@ -229,6 +255,8 @@ class Player:
     look_count: int
     attack_count: int
     open_looks: Annotated[MutableSequence[int], 2]
+    mains: Annotated[Sequence[Main], 2]
+    """His own and the enemy's."""
     looks: Annotated[Sequence[Visit], MOST_VISITS]
     attacks: Annotated[Sequence[Raid], MOST_VISITS]
     kinds: Annotated[Sequence[Kind], MOST_KINDS]

@@ -76,3 +76,5 @@ class Attack(NamedTuple):
     units: dict[str, int]
     """How many of each took part, the most numerous first."""
     kind: Literal["ground", "air", "drop", "cloak", "workers"]
+    until: int = 0
+    """The last frame at which enough of them were there."""

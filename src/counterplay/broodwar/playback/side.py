@@ -140,7 +140,7 @@ def _units(player: Any) -> Any:
     return player["units"][1 : player["unit_count"] + 1]
 
 
-def _attack(frame: int, _until: int, in_natural: bool, x: int, y: int, dropped: bool, counts: Any) -> Attack:
+def _attack(frame: int, until: int, in_natural: bool, x: int, y: int, dropped: bool, counts: Any) -> Attack:
     known = kinds()
     rows = sorted(counts.nonzero()[0].tolist(), key=lambda row: -counts[row])
     fighters = [known.table[row] for row in rows if known.table["role"][row] == roles.FIGHTER]
@@ -152,7 +152,7 @@ def _attack(frame: int, _until: int, in_natural: bool, x: int, y: int, dropped: 
     elif fighters[0]["cloaked"] or fighters[0]["flies"]:
         kind = "cloak" if fighters[0]["cloaked"] else "air"
     units = {known.keys[row]: int(counts[row]) for row in rows}
-    return Attack(frame, "natural" if in_natural else "main", (x, y), units, kind)
+    return Attack(frame, "natural" if in_natural else "main", (x, y), units, kind, until)
 
 
 def _points(legs: list[tuple[int, ...]], row: int, end: int) -> tuple[tuple[int, int, int], ...]:

@@ -8,7 +8,7 @@ from counterplay.broodwar.playback.records import NEVER, Order, Player, Tag
 from counterplay.broodwar.playback.visits import note_visitor
 
 TICK = 24
-CELL = 384
+CELL = 512
 """No unit sees further, so whatever it sees is in its own cell of the map or in the next."""
 
 
@@ -59,12 +59,15 @@ def _look(me: Player, enemy: Player) -> None:
         thing = enemy.units[enemy.present[place]]
         if thing.seen < NEVER or not me.in_reach[thing.y // CELL + 1] >> thing.x // CELL & 2:
             continue
+        kind = enemy.kinds[thing.kind]
         for other in range(me.present_count):
             unit = me.units[me.present[other]]
             across, down = unit.x - thing.x, unit.y - thing.y
-            reach = me.kinds[unit.kind].sight + enemy.kinds[thing.kind].half_width // 2
+            reach = me.kinds[unit.kind].sight + kind.half_width * me.p[32] + me.p[33]
             if across * across + down * down <= reach * reach:
-                thing.seen, thing.seen_x, thing.seen_y = me.now, thing.x, thing.y
+                # It came into sight at some time since the last tick.
+                thing.seen = max(me.now - TICK // 2, thing.done if kind.role >= roles.WORKER else thing.begun)
+                thing.seen_x, thing.seen_y = thing.x, thing.y
                 break
 
 

@@ -84,7 +84,7 @@ def _is_base(match: Match, seat: int, site: tuple[int, int]) -> bool:
     terrain, me = match.replay.terrain, match.played[seat]
     if math.dist(site, (me["enemy_x"], me["enemy_y"])) < MAIN_PIXELS + BASE_PIXELS:
         return False
-    return not terrain or np.count_nonzero(terrain.fields_near(site)) >= 4
+    return not terrain or terrain.is_base(site)
 
 
 def _supply(units: Any, frames: Any) -> tuple[Any, Any]:

@@ -39,8 +39,8 @@ def bind(me: Player, tag: Tag, row: int) -> None:
     """Note that a tag stands for a unit, which was dead by the time that the tag was replaced."""
     unit = me.units[row]
     tag.unit, unit.tag = row, tag.number
-    if tag.replaced < NEVER:
-        unit.gone, unit.died = max(tag.replaced - REPLACEMENT_FRAMES, tag.last_named + 1, me.now + 1), True
+    if tag.last_named <= tag.replaced < NEVER:
+        unit.gone, unit.died = max(tag.replaced - int(me.p[30]), tag.last_named + 1, me.now + 1), True
 
 
 def identify(me: Player, tag: Tag) -> int:

@@ -27,10 +27,6 @@ PLACED_UNIT = np.dtype(
 _SMALLEST_FIELD = 200  # Smaller patches only block a path.
 _MOST_FIELDS = 4096  # More than the game can place.
 _MOST_SECTIONS = 4096
-_BASE_WIDTH_PIXELS, _FURTHEST_NATURAL_PIXELS, _GASLESS_PIXELS, _FAR = 420, 2000, 450, 100_000
-_MOST_SEEDS = 12
-_HALL_PIXELS = 215  # From the centre of a hall to the fields that it mines.
-_AROUND = 180 * np.exp(2j * np.pi * np.arange(16) / 16)
 _SECTION = struct.Struct("<4si")
 
 Point = tuple[int, int]
@@ -48,30 +44,14 @@ class Terrain:
         near: NDArray[np.bool_] = across * across + down * down <= BASE_RADIUS_PIXELS**2
         return near
 
-    def natural(self, start: Point) -> Point | None:
-        """About where the hall of the base next to a start location would stand; None if there is no base."""
-        x, y, minerals = self.fields
-        away = np.hypot(x - start[0], y - start[1])
-        free = away > BASE_RADIUS_PIXELS + 2 * TILE_PIXELS
-        # A base without gas may lie nearer as the crow flies, but is seldom the natural.
-        for seed in np.argsort(away + _GASLESS_PIXELS * (minerals > 0) + _FAR * ~free)[:_MOST_SEEDS]:
-            base = free & (np.hypot(x - x[seed], y - y[seed]) < _BASE_WIDTH_PIXELS)
-            if np.count_nonzero(base) >= FIELDS_OF_A_BASE and away[seed] < _FURTHEST_NATURAL_PIXELS:
-                return _hall_site(x[base], y[base])
-        return None
+    def is_base(self, site: Point) -> bool:
+        """Whether a hall at a site has enough to mine."""
+        return bool(np.count_nonzero(self.fields_near(site)) >= FIELDS_OF_A_BASE)
 
     def is_rich_at(self, start: Point) -> bool:
         """Whether most of the minerals at a start location are those of a money map."""
         amounts = self.fields[2, self.fields_near(start)]
         return bool(2 * np.count_nonzero(amounts >= MONEY_MAP_MINERALS) > np.count_nonzero(amounts))
-
-
-def _hall_site(x: NDArray[np.int64], y: NDArray[np.int64]) -> Point:
-    """Of the points around the middle of a base's fields, the one that has them all best within reach."""
-    sites = complex(x.mean(), y.mean()) + _AROUND
-    gaps = np.abs(sites[:, None] - (x + 1j * y)) - _HALL_PIXELS
-    site = sites[np.argmin((gaps * gaps).sum(1))]
-    return max(round(site.real), 0), max(round(site.imag), 0)
 
 
 def read_terrain(scenario: Block) -> Terrain | None:
