@@ -4,98 +4,110 @@ from counterplay.broodwar.playback import roles
 from counterplay.broodwar.playback.movement import send
 from counterplay.broodwar.playback.records import (
     DRAWING_GAS,
+    IDLE,
     MINING,
     MOST_WORKERS,
     NEVER,
+    TERRAN,
     Kind,
     Order,
     Player,
+    Unit,
 )
 from counterplay.broodwar.playback.units import add_unit
 
-TICK = 24
-"""Frames from one count of the workers and the supply to the next."""
 FIELDS_OF_A_BASE = 9
-MINERAL_RATE, CROWDED_RATE = 0.047, 0.024
-"""Minerals a frame: of the first worker on a field, and of the next two."""
+MINERAL_RATE, CROWDED_RATE = 0.045, 0.024
+"""Minerals a frame: of the first SCV on a field, and of the next two."""
+NIMBLER = 1.04
+"""Probes and Drones mine this much faster."""
 GAS_RATE, WORKERS_ON_GAS = 0.07, 3
-FIRST_TRIP_FRAMES = 100
-"""Cargo comes home at the end of a trip, so a steady rate would run this far ahead of it."""
-QUEUE_LENGTH, FULL_SUPPLY = 5, 400
-CREDIT = 4.0
-CREDIT_A_FRAME = 0.002
+FIRST_TRIP_FRAMES = 130
+"""Cargo comes home at the end of a trip, so a steady rate must start this much later."""
+QUEUE_LENGTH, FULL_SUPPLY, DEPOT_SUPPLY = 5, 400, 16
+CREDIT, CREDIT_A_FRAME, GAS_CREDIT = 4.0, 0.001, 60.0
 """Income is an estimate, so an order may overdraw it: a little at first, and more as the game goes on."""
-SUPPLY_KNOWN_UNTIL = 10000
+DOUBT = 25.0
+"""In minerals, how much other signs count for or against an order."""
+BLOCKS_UNTIL_FRAME = 7000
 """Later, too many deaths have gone unnoticed to say that a player is short of supply."""
+PROMPT_FRAMES = 25
+"""Most new workers are selected within this time, to be sent to mine."""
+LAST_TRY_FRAMES = 600
 
 
-def take_stock(me: Player) -> None:
-    """Count who mines and what supply there is, and start what waits in the queues."""
-    miners = drawers = bases = geysers = supply = limit = waiting = 0
+def take_stock(me: Player, tick: int) -> None:
+    """Count who mines and what supply there is for the next `tick` frames, and start what waits in queues."""
+    miners = drawers = bases = geysers = supply = limit = 0
     for row in range(1, me.unit_count + 1):
         unit = me.units[row]
-        if unit.gone <= me.now:
+        if unit.gone <= me.now or unit.begun == NEVER:
             continue
         kind = me.kinds[unit.kind]
-        waiting += unit.waiting
-        if unit.begun < NEVER:
-            supply += kind.supply
-        if unit.done <= me.now + TICK:
+        supply += kind.supply
+        if unit.job and unit.job_from <= me.now + tick // 2:
+            miners += unit.job == MINING
+            drawers += unit.job == DRAWING_GAS
+        elif unit.done <= me.now + tick:
             limit += kind.provides
-            if kind.provides > 2 and unit.done > me.now:
-                me.limit_from = unit.done
             bases += kind.role == roles.HALL
             geysers += kind.role == roles.GAS
-            if unit.job_from <= me.now + TICK // 2:
-                miners += unit.job == MINING
-                drawers += unit.job == DRAWING_GAS
+            if kind.provides >= DEPOT_SUPPLY and unit.done > me.now:
+                me.limit_from = unit.done
     fields = FIELDS_OF_A_BASE * max(bases, 1)
-    me.mineral_rate = me.p[16] * min(miners, fields) + me.p[17] * min(
-        max(miners - fields, 0), 2 * fields
-    )
-    me.mineral_rate *= 1.0 if me.kinds[me.worker].race == 1 else me.p[37]
-    me.gas_rate = me.p[18] * min(drawers, WORKERS_ON_GAS * geysers)
+    rate = MINERAL_RATE * min(miners, fields) + CROWDED_RATE * min(max(miners - fields, 0), 2 * fields)
+    me.mineral_rate = rate if me.race == TERRAN else rate * NIMBLER
+    me.gas_rate = GAS_RATE * min(drawers, WORKERS_ON_GAS * geysers)
     me.supply, me.supply_limit = supply, min(limit, FULL_SUPPLY)
-    for row in range(1, me.unit_count + 1 if waiting else 0):
+    first, me.first_queued = me.first_queued, me.unit_count + 1
+    for row in range(first, me.unit_count + 1):
         unit = me.units[row]
-        maker, kind = me.units[unit.maker], me.kinds[unit.kind]
-        if unit.begun == NEVER and not unit.cancelled and maker.busy_until <= me.now:
-            if not _has_supply(me, kind):
-                maker.busy_until = me.now + TICK // 2
-                continue
-            unit.begun = max(unit.ordered, maker.busy_until)
-            unit.done = unit.begun + kind.frames
-            maker.busy_until, maker.waiting = unit.done + 2, maker.waiting - 1
-            me.supply += kind.supply
-            me.legs[unit.leg].arrival = unit.done
-            unit.job, unit.job_from = (
-                MINING if kind.role == roles.WORKER else 0,
-                unit.done + int(me.p[19]),
-            )
-            if maker.rally_x:
-                send(me, row, maker.rally_x, maker.rally_y, unit.done > 0)
+        if unit.begun == NEVER and not unit.cancelled:
+            me.first_queued = min(me.first_queued, row)
+            maker = me.units[unit.maker]
+            if maker.busy_until <= me.now:
+                if _has_supply(me, me.kinds[unit.kind]):
+                    _start(me, unit, maker)
+                else:
+                    maker.busy_until = me.now + tick // 2
+
+
+def _start(me: Player, unit: Unit, maker: Unit) -> None:
+    kind = me.kinds[unit.kind]
+    unit.begun = max(unit.ordered, maker.busy_until)
+    me.legs[unit.leg].arrival = unit.done = unit.begun + kind.frames
+    maker.busy_until, maker.waiting = unit.done + 2, maker.waiting - 1
+    me.supply += kind.supply
+    unit.job, unit.job_from = MINING if kind.role == roles.WORKER else IDLE, unit.done + FIRST_TRIP_FRAMES
+    if maker.rally_x and kind.speed:
+        send(me, unit, maker.rally_x, maker.rally_y, True)
 
 
 def _has_supply(me: Player, kind: Kind) -> bool:
-    limit = me.supply_limit - (16 if me.now < me.limit_from else 0)
-    return me.supply + kind.supply * (1 + kind.pair) <= limit or not kind.supply or me.now > me.p[0]
+    limit = me.supply_limit - (DEPOT_SUPPLY if me.now < me.limit_from else 0)
+    return (
+        me.supply + kind.supply * (1 + kind.pair) <= limit or not kind.supply or me.now > BLOCKS_UNTIL_FRAME
+    )
 
 
-def can_afford(me: Player, kind: Kind, idle: bool, doubt: float) -> bool:
-    """Whether he has the money, with `doubt` minerals to spare, and the supply if it would start at once."""
-    credit = me.p[1] + me.p[2] * me.now
-    minerals = me.minerals + me.mineral_rate * max(me.pays_at - me.now, 0) * me.p[3]
-    minerals = min(minerals, me.minerals + me.mineral_rate * (me.next_site - me.now) - me.next_minerals + me.p[4])
-    gas = min(me.gas, me.gas + me.gas_rate * (me.next_site - me.now) - me.next_gas + me.p[4])
-    if minerals + credit < kind.minerals + doubt or (kind.gas and gas + me.p[5] < kind.gas):
+def _on_the_way(me: Player) -> float:
+    """A building is paid for when it is placed, but here when it is ordered. This comes in between."""
+    return me.mineral_rate * max(me.pays_at - me.now, 0)
+
+
+def can_afford(me: Player, kind: Kind, at_once: bool, doubt: float) -> bool:
+    """Whether he has the money, with `doubt` to spare, and the supply if it would start `at_once`."""
+    if me.minerals + _on_the_way(me) + CREDIT / 2 + CREDIT_A_FRAME * me.now < kind.minerals + doubt:
         return False
-    return not idle or _has_supply(me, kind)
+    return (not kind.gas or me.gas + GAS_CREDIT >= kind.gas + doubt) and (
+        not at_once or _has_supply(me, kind)
+    )
 
 
 def pay(me: Player, kind: Kind) -> None:
     """Spend on what is known to have been bought. If he seemed too poor for it, the estimate was low."""
-    me.minerals = max(me.minerals - kind.minerals, -me.p[6] - me.mineral_rate * max(me.pays_at - me.now, 0))
-    me.gas = max(me.gas - kind.gas, -me.p[6])
+    me.minerals = max(me.minerals - kind.minerals, -CREDIT - _on_the_way(me))
+    me.gas = max(me.gas - kind.gas, -CREDIT)
 
 
 def train(me: Player, order: Order, row: int) -> None:
@@ -104,39 +116,54 @@ def train(me: Player, order: Order, row: int) -> None:
     queued = maker.waiting + (maker.busy_until > me.now)
     if queued >= QUEUE_LENGTH:
         return
-    is_sure, doubt = not order.count, 0.0
+    is_sure, doubt = order.is_deliberate, 0.0
     if kind.role == roles.WORKER:
-        # Most new workers are told to mine at once, which shows when they were finished.
         done = max(me.now, maker.busy_until) + (maker.waiting + 1) * kind.frames
-        due = me.workers_named[min(me.made[order.kind], MOST_WORKERS - 1)]
-        is_sure |= done - me.p[7] <= due < order.repeated + kind.frames + me.p[8]
-        for named in me.workers_named:
-            if named >= done - me.p[7]:
-                if order.repeated + kind.frames + me.p[8] <= named and named > done + me.p[9] and due > done:
-                    doubt = me.p[10] if named < done + 250 else me.p[11]
-                    if not queued and _has_supply(me, kind) and me.now > 100 and named < done + 250:
-                        me.minerals -= me.p[12] * max(me.minerals - kind.minerals, 0)
-                elif named <= done + me.p[13]:
-                    doubt = -me.p[14] - (me.p[36] if order.repeated + kind.frames + me.p[8] > named else 0)
-                else:
-                    doubt = me.p[15]
-                break
-    if not (is_sure or can_afford(me, kind, queued == 0, doubt if me.now > 200 else -20.0)):
-        return
-    pay(me, kind)
-    leg = me.legs[maker.leg]
-    unit = me.units[add_unit(me, order.kind, leg.to_x, leg.to_y)]
-    unit.maker, unit.begun, unit.done = row, NEVER, NEVER
-    maker.waiting += 1
+        done_otherwise = order.repeated + kind.frames + 4
+        # His next worker was there by the time that it was named, and the next order is too late for that.
+        is_sure |= (
+            done - PROMPT_FRAMES
+            <= me.workers_named[min(me.made[order.kind], MOST_WORKERS - 1)]
+            < done_otherwise
+        )
+        lag = naming_lag(me, done)
+        if lag <= PROMPT_FRAMES or me.now < FIRST_TRIP_FRAMES:
+            doubt = -DOUBT
+        elif done + lag < done_otherwise or lag == NEVER:
+            doubt = -DOUBT / 2
+        elif lag < kind.frames - 2 * PROMPT_FRAMES:  # A later order explains that worker better.
+            doubt = DOUBT
+            if not queued and _has_supply(me, kind):
+                me.minerals -= max(me.minerals - kind.minerals, 0.0) / 2
+    elif not queued and order.repeated > me.now + LAST_TRY_FRAMES:
+        # He sees whether an idle building begins, and would try again if it had not.
+        is_sure, doubt = is_sure or not order.previous, -DOUBT
+    if is_sure or can_afford(me, kind, queued == 0, doubt):
+        pay(me, kind)
+        stands = me.legs[maker.leg]
+        unit = me.units[add_unit(me, order.kind, stands.to_x, stands.to_y)]
+        unit.maker, unit.begun, unit.done = row, NEVER, NEVER
+        maker.waiting += 1
 
 
-def unqueue(me: Player, row: int, place: int) -> int:
-    """The unit at a place in a building's queue, or the last one if there is no such place; or 0."""
+def naming_lag(me: Player, done: int) -> int:
+    """From when a worker would be finished until the orders next name a new one."""
+    for place in range(MOST_WORKERS):
+        if me.workers_named[place] >= done - PROMPT_FRAMES:
+            return me.workers_named[place] - done
+    return NEVER
+
+
+def in_queue(me: Player, row: int, place: int) -> int:
+    """The unit that a cancel takes from a building's queue: the one at a place in it, or the last; or 0."""
     found = 0
     for each in range(1, me.unit_count + 1):
         unit = me.units[each]
-        if unit.maker == row and unit.done > me.now and not unit.cancelled and me.kinds[unit.kind].supply:
+        if place >= 0 and unit.maker == row and unit.done > me.now and not unit.cancelled:
             found, place = each, place - 1
-            if place < 0:
-                break
-    return found
+    # If the real queue was longer than ours, he meant another. A worker who turns up was not the one.
+    unit = me.units[found]
+    is_another = 0 <= place < QUEUE_LENGTH or (
+        unit.kind == me.worker and naming_lag(me, unit.done) <= PROMPT_FRAMES
+    )
+    return 0 if is_another else found

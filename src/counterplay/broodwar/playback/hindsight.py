@@ -25,9 +25,9 @@ def judge_orders(
     orders: Sequence[Order],
     tags: Sequence[Tag],
     kinds: Sequence[Kind],
-    races: NDArray[np.int32],
-    latest: NDArray[np.int32],
-    sites: NDArray[np.int32],
+    races: NDArray[np.int64],
+    latest: NDArray[np.int64],
+    sites: NDArray[np.int64],
 ) -> None:
     """Fill in what is known afterwards of each order. `races` has each seat's.
 
@@ -47,14 +47,17 @@ def judge_orders(
                 left.interrupted = min(left.interrupted, order.frame)
             # A Drone that still takes orders has not turned into a building. A Hatchery's are its rally.
             if order.count == 1 and project.verb == verbs.BUILD and races[order.seat] == ZERG:
-                project.void |= kinds[project.kind].role != roles.HALL and not project.cancelled and not order.queued
+                project.void |= (
+                    kinds[project.kind].role != roles.HALL and not project.cancelled and not order.queued
+                )
         elif order.verb <= verbs.MERGE:
             if not _is_possible(order, kind, races[order.seat]):
                 order.void = True
                 continue
             order.previous, latest[order.seat, order.kind] = latest[order.seat, order.kind], row
             before = orders[order.previous]
-            before.repeated = order.frame
+            before.repeated, order.is_deliberate = order.frame, not order.count
+            before.is_deliberate &= not 0 < order.frame - before.frame < _SPAM_FRAMES
             if not order.previous:
                 for need in kind.needs:
                     _prove(orders, latest[order.seat, need], order.frame - kinds[need].frames)
@@ -65,7 +68,9 @@ def judge_orders(
                 before.void |= is_same_level and not before.cancelled
             elif order.verb == verbs.RESEARCH and project.verb == verbs.RESEARCH and not project.cancelled:
                 # There can be many Sunken Colonies, but one Creep Colony turns into only one.
-                project.void |= kinds[project.kind].maker == kind.maker and kinds[project.kind].role != roles.UPGRADE
+                project.void |= (
+                    kinds[project.kind].maker == kind.maker and kinds[project.kind].role != roles.UPGRADE
+                )
             if order.verb == verbs.RESEARCH and project.verb == verbs.BUILD and project.kind == kind.maker:
                 project.proven = True
             if kind.unique and order.frame < before.frame + SECOND_THOUGHT_FRAMES:
@@ -84,7 +89,11 @@ def _is_possible(order: Order, kind: Kind, race: int) -> bool:
         return False
     if order.verb == verbs.RESEARCH:
         return kind.role == roles.UPGRADE or kind.role <= roles.BUILDING
-    return kind.role <= roles.BUILDING if order.verb == verbs.BUILD else roles.WORKER <= kind.role < roles.UPGRADE
+    return (
+        kind.role <= roles.BUILDING
+        if order.verb == verbs.BUILD
+        else roles.WORKER <= kind.role < roles.UPGRADE
+    )
 
 
 def _prove(orders: Sequence[Order], row: int, in_time: int) -> None:
@@ -105,7 +114,7 @@ def _prove(orders: Sequence[Order], row: int, in_time: int) -> None:
 
 
 def _judge_sites(
-    orders: Sequence[Order], kinds: Sequence[Kind], recent: NDArray[np.int32], row: int, project: Order
+    orders: Sequence[Order], kinds: Sequence[Kind], recent: NDArray[np.int64], row: int, project: Order
 ) -> None:
     """Void what a new site shows not to have been built: all under it, and its worker's last `project`."""
     order = orders[row]
@@ -129,17 +138,24 @@ def _judge_sites(
 
 
 def _judge_cancel(
-    orders: Sequence[Order], kinds: Sequence[Kind], recent: NDArray[np.int32], cancel: Order, tag: Tag
+    orders: Sequence[Order], kinds: Sequence[Kind], recent: NDArray[np.int64], cancel: Order, tag: Tag
 ) -> None:
     """Find the order that a cancel takes back. An egg's has none, since one order makes several."""
-    if not (tag.kind or tag.last_morph[0]) and (not tag.project or cancel.frame > tag.cancelled + _SPAM_FRAMES):
+    if not (tag.kind or tag.last_morph[0]) and (
+        not tag.project or cancel.frame > tag.cancelled + _SPAM_FRAMES
+    ):
         # A building that no order has named is known by its age. A refinery has its geyser's tag.
         tag.project, best_gap = 0, NEVER
         for row in recent:
             site = orders[row]
             kind = kinds[site.kind]
             halted = SECOND_TRY_FRAMES if kind.race == TERRAN else SECOND_THOUGHT_FRAMES
-            if site.void or site.cancelled or kind.role == roles.ADDON or cancel.frame > site.frame + kind.frames + halted:
+            if (
+                site.void
+                or site.cancelled
+                or kind.role == roles.ADDON
+                or cancel.frame > site.frame + kind.frames + halted
+            ):
                 continue
             if not cancel.count:
                 gap = 0 if kind.role == roles.GAS else cancel.frame - site.frame

@@ -71,11 +71,17 @@ def kinds() -> Kinds:
     return known
 
 
-def _facts(faction: Faction, item: Item, entries: dict[str, _Entry], rows: dict[str, int]) -> dict[str, object]:
+def _facts(
+    faction: Faction, item: Item, entries: dict[str, _Entry], rows: dict[str, int]
+) -> dict[str, object]:
     entry = entries[item.key]
     width, height = faction.by_key[item.counts_as or item.key].game.get("tiles", (0, 0))
     upgrade, upgraded_speed = entry.faster or ("larva", 0)
-    needs = [rows[key] for key in item.needs if entries[key].role not in ("gas", "hall") and faction.by_key[key].kind == "building"]
+    needs = [
+        rows[key]
+        for key in item.needs
+        if entries[key].role not in ("gas", "hall") and faction.by_key[key].kind == "building"
+    ]
     return {
         "race": RACES.index(faction.name),
         "role": _ROLES[entry.role or item.kind],
@@ -97,5 +103,6 @@ def _facts(faction: Faction, item: Item, entries: dict[str, _Entry], rows: dict[
         "upgraded_speed": upgraded_speed,
         "speed_upgrade": rows[upgrade],
         "flies": entry.flies,
+        "walks": item.kind == "unit" and not entry.flies,
         "cloaked": entry.cloaked,
     }

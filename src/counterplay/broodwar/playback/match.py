@@ -7,27 +7,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from counterplay.broodwar.playback import verbs
-from counterplay.broodwar.playback.bases import find_natural
+from counterplay.broodwar.playback import places, roles, verbs
 from counterplay.broodwar.playback.hindsight import SITES_KEPT, judge_orders
-from counterplay.broodwar.playback.tags import judge_tags
 from counterplay.broodwar.playback.kinds import kinds
-from counterplay.broodwar.playback.orders import PLAYER_IDS, Script, read_script
+from counterplay.broodwar.playback.orders import PLAYER_IDS, WIDEST_MAP, Script, read_script
 from counterplay.broodwar.playback.play import play
-from counterplay.broodwar.playback.records import MOST_KINDS, MOST_LEGS, MOST_UNITS, NEVER, Player, table
+from counterplay.broodwar.playback.records import MOST_KINDS, MOST_UNITS, Player, table
 from counterplay.broodwar.playback.sight import watch
-from counterplay.broodwar.playback.visits import MAIN_RADIUS, NATURAL_RADIUS
+from counterplay.broodwar.playback.tags import judge_tags, makes_sense
+from counterplay.broodwar.playback.visits import visit
 from counterplay.broodwar.replay.header import RACES
 from counterplay.broodwar.replay.reader import Replay
 from counterplay.broodwar.replay.terrain import TILE_PIXELS, Point
 from counterplay.compiled import compiled
 
-P = np.zeros(60)
 LAST_FRAME = 21429
 """15:00. By then so many units have died unnoticed that the estimates say little."""
-_SLOTS, _SLOTS_1_21 = 1 << 11, 1 << 13
+STARTING_MINERALS = 50
+_SLOTS, _MORE_SLOTS = 1 << 11, 1 << 13
 _NO_FIELDS = np.zeros((3, 0), np.int64)
-_WIDEST_MAP = 256 * TILE_PIXELS
+_NOWHERE = (-4 * WIDEST_MAP, 0)
+_EDGE_PIXELS = 400
 
 
 class Entrant(NamedTuple):
@@ -43,6 +43,8 @@ class Entrant(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Match:
+    """Lists here have an entry for each entrant. In records, the first entrant has seat 1."""
+
     replay: Replay
     entrants: tuple[Entrant, ...]
     from_start: bool
@@ -61,63 +63,86 @@ class Match:
         seats = np.zeros(PLAYER_IDS, np.int32)
         for seat, entrant in enumerate(self.entrants, 1):
             seats[[each for each in entrant.ids if each < PLAYER_IDS]] = seat
-        script = orders, tags, tag_rows = read_script(self.replay.stream or b"", seats, max(self.ends))
-        races = np.array([0, *(RACES.index(entrant.race) for entrant in self.entrants)], np.int32)
+        script = read_script(self.replay.stream or b"", seats, max(self.ends))
+        orders, tags, known = script.orders, script.tags, kinds().table
         # Since 1.21 a game may have room for twice as many units, and then its tags are laid out for more.
-        is_roomy = (
-            self.replay.header.generation == "1.21" and len(tags) > 1 and tags["number"][1] >= _SLOTS_1_21
+        is_roomy = self.replay.header.generation == "1.21" and 2 * (
+            tags["number"] >= _MORE_SLOTS
+        ).sum() >= len(tags)
+        slots = _MORE_SLOTS if is_roomy else _SLOTS
+        if self.from_start and not makes_sense(tags, slots):
+            script, tags = script._replace(tags=tags[:1], is_senseless=True), tags[:1]
+            orders["count"] = orders["actors"] = orders["target"] = script.tag_rows[:] = 0
+        tags[0] = 0
+        races = np.array([0, *(RACES.index(entrant.race) for entrant in self.entrants)])
+        fields = (
+            np.array(self.replay.terrain.fields, np.int64, order="C") if self.replay.terrain else _NO_FIELDS
         )
-        fields = np.ascontiguousarray(self.replay.terrain.fields) if self.replay.terrain else _NO_FIELDS
-        compiled(judge_tags)(orders, tags, tag_rows, _SLOTS_1_21 if is_roomy else _SLOTS, kinds().table, races, fields)
+        compiled(judge_tags)(orders, tags, script.tag_rows, slots, known, races, fields)
         latest, sites = (
-            np.zeros((len(races), MOST_KINDS), np.int32),
-            np.zeros((len(races), SITES_KEPT), np.int32),
+            np.zeros((len(races), MOST_KINDS), np.int64),
+            np.zeros((len(races), SITES_KEPT), np.int64),
         )
-        compiled(judge_orders)(orders, tags, kinds().table, races, latest, sites)
+        compiled(judge_orders)(orders, tags, known, races, latest, sites)
         return script
+
+    @cached_property
+    def has_tags(self) -> list[bool]:
+        """Whether each player's orders name their actors, as those of a real game do."""
+        orders = self.script.orders
+        making = np.flatnonzero(orders["verb"] <= verbs.MORPH)
+        votes = np.where(orders["count"][making], 1, -1)
+        return [
+            bool(vote >= 0) for vote in np.bincount(orders["seat"][making], votes, len(self.entrants) + 1)[1:]
+        ]
+
+    @property
+    def has_sight(self) -> bool:
+        return (
+            len(self.entrants) == 2 and self.from_start and all(self.homes) and not self.script.is_senseless
+        )
 
     @cached_property
     def homes(self) -> list[Point | None]:
         """Start locations. Without a map, the first thing that a player sent a worker to is near enough."""
         homes = [entrant.start and _on_map(entrant.start) for entrant in self.entrants]
-        for seat in (seat for seat, home in enumerate(homes) if not home):
+        for index in (index for index, home in enumerate(homes) if not home):
             orders = self.script.orders
             at_home = (orders["verb"] == verbs.BUILD) | (orders["verb"] == verbs.MOVE) & (
                 orders["target"] > 0
             )
-            sites = orders[at_home & (orders["seat"] == seat + 1)][["x", "y"]][:1].tolist()
-            homes[seat] = _on_map(sites[0]) if sites else None
+            sites = orders[at_home & (orders["seat"] == index + 1)][["x", "y"]][:1].tolist()
+            homes[index] = _on_map(sites[0]) if sites else None
         return homes
 
     @cached_property
     def naturals(self) -> list[Point | None]:
-        terrain = self.replay.terrain
-        found = [find_natural(terrain, home, self.script.orders, seat) if terrain and home else None for seat, home in enumerate(self.homes, 1)]
-        return [natural and _on_map(natural) for natural in found]
+        terrain, orders = self.replay.terrain, self.script.orders
+        halls, naturals = places.hall_sites(orders), []
+        for seat, home in enumerate(self.homes, 1):
+            natural = None
+            if terrain and terrain.starts and home:
+                natural = places.first_expansion(
+                    terrain, home, [(x, y) for owner, x, y in halls if owner == seat]
+                )
+                natural = natural or places.busiest_base(terrain, home, orders, seat)
+            naturals.append(natural and _on_map(natural))
+        return naturals
+
+    @cached_property
+    def lands(self) -> list[places.Land | None]:
+        return [home and self._land(index, home) for index, home in enumerate(self.homes)]
 
     @cached_property
     def played(self) -> Any:
         """A `Player` record for each entrant, with his units and their ways."""
-        players, known = table(Player, len(self.entrants)), kinds()
-        for seat, entrant in enumerate(self.entrants):
-            me, starting = players[seat], known.starting[entrant.race]
-            home = self.homes[seat] or (0, 0)
-            natural = self.naturals[seat] or (-NEVER // 4, 0)
-            me["seat"], me["end"], me["worker"] = seat + 1, self.ends[seat], starting[1]
-            me["zerg"], me["minerals"], me["leg_count"] = entrant.race == "Zerg", 50, MOST_UNITS
-            me["x"], me["y"] = home
-            me["scanner"] = known.rows["comsat_station"]
-            me["middle_x"], me["middle_y"] = self._middle(home)
-            me["natural_x"], me["natural_y"] = natural
-            me["enemy_x"], me["enemy_y"] = (len(players) == 2 and self.homes[1 - seat]) or (-NEVER // 4, 0)
-            furthest = max(math.dist(home, self.naturals[seat] or home) + NATURAL_RADIUS, MAIN_RADIUS)
-            me["reach"] = furthest * math.sqrt(2)
-            for place, other in enumerate([seat, 1 - seat] if len(players) == 2 else [seat]):
-                if (start := self.homes[other]) and (door := self.naturals[other]):
-                    me["mains"][place] = *start, *self._door(start, door)
-            me["kinds"] = known.table
-            me["p"] = P
-            compiled(play)(players[seat : seat + 1], np.array(starting), self.script.orders, self.script.tags)
+        players = table(Player, len(self.entrants))
+        for index, entrant in enumerate(self.entrants):
+            starting = kinds().starting[entrant.race]
+            self._seat(players[index], index, starting[1])
+            compiled(play)(
+                players[index : index + 1], np.array(starting), self.script.orders, self.script.tags
+            )
         return players
 
     @cached_property
@@ -127,63 +152,55 @@ class Match:
         return self.played
 
     @cached_property
-    def has_tags(self) -> list[bool]:
-        """Whether each player's orders name units as a real game's do."""
-        orders = self.script.orders
-        making = orders[["seat", "count"]][orders["verb"] <= verbs.MORPH]
-        named = np.bincount(making["seat"], making["count"] > 0, len(self.entrants) + 1)
-        return (2 * named > np.bincount(making["seat"], minlength=len(named))).tolist()[1:]
+    def visited(self) -> Any:
+        """The same records, with looks and attacks."""
+        compiled(visit)(self.played)
+        return self.played
 
-    @cached_property
-    def has_sight(self) -> bool:
-        return len(self.entrants) == 2 and self.from_start and all(self.homes)
+    def units(self, index: int) -> Any:
+        """A player's `Unit` records."""
+        me = self.played[index]
+        return me["units"][1 : me["unit_count"] + 1]
 
-    def is_rich(self, seat: int) -> bool:
-        terrain, start = self.replay.terrain, self.entrants[seat].start
-        return bool(terrain and start and terrain.is_rich_at(start))
+    def _seat(self, me: Any, index: int, worker: int) -> None:
+        """Fill in a player's record as it is before the game."""
+        me["seat"], me["end"], me["race"] = (
+            index + 1,
+            self.ends[index],
+            RACES.index(self.entrants[index].race),
+        )
+        me["kinds"], me["worker"], me["scanner"] = kinds().table, worker, kinds().rows["comsat_station"]
+        me["minerals"], me["leg_count"] = STARTING_MINERALS, MOST_UNITS
+        width, height = (min(tiles * TILE_PIXELS, WIDEST_MAP) for tiles in self.replay.header.map_tiles)
+        x, y = me["x"], me["y"] = self.homes[index] or (0, 0)
+        # A start location lies towards the edge of the map, and its main's ground inwards of it.
+        me["middle_x"] = max(min(x, width - _EDGE_PIXELS), _EDGE_PIXELS)
+        me["middle_y"] = max(min(y, height - _EDGE_PIXELS), _EDGE_PIXELS)
+        me["natural_x"], me["natural_y"] = self.naturals[index] or _NOWHERE
+        is_duel = len(self.entrants) == 2
+        me["enemy_x"], me["enemy_y"] = (is_duel and self.homes[1 - index]) or _NOWHERE
+        for place, owner in enumerate([index, 1 - index] if is_duel else [index]):
+            if (start := self.homes[owner]) and (natural := self.naturals[owner]):
+                door = _on_map(places.door(start, natural, (width // 2, height // 2)))
+                me["mains"][place] = *start, *door, math.dist(start, door)
 
-    def why_no_supply(self, seat: int) -> str | None:
-        entrant = self.entrants[seat]
-        if not self.from_start:
-            return "the game was loaded from a save, so its start is missing"
-        if len(entrant.ids) > 1:
-            return "a team with shared control starts with more than one player does"
-        if entrant.race != "Zerg" and self.is_rich(seat):
-            return "income on a money map is too uncertain to tell which workers were made"
-        return None
-
-    def missing(self, seat: int) -> tuple[str, ...]:
-        if self.replay.stream is None:
-            return ("The replay's commands were not kept, so it cannot be played back.",)
-        me, notes = self.played[seat], []
-        if reason := self.why_no_supply(seat):
-            notes.append(f"There is no supply: {reason}.")
-        if not self.entrants[seat].start:
-            notes.append(
-                "The map is damaged, so places are guessed from the orders, and naturals are unknown."
+    def _land(self, index: int, home: Point) -> places.Land:
+        terrain, natural, units = self.replay.terrain, self.naturals[index], self.units(index)
+        enemies = [enemy] if len(self.homes) == 2 and (enemy := self.homes[1 - index]) else []
+        bases = [(natural, 0)] if natural else []
+        halls = units[np.flatnonzero(kinds().table["role"][units["kind"]] == roles.HALL)]
+        for x, y, begun in zip(
+            *(halls[name].tolist() for name in ("site_x", "site_y", "begun")), strict=True
+        ):
+            # A hall at the enemy's door is there to make units, whatever it could mine.
+            is_apart = all(math.dist((x, y), other) > places.BASE_PIXELS for other in (home, *dict(bases)))
+            is_safe = all(
+                math.dist((x, y), enemy) > places.MAIN_PIXELS + places.BASE_PIXELS for enemy in enemies
             )
-        if not self.has_tags[seat]:
-            notes.append(
-                "His orders do not say which units got them, so counts are rough and scouting is unknown."
-            )
-        if len(self.entrants) != 2 or not self.from_start:
-            notes.append("Sight and attacks are worked out only for whole duels.")
-        if me["unit_count"] == MOST_UNITS - 1 or me["leg_count"] == MOST_LEGS - 1:
-            notes.append("He made or moved more units than the playback holds, so the last are missing.")
-        return tuple(notes)
-
-    def _door(self, start: Point, natural: Point) -> Point:
-        """The way into a main leads past its natural, on the side towards the middle of the map."""
-        here = complex(*natural) + P[40] * (complex(*start) - complex(*natural))
-        inward = complex(*self.replay.header.map_tiles) * TILE_PIXELS / 2 - here
-        door = here + P[41] * inward / max(abs(inward), P[41], 1)
-        return _on_map((round(door.real), round(door.imag)))
-
-    def _middle(self, home: Point) -> Point:
-        """Of a main's ground: a start location lies towards the edge of the map."""
-        width, height = (tiles * TILE_PIXELS for tiles in self.replay.header.map_tiles)
-        return max(min(home[0], width - 400), 400), max(min(home[1], height - 400), 400)
+            if is_apart and is_safe and (not terrain or terrain.is_base((x, y))):
+                bases.append(((x, y), begun))
+        return places.Land(home, bases, enemies)
 
 
 def _on_map(point: Point) -> Point:
-    return point[0] % _WIDEST_MAP, point[1] % _WIDEST_MAP
+    return min(max(point[0], 0), WIDEST_MAP - 1), min(max(point[1], 0), WIDEST_MAP - 1)

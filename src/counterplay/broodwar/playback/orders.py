@@ -34,7 +34,7 @@ _ASSIGN, _RECALL = 0, 1
 _LAND_ORDER, _NYDUS_EXIT_ORDER, _UNLOAD_ORDER, _SCAN_ORDER = 71, 46, 112, 139
 _SELECTED = 10  # A player's groups are his ten hotkeys, and then what is selected.
 _SIZE = MOST_SELECTED  # A group's tags are followed by their number.
-_WIDEST_MAP = 256 * TILE_PIXELS
+WIDEST_MAP = 256 * TILE_PIXELS
 
 
 class Script(NamedTuple):
@@ -44,6 +44,8 @@ class Script(NamedTuple):
     tags: Any
     tag_rows: NDArray[np.int16]
     """The row of each tag, by its number."""
+    is_senseless: bool = False
+    """Whether the tags were found to be noise, and were taken out of the orders."""
 
 
 def read_script(stream: bytes, seats: NDArray[np.int32], until: int) -> Script:
@@ -134,7 +136,7 @@ def _read(
                     continue
                 verb, order.target = verbs.CLICK, selected[0]
             elif verb == verbs.MOVE:
-                order.x, order.y = _word(stream, at) % _WIDEST_MAP, _word(stream, at + 2) % _WIDEST_MAP
+                order.x, order.y = _word(stream, at) % WIDEST_MAP, _word(stream, at + 2) % WIDEST_MAP
                 order.target, order.queued = (
                     _tag(tags, tag_rows, _word(stream, at + 4), frame),
                     stream[after - 1],
@@ -149,9 +151,9 @@ def _read(
                         else verbs.MOVE
                     )
             elif verb == verbs.LIFT:
-                order.x, order.y = _word(stream, at) % _WIDEST_MAP, _word(stream, at + 2) % _WIDEST_MAP
+                order.x, order.y = _word(stream, at) % WIDEST_MAP, _word(stream, at + 2) % WIDEST_MAP
             elif verb == verbs.UNQUEUE:
-                order.target = first
+                order.x = first
             elif verb <= verbs.MERGE:
                 game_id = _word(stream, after - 2) if after - at > 1 else np.int64(first) * (after - at)
                 if game_id > 255 or (verb == verbs.BUILD and first == _NYDUS_EXIT_ORDER):

@@ -45,6 +45,7 @@ class Kind:
     upgraded_speed: float
     speed_upgrade: int
     flies: bool
+    walks: bool
     cloaked: bool
 
 
@@ -56,18 +57,21 @@ class Order:
     verb: int
     kind: int
     x: int
+    """For `UNQUEUE`, a place in the queue."""
     y: int
     target: int
-    """A tag. For `UNQUEUE`, a place in the queue."""
+    """A tag."""
     queued: bool
     """Given with Shift, to follow the one before."""
     selection: int
     """The same for all orders that were given to one selection."""
     count: int
-    actors: Annotated[MutableSequence[int], MOST_SELECTED]
+    actors: Annotated[MutableSequence[int], MOST_SELECTED, np.int16]
     # What later orders show of it:
     void: bool
     """It came to nothing."""
+    is_deliberate: bool
+    """It has no actors to judge it by, and is no part of a burst of the same order."""
     proven: bool
     """It was carried out, however void it looks."""
     previous: int
@@ -134,9 +138,10 @@ class Unit:
     site_x: int
     site_y: int
     leg: int
-    first_leg: int
+
     job: int
     job_from: int
+    lifted: bool
     carrier: int
     """The transport that it is in."""
     # Of a building that trains:
@@ -152,12 +157,18 @@ class Unit:
     seen_y: int
     clicked: int
     attack: int
+    shows_from: int
+    shows_until: int
+    abroad_from: int
+    """When it first sets out for the enemy's half of the map."""
+    walking: int
+    """The leg that it is on."""
+    rests_until: int
 
 
 class Leg:
     """A straight stretch of one unit's way. It is cut short when the next begins."""
 
-    unit: int
     frame: int
     x: int
     y: int
@@ -176,6 +187,7 @@ class Main:
     y: int
     door_x: int
     door_y: int
+    to_door: int
 
 
 class Visit:
@@ -199,7 +211,7 @@ class Raid:
     x: int
     y: int
     dropped: bool
-    units: Annotated[MutableSequence[int], MOST_KINDS]
+    units: Annotated[MutableSequence[int], MOST_KINDS, np.int16]
     """How many of each kind took part."""
 
 
@@ -211,12 +223,12 @@ class Player:
     worker: int
     """The kind of his workers."""
     scanner: int
-    zerg: bool
+    race: int
     x: int
     y: int
     middle_x: int
     middle_y: int
-    reach: int
+
     natural_x: int
     natural_y: int
     enemy_x: int
@@ -237,21 +249,16 @@ class Player:
     """When the orders first name each of his workers, or 0."""
     limit_from: int
     """When the last building or Overlord that counts towards that limit is finished."""
-    next_site: int
-    """When he next places a building, which shows that he then has `next_minerals` and `next_gas`."""
-    next_minerals: int
-    next_gas: int
-    p: Annotated[MutableSequence[float], 60]
+    first_queued: int
+    """No earlier row of his units waits in a queue."""
     unit_count: int
     leg_count: int
     # While the two sides watch each other:
     present_count: int
     present: Annotated[MutableSequence[int], MOST_UNITS]
-    in_reach: Annotated[MutableSequence[int], 26]
-    """For each line of the map's cells, a bit for each cell that one of his units may see into."""
-    counted_at: int
-    fighters_there: int
-    workers_there: int
+    unseen: Annotated[MutableSequence[int], MOST_UNITS]
+    near_unseen: Annotated[MutableSequence[int], 24]
+    """For each line of the map's cells, a bit for each cell from which one of those might be seen."""
     look_count: int
     attack_count: int
     open_looks: Annotated[MutableSequence[int], 2]
@@ -277,6 +284,6 @@ def table(record: type, rows: int) -> Any:
 
 def _field(hint: Any) -> tuple[Any, ...]:
     if not get_args(hint):
-        return ({int: np.int32, float: np.float32, bool: np.bool_}.get(hint) or layout(hint),)
-    sequence, length = get_args(hint)
-    return *_field(get_args(sequence)[0]), (length,)
+        return ({int: np.int64, float: np.float64, bool: np.bool_}.get(hint) or layout(hint),)
+    sequence, length, *narrower = get_args(hint)
+    return *(narrower or _field(get_args(sequence)[0])), (length,)

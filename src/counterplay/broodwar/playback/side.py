@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from counterplay.broodwar.playback import roles
+from counterplay.broodwar.playback import limits, roles
 from counterplay.broodwar.playback.kinds import kinds
 from counterplay.broodwar.playback.match import Entrant, Match
 from counterplay.broodwar.playback.records import NEVER
 from counterplay.broodwar.playback.results import Attack, Look, Sighting, Step, Track
-from counterplay.broodwar.playback.steps import places, steps_of
+from counterplay.broodwar.playback.steps import steps_of
 from counterplay.broodwar.playback.visits import SPOTS_ACROSS
 from counterplay.broodwar.replay.reader import Replay
 from counterplay.broodwar.replay.terrain import Point
@@ -25,7 +25,7 @@ AWAY_PIXELS = 1200
 def play_back(replay: Replay, entrants: Sequence[Entrant], *, from_start: bool = True) -> tuple["Side", ...]:
     """A side for each entrant. `from_start` is False for a game that was loaded from a save."""
     match = Match(replay, tuple(entrants), from_start)
-    return tuple(Side(match, seat) for seat in range(len(entrants)))
+    return tuple(Side(match, index) for index in range(len(entrants)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,26 +36,31 @@ class Side:
     """
 
     _match: Match = field(repr=False)
-    _seat: int
+    _index: int
 
     @property
     def until(self) -> int:
         """The last frame that is played back: the end of his game, or 15:00."""
-        return self._match.ends[self._seat]
+        return self._match.ends[self._index]
 
     @property
     def natural(self) -> Point | None:
         """The middle of the base that is next to his start."""
-        return self._match.naturals[self._seat]
+        return self._match.naturals[self._index]
+
+    @property
+    def has_sight(self) -> bool:
+        """False where `saw`, `looks` and `attacks` are empty only because they cannot be known."""
+        return self._match.has_sight and self._match.has_tags[self._index]
 
     @property
     def missing(self) -> tuple[str, ...]:
         """What the playback cannot tell of this game, and why, in sentences."""
-        return self._match.missing(self._seat)
+        return limits.missing(self._match, self._index)
 
     def up_to(self, frame: int) -> "Side":
         """The same side, played back from the orders up to a frame and no later ones."""
-        return Side(self._match.up_to(frame), self._seat)
+        return Side(self._match.up_to(frame), self._index)
 
     def steps_at(self, frame: int) -> tuple[Step, ...]:
         """What stood or was under way at a frame, by the orders up to it alone."""
@@ -76,19 +81,24 @@ class Side:
         """Each of the opponent's buildings and units that he had in sight, in the order of first seeing."""
         if not self._match.has_sight:
             return ()
-        enemy = self._match.watched[1 - self._seat]
-        units = _units(enemy)
+        enemy, land, keys = (
+            self._match.watched[1 - self._index],
+            self._match.lands[1 - self._index],
+            kinds().keys,
+        )
+        units = enemy["units"][1 : enemy["unit_count"] + 1]
         first = np.minimum(units["seen"], units["clicked"])
-        rows = np.flatnonzero((first < NEVER) & (units["copy"] > 0))
-        rows = rows[np.argsort(first[rows], kind="stable")]
-        seen, keys = units[rows], kinds().keys
-        where = places(self._match, 1 - self._seat, seen["seen_x"], seen["seen_y"], first[rows])
-        columns = seen[["kind", "copy", "seen_x", "seen_y", "done", "clicked"]].tolist()
+        rows = np.argsort(first, kind="stable")
+        rows = rows[((first < NEVER) & (units["copy"] > 0))[rows]]
+        columns = [
+            units[name][rows].tolist() for name in ("kind", "copy", "seen_x", "seen_y", "done", "clicked")
+        ]
+        assert land
         return tuple(
-            Sighting(frame, keys[kind], copy, (x, y), place, done <= frame, clicked < NEVER)
-            for frame, place, (kind, copy, x, y, done, clicked) in zip(
-                first[rows].tolist(), where, columns, strict=True
+            Sighting(
+                frame, keys[kind], copy, (x, y), land.place((x, y), frame), done <= frame, clicked < NEVER
             )
+            for frame, kind, copy, x, y, done, clicked in zip(first[rows].tolist(), *columns, strict=True)
         )
 
     @cached_property
@@ -96,7 +106,7 @@ class Side:
         """His visits to the opponent's main and natural."""
         if not self._match.has_sight:
             return ()
-        me, keys = self._match.watched[self._seat], kinds().keys
+        me, keys = self._match.visited[self._index], kinds().keys
         return tuple(
             Look(
                 frame,
@@ -113,18 +123,18 @@ class Side:
         """His attacks on the opponent."""
         if not self._match.has_sight:
             return ()
-        me = self._match.watched[self._seat]
+        me = self._match.visited[self._index]
         return tuple(_attack(*row) for row in me["attacks"][1 : me["attack_count"] + 1].tolist())
 
     @cached_property
     def tracks(self) -> tuple[Track, ...]:
         """The ways of his scouts and fighters, and of buildings that flew."""
-        me, known = self._match.played[self._seat], kinds()
+        me, known = self._match.played[self._index], kinds()
         legs = me["legs"][: me["leg_count"] + 1][
             ["frame", "x", "y", "arrival", "to_x", "to_y", "next"]
         ].tolist()
         home, tracks = (int(me["x"]), int(me["y"])), []
-        for row, (kind, gone) in enumerate(_units(me)[["kind", "gone"]].tolist(), 1):
+        for row, (kind, gone) in enumerate(self._match.units(self._index)[["kind", "gone"]].tolist(), 1):
             points = _points(legs, legs[row][-1], min(gone, self.until))
             if any(math.dist(point[1:], home) > AWAY_PIXELS for point in points):
                 is_army = known.table["role"][kind] == roles.FIGHTER
@@ -133,11 +143,7 @@ class Side:
 
     @cached_property
     def _all_steps(self) -> list[Step]:
-        return steps_of(self._match, self._seat)
-
-
-def _units(player: Any) -> Any:
-    return player["units"][1 : player["unit_count"] + 1]
+        return steps_of(self._match, self._index)
 
 
 def _attack(frame: int, until: int, in_natural: bool, x: int, y: int, dropped: bool, counts: Any) -> Attack:

@@ -3,21 +3,19 @@
 from collections.abc import Sequence
 
 from counterplay.broodwar.playback import roles, verbs
-from counterplay.broodwar.playback.movement import position
+from counterplay.broodwar.playback.movement import TICK, position, walk
 from counterplay.broodwar.playback.records import NEVER, Order, Player, Tag
-from counterplay.broodwar.playback.visits import note_visitor
 
-TICK = 24
-CELL = 512
-"""No unit sees further, so whatever it sees is in its own cell of the map or in the next."""
+CELL = 448
+"""Nothing is seen from further away, so a unit sees only into its own cell of the map and those around it."""
 
 
 def watch(players: Sequence[Player], orders: Sequence[Order], tags: Sequence[Tag]) -> None:
-    """Note when each side's units were first seen and first clicked on, and who came to each base."""
+    """Note when each unit of the two players was first seen, and first clicked on."""
     for now in range(0, players[0].end + 1, TICK):
-        for side in range(2):
-            players[side].now = now
-            _walk(players[side], players[1 - side])
+        for me in players:
+            me.now = now
+            walk(me, False)
         for side in range(2):
             _look(players[side], players[1 - side])
     for order in orders:
@@ -25,50 +23,31 @@ def watch(players: Sequence[Player], orders: Sequence[Order], tags: Sequence[Tag
             _click(players[2 - order.seat], order, tags[order.target])
 
 
-def _walk(me: Player, enemy: Player) -> None:
-    """Bring each unit to where it is now, and list those that are on the map."""
-    for line in range(len(me.in_reach)):
-        me.in_reach[line] = 0
-    me.present_count = 0
-    for row in range(1, me.unit_count + 1):
-        unit = me.units[row]
-        if unit.ordered > me.now:
-            break
-        kind = me.kinds[unit.kind]
-        if (
-            unit.gone <= me.now
-            or not kind.sight
-            or (unit.done if kind.role >= roles.WORKER else unit.begun) > me.now
-        ):
-            continue
-        leg = me.legs[unit.first_leg]
-        while leg.next and me.legs[leg.next].frame <= me.now:
-            unit.first_leg = leg.next
-            leg = me.legs[leg.next]
-        unit.x, unit.y = position(leg, me.now)
-        me.present[me.present_count] = row
-        me.present_count += 1
-        for line in range(3):
-            me.in_reach[unit.y // CELL + line] |= 7 << unit.x // CELL
-        if abs(unit.x - enemy.x) + abs(unit.y - enemy.y) < enemy.reach:
-            note_visitor(me, enemy, unit, leg)
-
-
 def _look(me: Player, enemy: Player) -> None:
+    for line in range(len(me.near_unseen)):
+        me.near_unseen[line] = 0
+    unseen = 0
     for place in range(enemy.present_count):
         thing = enemy.units[enemy.present[place]]
-        if thing.seen < NEVER or not me.in_reach[thing.y // CELL + 1] >> thing.x // CELL & 2:
-            continue
-        kind = enemy.kinds[thing.kind]
-        for other in range(me.present_count):
-            unit = me.units[me.present[other]]
-            across, down = unit.x - thing.x, unit.y - thing.y
-            reach = me.kinds[unit.kind].sight + kind.half_width * me.p[32] + me.p[33]
-            if across * across + down * down <= reach * reach:
+        if thing.seen == NEVER and thing.copy:
+            me.unseen[unseen] = enemy.present[place]
+            unseen += 1
+            for line in range(3):
+                me.near_unseen[thing.y // CELL + line] |= 7 << thing.x // CELL
+    for place in range(me.present_count):
+        unit = me.units[me.present[place]]
+        sight = me.kinds[unit.kind].sight
+        for other in range(unseen if me.near_unseen[unit.y // CELL + 1] >> unit.x // CELL & 2 else 0):
+            thing = enemy.units[me.unseen[other]]
+            across, down, reach = (
+                unit.x - thing.x,
+                unit.y - thing.y,
+                sight + enemy.kinds[thing.kind].half_width,
+            )
+            if across * across + down * down <= reach * reach and thing.seen == NEVER:
                 # It came into sight at some time since the last tick.
-                thing.seen = max(me.now - TICK // 2, thing.done if kind.role >= roles.WORKER else thing.begun)
+                thing.seen = max(me.now - TICK // 2, thing.begun if reach > sight else thing.done)
                 thing.seen_x, thing.seen_y = thing.x, thing.y
-                break
 
 
 def _click(enemy: Player, order: Order, tag: Tag) -> None:

@@ -1,107 +1,88 @@
 """From a player's units to his build: each step with its supply and its place."""
 
 import math
+from itertools import repeat
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from counterplay.broodwar.playback import roles
 from counterplay.broodwar.playback.kinds import kinds
+from counterplay.broodwar.playback.limits import why_no_supply
 from counterplay.broodwar.playback.match import Match
+from counterplay.broodwar.playback.places import BASE_PIXELS
 from counterplay.broodwar.playback.results import Purpose, Step
-from counterplay.strategy.game.item import PLACES
+from counterplay.broodwar.replay.terrain import Point
 
-MAIN_PIXELS, BASE_PIXELS = 900, 480
-PROXY_PIXELS, LAST_PROXY_FRAME = 1700, 7200
-"""Early buildings lie nearer to their start location than this, or far beyond it."""
-TRICK_FRAMES, LAST_TRICK_FRAME = 600, 5000
-SURE_UNTIL_FRAME, SUPPLY_UNTIL_FRAME = 7200, 11500
-"""5:00 and 8:00."""
-DOUBTFUL_LOSSES, MOST_LOSSES = 2, 10
-"""In supply. Deaths are guessed, and each one makes the count less sure."""
+SURE_UNTIL_FRAME, SUPPLY_UNTIL_FRAME = 5715, 8572
+"""4:00 and 6:00. After that, a count is off by more than 1 as often as not."""
+MOST_LOSSES = 8
+"""In supply. Deaths are guessed, so a count is doubtful after the first, and given up after so many."""
+CLOSE_CALL_FRAMES = 16
+"""When a unit begins this near to a building, either may have been first."""
+LAST_TRICK_FRAME = 5000
 
 
-def steps_of(match: Match, seat: int) -> list[Step]:
+def steps_of(match: Match, index: int) -> list[Step]:
     """All that a player began, whether he cancelled it or not, in the order in which it began."""
-    me, known = match.played[seat], kinds()
-    units = me["units"][1 : me["unit_count"] + 1]
-    order = np.argsort(units["begun"], kind="stable")
-    order = order[units["is_step"][order] & (units["begun"][order] <= match.ends[seat])]
-    kind, copy, begun, ordered, x, y, gone, cancelled = (
-        units[name][order]
-        for name in ("kind", "copy", "begun", "ordered", "site_x", "site_y", "gone", "cancelled")
+    units, known, land = match.units(index), kinds(), match.lands[index]
+    rows = np.argsort(units["begun"], kind="stable")
+    rows = rows[(units["is_step"] & (units["begun"] <= match.ends[index]))[rows]]
+    kind, copy, begun, ordered, x, y = (
+        units[name][rows] for name in ("kind", "copy", "begun", "ordered", "site_x", "site_y")
     )
-    supply, losses = _supply(units, begun)
-    holds = (losses <= MOST_LOSSES) & (begun <= SUPPLY_UNTIL_FRAME) & (not match.why_no_supply(seat))
-    doubtful = holds & ((losses >= DOUBTFUL_LOSSES) | (begun > SURE_UNTIL_FRAME) | (not match.has_tags[seat]))
-    role = known.table["role"][kind]
-    is_placed = (role <= roles.BUILDING) & bool(match.homes[seat])
-    columns = (
-        [known.keys[each] for each in kind.tolist()],
-        copy.tolist(),
-        begun.tolist(),
-        ordered.tolist(),
-        np.where(holds, supply, None).tolist(),
-        doubtful.tolist(),
-        [at if any(at) else None for at in zip(x.tolist(), y.tolist(), strict=True)],
-        np.where(is_placed, places(match, seat, x, y, begun), None).tolist(),
-        np.where(cancelled, gone, None).tolist(),
-        [None] * len(order),
-    )
-    steps = list(map(Step._make, zip(*columns, strict=True)))
+    role, count = known.table["role"][kind], len(rows)
+    supply, doubtful = ([], []) if why_no_supply(match, index) else _supply(match, index, begun, role)
+    frames, items = begun.tolist(), [known.keys[each] for each in kind.tolist()]
+    sites = list(zip(x.tolist(), y.tolist(), strict=True))
+    places, cancels, purposes = (list[Any](repeat(None, count)) for _ in range(3))
+    for row in np.flatnonzero(units["cancelled"][rows]).tolist():
+        cancels[row] = int(units["gone"][rows[row]])
+    for row in np.flatnonzero(role <= roles.BUILDING).tolist() if land else ():
+        places[row] = land and land.place(sites[row], frames[row])
     for row in np.flatnonzero(role == roles.GAS).tolist():
-        if purpose := _purpose(match, seat, steps[row]):
-            steps[row] = steps[row]._replace(purpose=purpose)
-    return steps
+        is_trick = items[row] == "extractor" and cancels[row] is not None and frames[row] < LAST_TRICK_FRAME
+        purposes[row] = _purpose(match, index, sites[row], is_trick)
+    unknown = count - len(supply)
+    columns = (
+        *(
+            items,
+            copy.tolist(),
+            frames,
+            ordered.tolist(),
+            supply + [None] * unknown,
+            doubtful + [False] * unknown,
+        ),
+        *(sites if land else [None] * count, places, cancels, purposes),
+    )
+    return list(map(Step._make, zip(*columns, strict=True)))
 
 
-def places(match: Match, seat: int, x: Any, y: Any, frames: Any) -> NDArray[np.object_]:
-    """Where things stand for a player: in his main, at or towards his other bases, or forward."""
-    me, home = match.played[seat], match.homes[seat] or (0, 0)
-    units = me["units"][1 : me["unit_count"] + 1]
-    from_home = np.hypot(x - home[0], y - home[1])
-    forward = (from_home > PROXY_PIXELS) & (frames <= LAST_PROXY_FRAME)
-    forward |= np.hypot(x - me["enemy_x"], y - me["enemy_y"]) < np.minimum(from_home, PROXY_PIXELS)
-    halls = units[["site_x", "site_y", "begun"]][kinds().table["role"][units["kind"]] == roles.HALL].tolist()
-    bases = [
-        hall for hall in halls if math.dist(hall[:2], home) > MAIN_PIXELS and _is_base(match, seat, hall[:2])
-    ]
-    if natural := match.naturals[seat]:
-        bases.append((*natural, 0))
-    at_base = np.zeros(len(x), bool)
-    if bases:
-        base_x, base_y, since = np.array(bases).T[:, :, None]
-        at_base = (
-            (np.hypot(x - base_x, y - base_y) < np.minimum(from_home, BASE_PIXELS)) & (frames >= since)
-        ).any(0)
-    index = np.where(at_base, 1, np.where(forward, 2, from_home > MAIN_PIXELS))
-    return np.array(PLACES, object)[index]
+def _supply(match: Match, index: int, frames: Any, role: Any) -> tuple[list[Any], list[bool]]:
+    """For as many of the steps as it holds up: the supply just before each, and whether that is doubtful."""
+    units = match.units(index)
+    units = units[np.flatnonzero(units["begun"] < np.minimum(units["gone"], SUPPLY_UNTIL_FRAME + 1))]
+    halves, comings, goings = kinds().table["supply"][units["kind"]], units["begun"], units["gone"]
+    frames = frames[frames <= SUPPLY_UNTIL_FRAME]
+    used = _total_before(frames, np.concatenate((comings, goings)), np.concatenate((halves, -halves)))
+    lost = _total_before(frames, goings, halves * units["died"])
+    doubtful = (lost > 0) | (frames > SURE_UNTIL_FRAME) | (not match.has_tags[index])
+    starts = np.sort(comings[halves > 0])
+    is_close = starts.searchsorted(frames + CLOSE_CALL_FRAMES) > starts.searchsorted(
+        frames - CLOSE_CALL_FRAMES
+    )
+    doubtful |= is_close & (role[: len(frames)] <= roles.BUILDING)
+    holds = lost <= 2 * MOST_LOSSES
+    return ((used[holds] + 1) // 2).tolist(), doubtful[holds].tolist()
 
 
-def _is_base(match: Match, seat: int, site: tuple[int, int]) -> bool:
-    """Whether a hall is there to mine, and not to make units at the enemy's door."""
-    terrain, me = match.replay.terrain, match.played[seat]
-    if math.dist(site, (me["enemy_x"], me["enemy_y"])) < MAIN_PIXELS + BASE_PIXELS:
-        return False
-    return not terrain or terrain.is_base(site)
+def _total_before(frames: Any, times: Any, amounts: Any) -> Any:
+    order = np.argsort(times)
+    return np.concatenate(([0], amounts[order].cumsum()))[times[order].searchsorted(frames)]
 
 
-def _supply(units: Any, frames: Any) -> tuple[Any, Any]:
-    """The supply just before each of some frames, and how much had been lost by then."""
-    halves = kinds().table["supply"][units["kind"]] * (units["begun"] < units["gone"])
-
-    def total(times: Any, amounts: Any) -> Any:
-        order = np.argsort(times)
-        return np.concatenate(([0], amounts[order].cumsum()))[np.searchsorted(times[order], frames)]
-
-    used = total(units["begun"], halves) - total(units["gone"], halves)
-    return (used + 1) // 2, total(units["gone"], halves * units["died"]) // 2
-
-
-def _purpose(match: Match, seat: int, step: Step) -> Purpose | None:
-    others = [home for other, home in enumerate(match.homes) if other != seat and home]
-    if step.at and any(math.dist(step.at, home) < BASE_PIXELS for home in others):
+def _purpose(match: Match, index: int, site: Point, is_trick: bool) -> Purpose | None:
+    from_homes = [math.dist(site, home) if home else math.inf for home in match.homes]
+    if min(from_homes) < min(from_homes[index], BASE_PIXELS):
         return "gas steal"
-    is_brief = step.cancelled is not None and step.cancelled < step.frame + TRICK_FRAMES
-    return "gas trick" if step.item == "extractor" and is_brief and step.frame < LAST_TRICK_FRAME else None
+    return "gas trick" if is_trick else None

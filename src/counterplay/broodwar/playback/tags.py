@@ -1,10 +1,11 @@
 """What the orders of a whole game show of each tag: whose it is, what it is, and when it lived.
 
 A tag is a slot in the game's memory, and above it a count of that slot's uses. Unused slots are handed out
-from the highest down, so the first units in them are numbered by age. A slot is used again only after a death.
+from the highest down, so the first units in them are numbered by age. Only a death frees a slot.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,13 @@ WORKER_FRAMES = 300
 FIELD_REACH = 64
 """A click this near to the centre of a mineral field or a geyser is on it."""
 FIRST_ORDERS_FRAMES = 100
+FIRST_TAGS, MOST_EARLY_USES = 40, 3
+
+
+def makes_sense(tags: Any, slots: int) -> bool:
+    """Whether most of the first tags are such as a game hands out: in slots that were hardly used before."""
+    uses = tags["number"][1 : FIRST_TAGS + 1] // slots
+    return bool(2 * np.count_nonzero((uses > 0) & (uses <= MOST_EARLY_USES)) >= len(uses))
 
 
 def judge_tags(
@@ -25,7 +33,7 @@ def judge_tags(
     tag_rows: NDArray[np.int16],
     slots: int,
     kinds: Sequence[Kind],
-    races: NDArray[np.int32],
+    races: NDArray[np.int64],
     fields: NDArray[np.int64],
 ) -> None:
     """Fill in the tags. The game has so many `slots`, and `races` has each seat's."""

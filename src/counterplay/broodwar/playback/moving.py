@@ -1,0 +1,73 @@
+"""Carries out the orders to go, gather, stop, lift, land, board and unload."""
+
+from counterplay.broodwar.playback import roles, verbs
+from counterplay.broodwar.playback.making import HATCHING_FRAMES
+from counterplay.broodwar.playback.movement import distance, position, send
+from counterplay.broodwar.playback.records import DRAWING_GAS, IDLE, MINING, Order, Player, Tag, Unit
+
+DEADLY_PIXELS, SURVIVAL_FRAMES = 900, 240
+"""A unit whose last order ever sends it this near to the enemy's start dies this long after it gets there."""
+NEXT_TRIP_FRAMES = 50
+
+
+def move(me: Player, order: Order, tag: Tag, target: Tag, is_last: bool) -> None:
+    """Carry out an order for one of its actors. `is_last` says that he never gives it another."""
+    unit = me.units[tag.unit]
+    kind = me.kinds[unit.kind]
+    if kind.role <= roles.BUILDING and not unit.lifted:
+        unit.lifted = order.verb == verbs.LIFT and kind.speed > 0
+        if order.verb == verbs.MOVE:
+            unit.rally_x, unit.rally_y = order.x, order.y
+        return
+    if unit.gone <= me.now or unit.done > me.now + HATCHING_FRAMES or not kind.speed:
+        return
+    x, y = (order.x, order.y) if order.x else position(me.legs[unit.leg], me.now)
+    send(me, unit, x, y, order.queued)
+    arrival = max(me.legs[unit.leg].arrival, me.now)
+    unit.lifted, unit.carrier = unit.lifted and order.verb != verbs.LAND, 0
+    if kind.role == roles.WORKER and (target.resource or not (order.queued or order.target)):
+        job = _job_at(me, x, y) if target.resource else IDLE
+        if job != unit.job:
+            unit.job, unit.job_from = (
+                job,
+                max(unit.job_from if order.queued else 0, arrival) + NEXT_TRIP_FRAMES,
+            )
+    if target.owner == me.seat and target.unit:
+        other = me.units[target.unit]
+        if kind.walks and me.kinds[other.kind].role == roles.TRANSPORT:
+            unit.carrier = target.unit
+        elif kind.role == roles.TRANSPORT and me.kinds[other.kind].walks:
+            other.carrier = tag.unit
+    for row in range(1, me.unit_count + 1 if order.verb == verbs.UNLOAD else 0):
+        if me.units[row].carrier == tag.unit:
+            _drop(me, me.units[row], x, y, arrival)
+    if (
+        is_last
+        and kind.walks
+        and distance(x - me.enemy_x, y - me.enemy_y) < min(distance(x - me.x, y - me.y), float(DEADLY_PIXELS))
+    ):
+        unit.gone, unit.died = min(unit.gone, arrival + SURVIVAL_FRAMES), True
+
+
+def _job_at(me: Player, x: int, y: int) -> int:
+    for row in range(1, me.unit_count + 1):
+        unit = me.units[row]
+        kind = me.kinds[unit.kind]
+        if kind.role == roles.GAS and abs(unit.site_x - x) <= kind.half_width and abs(unit.site_y - y) <= 48:
+            return DRAWING_GAS
+    return MINING
+
+
+def _drop(me: Player, cargo: Unit, x: int, y: int, frame: int) -> None:
+    """Cargo is nowhere on the way: it stays where it boarded until it is at the drop."""
+    last = me.legs[cargo.leg]
+    if last.dropped and last.frame > me.now:  # He has chosen another spot.
+        cargo.leg = last.previous
+    if me.leg_count < len(me.legs) - 1:
+        me.leg_count += 1
+        leg = me.legs[me.leg_count]
+        leg.previous, me.legs[cargo.leg].next, cargo.leg = cargo.leg, me.leg_count, me.leg_count
+        leg.x = leg.to_x = x
+        leg.y = leg.to_y = y
+        leg.frame = leg.arrival = frame
+        leg.dropped, cargo.abroad_from = True, min(cargo.abroad_from, frame)
