@@ -93,7 +93,9 @@ def _course(player: Player) -> Course:
     course = course._replace(lines=tuple(line for line in player.lines if line.frame <= LAST_LINE_FRAME))
     if side.natural is None:  # Without the map, nobody is seen to get anywhere.
         return course
-    scout = next((Raid(look.frame, {look.by: 1}) for look in side.looks if look.frame <= LAST_SCOUT_FRAME), None)
+    scout = next(
+        (Raid(look.frame, {look.by: 1}) for look in side.looks if look.frame <= LAST_SCOUT_FRAME), None
+    )
     raids = (Raid(each.frame, each.units, each.kind in ("cloak", "drop")) for each in side.attacks)
     return course._replace(scout=scout, raids=tuple(raids))
 

@@ -17,7 +17,7 @@ from counterplay.broodwar.replay.reader import parse_replay
 from counterplay.errors import CounterplayWarning, InputError
 from counterplay.files import InputFile, writing
 from counterplay.library.archive import Location, joined, read_originals
-from counterplay.library.folder import Folder, Manifest, Part, footer_checksum
+from counterplay.library.folder import DERIVED, Folder, Manifest, Part, footer_checksum
 from counterplay.library.merging import merge
 from counterplay.library.parquet import DAMAGE, opened, read_table
 from counterplay.library.parts import GAMES_FOR_A_WORKER, write_part
@@ -82,9 +82,8 @@ def _recover(folder: Folder, manifest: Manifest) -> None:
         )
     elif faults or (found and listed and manifest.parts.keys() >= listed.keys()):
         _warn(folder, f"{cause}. It is mended, with {found:,} of its games brought back and none lost")
-    leftovers = [
-        f for f in folder.files("players") if _NUMBERED.match(f.stem) and f.stem not in manifest.parts
-    ]
+    derived = (file for table in DERIVED for file in folder.files(table))
+    leftovers = [file for file in derived if _NUMBERED.match(file.stem) and file.stem not in manifest.parts]
     _set_aside(folder, [*strays, *leftovers])
     manifest.archives, manifest.under_repair = folder.archives(), False
     folder.save(manifest)
@@ -250,7 +249,10 @@ def _games(parts: Mapping[str, Part]) -> int:
 
 def _announce(folder: Folder, what: str, games: int) -> None:
     if games >= LONG_WAIT_GAMES:
-        _warn(folder, f"{what}, which takes a few seconds for each 1,000 of its {games:,} games")
+        again = ". It cannot be written, so every command does this: copy it elsewhere" * bool(
+            folder.original
+        )
+        _warn(folder, f"{what}, which takes about 10 s for each 1,000 of its {games:,} games{again}")
 
 
 def _warn(folder: Folder, message: str) -> None:
