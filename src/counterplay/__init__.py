@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from counterplay.broodwar.replay.reader import read_header, read_replay
     from counterplay.dossier.assembly import Dossier, scout
     from counterplay.library import Library
+    from counterplay.review import Review, review_game
     from counterplay.sources import read_games
     from counterplay.strategy.forecast import Forecast, Timing
     from counterplay.strategy.history import History
@@ -38,6 +39,7 @@ __all__ = [
     "Model",
     "Opponent",
     "Player",
+    "Review",
     "Timeline",
     "Timing",
     "UsageError",
@@ -48,6 +50,7 @@ __all__ = [
     "read_games",
     "read_header",
     "read_replay",
+    "review_game",
     "scout",
     "train",
 ]
@@ -58,6 +61,7 @@ _HOMES = {
     "broodwar.replay.reader": ("read_header", "read_replay"),
     "dossier.assembly": ("Dossier", "scout"),
     "library": ("Library",),
+    "review": ("Review", "review_game"),
     "sources": ("read_games",),
     "strategy.training.evaluation": ("evaluate",),
     "strategy.forecast": ("Forecast", "Timing"),

@@ -25,6 +25,7 @@ MODEL, CASES = "model.safetensors", "old.cases"
 CALLS = {
     ("builds", "features"): ("builds game.rep --features", None),
     ("predict", "html"): ("predict game.rep --html", None),
+    ("review", "html"): ("review game.rep --html", None),
     ("train", "out"): ("train log.csv --out", MODEL),
     ("evaluate", "html"): (f"evaluate log.csv --model {MODEL} --html", None),
     ("search", "csv"): ("search --library library --csv", None),

@@ -5,16 +5,12 @@ from functools import cache
 import jinja2
 
 from counterplay.report import charts
+from counterplay.text import percent
 
 
 def render(template: str, **values: object) -> str:
     """Fill a template that extends `page.html`."""
     return _templates().get_template(template).render(values)
-
-
-def percent(probability: float) -> str:
-    """Only certainty reads as 0% or 100%."""
-    return "<1%" if 0 < probability < 0.005 else ">99%" if 0.995 <= probability < 1 else f"{probability:.0%}"
 
 
 @cache

@@ -51,7 +51,7 @@ addEventListener("keydown", (event) => {
     ArrowUp: marks.findLast((mark, at) => at < place && mark.parentNode !== row),
   };
   if (event.key === "Escape") read(null);
-  if (event.key === "Enter" && place >= 0) reading.click?.();
+  if (event.key === "Enter" && place >= 0) reading.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
   if (event.key in moves) { event.preventDefault(); read(moves[event.key] ?? reading); }
 });
 

@@ -1,0 +1,167 @@
+"""`counterplay review`."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from counterplay.broodwar.forecasting import load_model
+from counterplay.broodwar.game import Game, read_game
+from counterplay.cli.builds import show_builds
+from counterplay.cli.terminal import Failures, complain, print_json, printable, show, table
+from counterplay.errors import InputError, UsageError
+from counterplay.files import expanded, find_files
+from counterplay.library import Library, is_library
+from counterplay.outputs import PAGE, check_output, write_output
+from counterplay.review import Review, review_game
+from counterplay.review import wording as say
+from counterplay.review.assembly import is_called
+from counterplay.strategy.model import Model
+from counterplay.text import percent
+
+MOST_ROWS = 12
+
+
+def review(
+    *replays: str,
+    player: str | None = None,
+    library: Path | None = None,
+    model: Path | None = None,
+    html: Path | None = None,
+    json: bool = False,
+) -> int:
+    """Go through a game from one player's side: what he saw, what that pointed to, and what came.
+
+    Parameters
+    ----------
+    replays
+        Replays, folders, zips or a library. A game of your library may be named by its id or its file's name,
+        also when the file is gone.
+    player
+        Only this player's side. Of several games, those without him are passed over.
+    library
+        The library in which to look a game up. By default, the one in your data folder.
+    model
+        A model from `train`, in place of the bundled one.
+    html
+        Write one game's page, with the map under a time slider, in place of the text.
+    json
+        One line of JSON for each player.
+    """
+    if not replays:
+        raise UsageError("give at least one replay, folder or zip, or a game of your library")
+    stored = Library(library)
+    check_output(html, PAGE, [*replays, model, stored.path])
+    trained, failures = load_model(model), Failures()
+    games = _games(replays, stored, library is not None, failures)
+    if html and (found := [*islice(games, 2)]):
+        if len(found) > 1:
+            raise UsageError("--html shows one game, and these are several: name one replay")
+        _write_page(html, found[0], player, trained)
+        games = iter(found if json else ())
+
+    absent, is_empty = None, True
+    for game in games:
+        if player is not None and not any(is_called(each, player, game) for each in game.players):
+            absent = game
+            continue
+        try:
+            reviews = review_game(game, player, model=trained)
+        except InputError as error:
+            failures(error)
+            continue
+        is_empty = False
+        if json:
+            for each in reviews:
+                print_json(each.to_dict())
+        else:
+            _show(game, reviews)
+    if absent and is_empty:
+        review_game(absent, player)  # It says who does play.
+    return failures.status
+
+
+def _games(names: Sequence[str], library: Library, is_chosen: bool, failures: Failures) -> Iterator[Game]:
+    for name in names:
+        try:
+            if is_library(Path(name)):
+                yield from Library(name).games()
+            elif not any(path.exists() for path in expanded(name)) and (
+                is_chosen or is_library(library.path)
+            ):
+                yield library.game(name)
+            else:
+                yield from _read(name, failures)
+        except UsageError as error:
+            failures(InputError(f"{name}: no such file, and {error}"))
+        except InputError as error:
+            failures(error)
+
+
+def _read(path: str, failures: Failures) -> Iterator[Game]:
+    for file in find_files([path], [".rep"], failures):
+        try:
+            yield read_game(file)
+        except InputError as error:
+            failures(error)
+
+
+def _write_page(path: Path, game: Game, player: str | None, model: Model) -> None:
+    from counterplay.report.review import review_page
+
+    first = None if player is None else review_game(game, player, model=model)[0].player
+    write_output(path, PAGE, review_page(review_game(game, model=model), first))
+    complain(f"wrote {path}")
+
+
+def _show(game: Game, reviews: Sequence[Review]) -> None:
+    show_builds(game)
+    for each in reviews:
+        if each.reads:
+            _show_side(each)
+    told = {note for each in game.players if each.playback for note in each.playback.missing}
+    notes = dict.fromkeys(note for each in reviews for note in each.missing if note not in told)
+    show(*notes, say.ESTIMATES, "")
+
+
+def _show_side(review: Review) -> None:
+    show(
+        printable(f"From the side of {review.player.name} ({review.player.matchup}, {say.result(review)})"),
+        "",
+    )
+    if review.moments:
+        show(
+            table(
+                [">time", "what mattered"], ([say.clock(each.frame), each.text] for each in review.moments)
+            ),
+            "",
+        )
+    if review.looks:
+        rows = (
+            [
+                say.clock(each.frame),
+                say.clock(each.until),
+                say.scout(each),
+                each.place,
+                percent(each.share),
+            ]
+            for each in review.looks[: MOST_ROWS // 2]
+        )
+        show(table([">from", ">to", "your first scouts", "in his", ">in sight"], rows), "")
+    if reads := [each for each in review.reads if each.is_scouted][:MOST_ROWS]:
+        lines = [
+            [
+                say.clock(each.frame),
+                say.sights(each.news, each.absent),
+                *(say.likeliest(each, name) for name in review.truth),
+            ]
+            for each in reads
+        ]
+        if review.truth:
+            lines.append(["", "he played", *(label or "not settled" for label in review.truth.values())])
+        show(table([">time", "you saw", *(f"his {name}, from that" for name in review.truth)], lines), "")
+    if review.missed:
+        rows = (
+            [say.clock(each.frame), say.name(each.item, each.copy), say.PLACES[each.place], say.fate(each)]
+            for each in review.missed[:MOST_ROWS]
+        )
+        show(table([">begun", "where you did not look", "", ""], rows), "")

@@ -1,0 +1,72 @@
+"""From a game to its reviews."""
+
+from dataclasses import replace
+
+from counterplay.broodwar import bundled
+from counterplay.broodwar.forecasting import Opponent
+from counterplay.broodwar.game import Game, Player, read_game
+from counterplay.broodwar.replay.reader import ReplaySource
+from counterplay.errors import InputError, UsageError, did_you_mean
+from counterplay.review import scouting
+from counterplay.review.moments import moments
+from counterplay.review.result import Review
+from counterplay.strategy.model import Model
+
+
+def review_game(
+    game: Game | ReplaySource, player: str | None = None, *, model: Model | None = None
+) -> list[Review]:
+    """Go through a game from each player's side, in the lobby's order.
+
+    `game` is a `Game`, or a replay as `read_game` takes it. With `player`, only he is reviewed; letter case
+    does not count. `model` makes the forecasts, in place of the bundled one.
+    """
+    game = game if isinstance(game, Game) else read_game(game)
+    people = [each for each in game.players if not each.slot.computer]
+    if not people:
+        raise InputError(f"{game.file}: has nobody to review, as no person built anything in it")
+    if player is not None:
+        names = [each.name for each in people]
+        people = [each for each in people if is_called(each, player, game)]
+        if not people:
+            advice = did_you_mean(player, names) or f" There are {', '.join(map(repr, names))}."
+            raise UsageError(f"{game.file}: no player is called {player!r}.{advice}")
+    return [_review(game, each, model) for each in people]
+
+
+def is_called(player: Player, name: str, game: Game) -> bool:
+    """Letter case counts only where it tells two players apart."""
+    if any(each.name == name for each in game.players):
+        return player.name == name
+    return player.name.casefold() == name.casefold()
+
+
+def _review(game: Game, player: Player, model: Model | None) -> Review:
+    others = [each for each in game.players if each is not player]
+    rival = others[0] if player.matchup and not others[0].slot.computer else None
+    own, enemy = player.playback, rival.playback if rival else None
+    missing = [f"There is no forecast: {game.no_forecast}."] if game.no_forecast else []
+    if own is None:
+        missing.append("The library kept only this game's first orders. Ingest its file again for the rest.")
+    missing += dict.fromkeys(note for side in (own, enemy) if side for note in side.missing)
+    review = Review(game, player, rival, own.until if own else 0, missing=tuple(missing))
+    if not (own and enemy and rival and rival.matchup and own.has_sight):
+        return review
+
+    faction = bundled.rulebook().catalog.factions[rival.race]
+    # Sight is an estimate, so a sighting may come a little sooner than the game allows.
+    opponent = (
+        None
+        if game.no_forecast
+        else Opponent(rival.matchup, era=game.era, model=model, strict=False, compiled=False)
+    )
+    review = replace(
+        review,
+        looks=own.looks,
+        saw=own.saw,
+        reads=tuple(scouting.reads(own, enemy, faction, opponent)),
+        missed=tuple(scouting.missed(own, enemy, faction)),
+        attacks=own.attacks,
+        attacked=enemy.attacks,
+    )
+    return replace(review, moments=moments(review, own, enemy))

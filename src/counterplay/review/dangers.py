@@ -1,0 +1,88 @@
+"""The dangerous units of `dangers.toml`: what leads to each, when it came, and when its answer was ready."""
+
+import math
+from collections import Counter
+from collections.abc import Collection
+from functools import cache
+from importlib.resources import files
+from operator import attrgetter
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from counterplay.broodwar import CLOCK
+from counterplay.broodwar.playback import Side
+from counterplay.broodwar.playback.results import Attack
+from counterplay.broodwar.replay.terrain import Point
+from counterplay.review.wording import item
+
+Need = Literal["detection", "anti-air", "defence"]
+
+COUNTS_HOLD = CLOCK.frames("8:00")
+"""Later, so many units have died that the number made says little."""
+_VANGUARD = CLOCK.frames("0:40")
+"""An attack's first unit gets there up to this long before the rest."""
+_BASE_PIXELS = 640
+
+
+class Table(msgspec.Struct, frozen=True):
+    no_sign: tuple[str, ...]
+    invisible: tuple[str, ...]
+    unarmed: tuple[str, ...]
+    needs: dict[str, Need]
+    answers: dict[Need, tuple[str, ...]]
+
+
+class Arrival(NamedTuple):
+    frame: int
+    unit: str
+    attack: Attack | None
+    """None if it came alone, or joined a fight that was going on."""
+
+
+@cache
+def table() -> Table:
+    return msgspec.toml.decode(files(__package__).joinpath("dangers.toml").read_bytes(), type=Table)
+
+
+def arrivals(enemy: Side, bases: Collection[Point]) -> list[Arrival]:
+    """When each of the enemy's dangerous units first reached one of a player's bases, the earliest first."""
+    found = []
+    for unit in table().needs:
+        ways = [Arrival(each.frame, unit, each) for each in enemy.attacks if unit in each.units]
+        points = (point for track in enemy.tracks if track.item == unit for point in track.points)
+        ways += [Arrival(frame, unit, None) for frame, x, y in points if is_near((x, y), bases)]
+        found += sorted(ways, key=lambda way: way.frame + (0 if way.attack else _VANGUARD))[:1]
+    return sorted(found, key=attrgetter("frame"))
+
+
+def is_near(at: Point, bases: Collection[Point]) -> bool:
+    return any(math.dist(at, base) <= _BASE_PIXELS for base in bases)
+
+
+def signs(unit: str) -> list[str]:
+    """The buildings on the way to a unit, the last first."""
+    chain = [unit]
+    for key in chain:
+        chain += [each for each in item(key).needs if each not in chain]
+    return [key for key in chain if item(key).kind == "building" and key not in table().no_sign]
+
+
+def first_answer(own: Side, need: Need) -> tuple[int, str] | None:
+    """When the first thing that meets a need was finished, and what it was."""
+    ready = [each for each in _finished(own) if each[1] in table().answers[need] and each[0] <= own.until]
+    return min(ready, default=None)
+
+
+def defenders(own: Side, frame: int) -> Counter[str]:
+    """The fighters and the static defence that a player had finished by a frame."""
+    return Counter(
+        key
+        for ready, key in _finished(own)
+        if ready <= frame
+        and (key in table().answers["defence"] or (item(key).kind == "unit" and key not in table().unarmed))
+    )
+
+
+def _finished(own: Side) -> list[tuple[int, str]]:
+    return [(step.frame + item(step.item).build_frames, step.item) for step in own.steps]

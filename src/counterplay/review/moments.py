@@ -1,0 +1,182 @@
+"""The few moments of a game that mattered to one player, told to him."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from operator import attrgetter
+
+from counterplay.broodwar import CLOCK
+from counterplay.broodwar.playback import Side
+from counterplay.broodwar.replay.terrain import Point
+from counterplay.review import dangers
+from counterplay.review import wording as say
+from counterplay.review.dangers import Arrival
+from counterplay.review.result import Moment, Read, Review
+from counterplay.review.scouting import OPENING_FRAMES, first_seen, site
+from counterplay.review.wording import clock
+from counterplay.text import percent
+
+MOST_DANGERS = 3
+LIKELY = 0.5
+
+_A_TURN = 0.1
+"""A sighting turns the forecast if it adds this much to the likeliest label."""
+_SCOUTING_IS_DUE, _PLANS_SHOW, _EARLY = (CLOCK.frames(time) for time in ("3:00", "4:00", "6:00"))
+_A_VISIT = CLOCK.frames("1:00")
+_NOTICE = CLOCK.frames("0:20")
+"""A shorter warning is none."""
+
+
+def moments(review: Review, own: Side, enemy: Side) -> tuple[Moment, ...]:
+    """In the order of the game. `review` holds all but its moments."""
+    bases = [each for each in (review.player.start, own.natural) if each]
+    arrivals = [each for each in dangers.arrivals(enemy, bases) if _matters(each, own)][:MOST_DANGERS]
+    found = [*_first_scout(review), *_proxy(review, enemy, bases)]
+    found += [_danger(review, own, enemy, each) for each in arrivals] or _turn(review)
+    for attack in review.attacked[:1]:
+        if not any(each.attack == attack for each in arrivals):
+            text = (
+                f"His first attack reached your {attack.place} at {clock(attack.frame)}: {say.attack(attack)}"
+            )
+            found.append(
+                Moment(attack.frame, "attack", "First attack", f"{text}{_defence(own, attack.frame)}.")
+            )
+    return tuple(sorted(found, key=attrgetter("frame")))
+
+
+def _first_scout(review: Review) -> Iterator[Moment]:
+    if not review.looks or review.looks[0].frame > _EARLY:
+        if (frame := min(review.until, _EARLY)) > _SCOUTING_IS_DUE:
+            text = f"By {clock(frame)} you had not been in his main or his natural."
+            yield Moment(frame, "scout", "No scout", text)
+        return
+    first = last = review.looks[0]
+    text = f"Your {say.scout(first)} reached his {first.place} at {clock(first.frame)}"
+    main = next((each for each in review.looks if each.place == "main"), None)
+    if main is None:
+        text += ", but you never saw his main"
+    elif main.frame > first.frame + _A_VISIT:
+        text += f", but you did not see his main until {clock(main.frame)}"
+    elif main is not first:
+        text, last = f"{text}, and {'' if main.by == first.by else f'your {say.scout(main)} '}his main", main
+        text += f" at {clock(main.frame)}"
+    reads = [each for each in review.reads if each.is_scouted and each.frame <= last.frame + _A_VISIT]
+    if reads and reads[-1].frame >= first.frame - _NOTICE:
+        seen = say.sights((new for each in reads for new in each.news), reads[-1].absent)
+        text += f". By {clock(max(reads[-1].frame, last.frame))} you saw {seen}"
+        text += "".join(_verdict(review, reads[-1], name) for name in say.labellings(reads[-1])[:1])
+    yield Moment(first.frame, "scout", "First scout", f"{text}.")
+
+
+def _turn(review: Review) -> Iterator[Moment]:
+    """The first sighting after the opening that made his plan likely, or else the first that misled."""
+    for labelling, played in [*review.truth.items()][-1:]:
+        turns = [
+            (label == played, read)
+            for before, read in pairwise(review.reads)
+            for label, chance in [*read.labels[labelling].items()][:1]
+            if played and read.news and _PLANS_SHOW < read.frame <= OPENING_FRAMES
+            if chance >= max(LIKELY, before.labels[labelling][label] + _A_TURN)
+        ]
+        for is_right, read in sorted(turns, key=lambda turn: not turn[0])[:1]:
+            text = f"At {clock(read.frame)} you saw {say.sights(read.news, read.absent)}"
+            title = "His plan shows" if is_right else "A false lead"
+            yield Moment(read.frame, "read", title, f"{text}{_verdict(review, read, labelling)}.")
+
+
+def _verdict(review: Review, read: Read, labelling: str) -> str:
+    played, best = review.truth[labelling], next(iter(read.labels[labelling]))
+    outcome = (
+        "" if played is None else ", and so it was" if played == best else f". In fact he played {played}"
+    )
+    return f": {say.likeliest(read, labelling)}{outcome}"
+
+
+def _proxy(review: Review, enemy: Side, bases: list[Point]) -> Iterator[Moment]:
+    forward = [
+        step
+        for step in enemy.steps
+        if step.place == "proxy" and step.frame <= _EARLY and not say.item(step.item).minor
+    ]
+    for first in forward[:1]:
+        title, where = f"Proxy {say.name(first.item)}", "far from his base"
+        if first.purpose == "gas steal":
+            title, where = "Gas steal", "in your main"
+        elif first.at and dangers.is_near(first.at, bases):
+            title, where = f"Forward {say.name(first.item)}", "at your base"
+        seen = min(filter(None, (first_seen(step, review.saw) for step in forward)), default=None)
+        found = "You never saw that." if seen is None else f"You saw that at {clock(seen)}."
+        if seen is not None and seen < first.frame + _NOTICE / 2:
+            found = "You saw that at once."
+        built = say.army(Counter(step.item for step in forward))
+        yield Moment(
+            first.frame, "proxy", title, f"From {clock(first.frame)} he built {built} {where}. {found}"
+        )
+
+
+def _matters(arrival: Arrival, own: Side) -> bool:
+    """Late in a game, an ordinary unit is only part of the army, and so is one whose answer stands ready."""
+    need = dangers.table().needs[arrival.unit]
+    if need == "defence":
+        return arrival.frame <= dangers.COUNTS_HOLD
+    answer = dangers.first_answer(own, need)
+    return arrival.frame <= OPENING_FRAMES or answer is None or answer[0] > arrival.frame - _A_VISIT
+
+
+def _danger(review: Review, own: Side, enemy: Side, arrival: Arrival) -> Moment:
+    frame, unit, attack = arrival
+    warned, warning = _warning(review, enemy, arrival)
+    count = attack.units[unit] if attack else 1
+    came = f"{'They' if warning.endswith('%.') else say.plural(unit)} reached"
+    came += f" {f'your {attack.place}' if attack else 'you'} at {clock(frame)}" + f", {count} of them" * (
+        count > 1
+    )
+    need = dangers.table().needs[unit]
+    answer = _defence(own, frame) if need == "defence" else _answer(review, own, need)
+    return Moment(warned, "danger", say.plural(unit), f"{warning} {came}{answer}.".strip())
+
+
+def _warning(review: Review, enemy: Side, arrival: Arrival) -> tuple[int, str]:
+    """When the player could first have known that a unit was coming, and from what."""
+    unit, units, signs = arrival.unit, say.plural(arrival.unit), dangers.signs(arrival.unit)
+    in_time = arrival.frame - _NOTICE
+    reads = [each for each in review.reads if unit in each.dangers and each.frame <= in_time]
+    likely = [each for each in reads if each.dangers[unit] >= LIKELY]
+    for read in likely:
+        if shown := [each for each in read.news if each.item in (unit, *signs)]:
+            is_itself = any(each.item == unit for each in shown)
+            odds = "" if is_itself else f": {units} {percent(read.dangers[unit])}"
+            return read.frame, f"At {clock(read.frame)} you saw {say.sights(shown, read.absent)}{odds}."
+
+    text = ""
+    if likely:
+        earlier = [
+            new for each in reads if each.frame < likely[0].frame for new in each.news if new.item in signs
+        ]
+        cause = f"You had seen {say.sights(earlier)}, and" if earlier else "You saw no direct sign, but"
+        text = f"{cause} by {clock(likely[0].frame)} {units} were likely: {percent(likely[0].dangers[unit])}."
+    elif reads:
+        most = max(each.dangers[unit] for each in reads)
+        text = f"Nothing that you saw made {units} likely: {percent(most)} at most."
+    source = next((step for step in enemy.steps if step.item == signs[0]), None)
+    if source and (first_seen(source, review.saw) or in_time) >= in_time:
+        where = say.PLACES[site(source, enemy)]
+        text += f" His {say.name(source.item)} stood unseen {where} from {clock(source.frame)}."
+    return arrival.frame, text
+
+
+def _answer(review: Review, own: Side, need: dangers.Need) -> str:
+    race = review.player.race
+    if (need, race) == ("detection", "Zerg"):  # Every Overlord detects.
+        return ""
+    beyond = " beyond Marines" if (need, race) == ("anti-air", "Terran") else ""
+    if answer := dangers.first_answer(own, need):
+        return f"; your {need}{beyond} was ready at {clock(answer[0])} ({say.name(answer[1])})"
+    return f"; by {clock(review.until)} you had no {need}{beyond}"
+
+
+def _defence(own: Side, frame: int) -> str:
+    if frame > dangers.COUNTS_HOLD:
+        return ""
+    made = dangers.defenders(own, frame)
+    return f"; you had made {say.army(made, 4)}" if made else "; you had no fighter yet"
