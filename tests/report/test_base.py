@@ -28,7 +28,7 @@ def file(tmp_path_factory):
         HOSTILE: [Mark("dot", 0.2, tip="first")],
         "b": [Mark("dot", 0.7, tip="linked", link="other.html")],
     }
-    template = pages._templates().from_string(TEMPLATE)
+    template = pages.templates().from_string(TEMPLATE)
     path = tmp_path_factory.mktemp("pages") / "page.html"
     path.write_text(template.render(lines=Plot(series, Axis(), SHARE), share=SHARE, rows=rows), "utf-8")
     path.with_name("other.html").write_text("other")

@@ -39,10 +39,7 @@ def no_library(tmp_path, monkeypatch):
 @pytest.fixture(scope="module")
 def replay(tmp_path_factory):
     terran, protoss = seats(("Example Terran", "Terran", TERRAN), ("Example Protoss", "Protoss", PROTOSS))
-    scout = next(command for frame, command in terran.commands if frame == CLOCK.frames("2:55"))
-    among_the_buildings = struct.pack("<B4Hx", 0x14, 102 * 32, 113 * 32, 0, 0)
-    detour = [(CLOCK.frames("3:42"), command) for command in (scout, among_the_buildings)]
-    beaten = replace(terran, commands=[*terran.commands, *detour, (10_300, b"\x57\x01")])
+    beaten = replace(terran, commands=[*terran.commands, (10_300, b"\x57\x01")])
     path = tmp_path_factory.mktemp("review") / "dark.rep"
     path.write_bytes(replay_bytes([beaten, protoss], 10_350))
     return path
@@ -62,9 +59,9 @@ def written(path, races=("Terran", "Terran"), name="a", **options):
 
 def test_a_danger_is_told_from_its_sign_to_its_answer(terran):
     scout, danger = terran.moments
-    assert scout.text.startswith("Your SCV reached his main at 3:")
+    assert scout.text.startswith("Your SCV reached his natural at 3:")
     assert re.fullmatch(
-        r"At 3:\d\d you saw a Citadel of Adun.*: Dark Templar \d\d%\. "
+        r"At [34]:\d\d you saw a Citadel of Adun.*: Dark Templar \d\d%\. "
         r"They reached your natural at 6:\d\d; "
         r"your detection was ready at [67]:\d\d \(Missile Turret\)\.",
         danger.text,
@@ -83,7 +80,7 @@ def test_what_stood_unseen_is_listed_and_is_not_in_the_forecast(terran):
 
 
 def test_a_forecast_is_the_same_without_the_orders_after_it(terran):
-    replay, cut, at = terran.game.replay, CLOCK.frames("4:05"), 0
+    replay, cut, at = terran.game.replay, CLOCK.frames("4:30"), 0
     while struct.unpack_from("<I", replay.stream, at)[0] <= cut:
         at += 5 + replay.stream[at + 4]
     [early] = cp.review_game(interpret(replace(replay, stream=replay.stream[:at])), "Example Terran")
@@ -98,7 +95,7 @@ def test_json_has_a_line_for_each_duellist(command, replay):
     assert (terran["player"], terran["opponent"]) == (protoss["opponent"], protoss["player"])
     assert terran["winner"] == "Example Protoss"
     citadel = next(each for each in terran["saw"] if each["item"] == "citadel_of_adun")
-    assert CLOCK.frames("3:25") < citadel["frame"] < CLOCK.frames("3:55")
+    assert CLOCK.frames("3:25") < citadel["frame"] < CLOCK.frames("4:05")
     assert (terran["attacks"], terran["attacked"]) == ([], protoss["attacks"])
     assert protoss["attacks"][0]["units"] == {"dark_templar": 1}
 

@@ -10,18 +10,19 @@ from counterplay.text import percent
 
 def render(template: str, **values: object) -> str:
     """Fill a template that extends `page.html`."""
-    return _templates().get_template(template).render(values)
+    return templates().get_template(template).render(values)
 
 
 @cache
-def _templates() -> jinja2.Environment:
-    templates = jinja2.Environment(
+def templates() -> jinja2.Environment:
+    """The environment that knows the pages' templates and filters."""
+    environment = jinja2.Environment(
         loader=jinja2.PackageLoader("counterplay.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"percent": percent, "thousands": "{:,}".format}
-    templates.globals |= {"Mark": charts.Mark}
-    return templates
+    environment.filters |= {"percent": percent, "thousands": "{:,}".format}
+    environment.globals |= {"Mark": charts.Mark}
+    return environment

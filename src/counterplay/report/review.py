@@ -24,24 +24,27 @@ _TRAIL_STEPS = 3
 
 def review_page(reviews: Sequence[Review], first: Player | None = None) -> str:
     """`reviews` are those of one game. The page opens from the side of `first`."""
+    return render("review.html", **review_values(reviews, first))
+
+
+def review_values(reviews: Sequence[Review], first: Player | None = None) -> dict[str, Any]:
+    """What `review.html` is filled with, and any template that extends it."""
     until = max(each.until for each in reviews)
     frames = [round(count * STEP_FRAMES) for count in range(step_of(until) + 1)]
-    return render(
-        "review.html",
-        game=reviews[0].game,
-        reviews=reviews,
-        first=next((view for view, each in enumerate(reviews) if each.player is first), 0),
-        sides=[_side(each, view, reviews) for view, each in enumerate(reviews)],
-        axis=Axis.of_time(CLOCK, high=max(until, 1)),
-        times=[[frame, CLOCK.text(min(frame, until))] for frame in frames],
-        units=[
-            _units(each.player.playback.tracks if each.player.playback else (), frames) for each in reviews
-        ],
-        say=say,
-        shown_labels=shown_labels,
-        step_of=step_of,
-        tile=TILE_PIXELS,
-    )
+    tracks = [each.player.playback.tracks if each.player.playback else () for each in reviews]
+    return {
+        "game": reviews[0].game,
+        "reviews": reviews,
+        "first": next((view for view, each in enumerate(reviews) if each.player is first), 0),
+        "sides": [_side(each, view, reviews) for view, each in enumerate(reviews)],
+        "axis": Axis.of_time(CLOCK, high=max(until, 1)),
+        "times": [[frame, CLOCK.text(min(frame, until))] for frame in frames],
+        "units": [_units(each, frames) for each in tracks],
+        "say": say,
+        "shown_labels": shown_labels,
+        "step_of": step_of,
+        "tile": TILE_PIXELS,
+    }
 
 
 def step_of(frame: int) -> int:
