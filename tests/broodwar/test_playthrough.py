@@ -82,6 +82,11 @@ def test_after_the_playbacks_end_the_orders_go_on():
     assert zerg.timeline.starts.first["lair"] == zerg.lines[-1].frame == 22_857
 
 
+def test_an_order_whose_worker_was_still_walking_at_the_end_names_the_build(shared):
+    protoss = cp.read_game(shared / "broodwar" / "replays" / "fbe3b8064d2b.rep").players[1]
+    assert protoss.build == "gate forge cannon"
+
+
 def test_a_build_is_written_by_supply():
     zerg = scripted("Zerg", "9 0:54 overlord, 12 1:38 hatch natural, 11 1:56 pool, 14 2:52 6 ling").players[0]
     assert [(line.supply, line.text) for line in zerg.lines] == [

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import re
 
 import pytest
 
@@ -91,3 +92,23 @@ def test_feature_vectors_are_like_the_published_rows_of_the_same_games(shared):
         labels.append(vector.label == match["label"])
     assert sum(cells) / len(cells) > 0.98
     assert sum(labels) / len(labels) > 0.98
+
+
+@pytest.mark.parametrize(
+    ("in_file_name", "label", "files", "at_least"),
+    [
+        (r"bo_(?:z_)?(\d+)_?(pool|hatch)(?!_hydra)", r"\1 \2", 14, 13),
+        (r"bo_(\d)hatch_hydra", r"\1 hatch hydra", 7, 6),
+        (r"bo_goliath", "goliath", 12, 12),
+        (r"bo_\d(?:star)?port_wraith", "2 port wraith", 5, 5),
+        (r"rush_(cannon|bunker)", r"\1 rush", 3, 3),
+    ],
+)
+def test_builds_get_the_names_that_their_files_have(shared, in_file_name, label, files, at_least):
+    agree = []
+    for row in csv.DictReader((shared / "broodwar" / "manifest.csv").read_text("utf-8").splitlines()):
+        if row["is_1v1"] == "1" and (match := re.search(in_file_name, row["path_in_repo"])):
+            players = cp.read_game(shared / "broodwar" / row["file"]).players
+            agree.append(any(match.expand(label) in (each.build, each.plan) for each in players))
+    assert len(agree) == files
+    assert sum(agree) >= at_least

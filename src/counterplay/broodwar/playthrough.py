@@ -17,7 +17,7 @@ from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.game.item import SUPPLY, Item, Place
 from counterplay.strategy.starts import EstimatedStarts, Starts, up_to
 
-_WALK_FRAMES = 400
+_WALK_FRAMES = 240
 """What was ordered this near to the end of the playback may have begun after it."""
 _MOMENTS_KEPT = 512
 
@@ -73,9 +73,9 @@ class Playthrough:
                 first[forward.key] = min(step.frame, first.get(forward.key, step.frame))
         first |= _supply_reached(steps, faction, last)
         first |= self._expansions(base.entrant, faction, steps, min(last, side.until))
-        if last > side.until:  # From there on, the orders are all that there is.
+        if at is None or last > side.until:  # From the playback's end on, the orders are all that there is.
             late = {key: frame for key, frame in ordered.items() if frame > side.until - _WALK_FRAMES}
-            first = {key: max(frame, side.until + 1) for key, frame in late.items()} | first
+            first = {key: min(max(frame, side.until + 1), last) for key, frame in late.items()} | first
         first = _with_needs(first, ordered, faction)
         return Starts(ordered, dict(sorted(first.items(), key=itemgetter(1))), places)
 
