@@ -3,6 +3,7 @@
 import pickle
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 from library.made_up import HYDRA_BUST, RUSH, TWO_GATE, TWO_HATCH_MUTA, as_format_1, played, save
@@ -90,7 +91,19 @@ def test_when_he_scouts_and_attacks_and_with_what(library):
 
 def test_the_headline_threat_is_the_earliest_real_danger(library):
     assert claims("fox", library)["Threat"].startswith("Hydralisks ready at 4:4")
-    assert claims("heron", library)["Threat"].startswith("3 Zealots at your base at 3:")
+    assert claims("heron", library)["Threat"].startswith("3 Zealots at your base at 4:")
+
+
+def test_headlines_own_up_to_few_games_to_ties_and_to_a_changed_habit(library):
+    assert (claims("stoat", library)["Beware"], "Beware" in claims("fox", library)) == ("only 2 games", False)
+    [tie] = cp.scout("fox", library, since="2024-01-04").chapters
+    assert {each.claim for each in headlines(tie)} >= {"2 hatch muta or 3 hatch hydra"}
+    [chapter] = cp.scout("fox", library).chapters
+    plans = tuple(
+        replace(plan, next_game=odds) for plan, odds in zip(chapter.plans, (0.17, 0.6), strict=True)
+    )
+    said = {topic: rest for topic, *rest in headlines(replace(chapter, plans=plans))}
+    assert said["Then"] == ["2 hatch muta or 3 hatch hydra", "1 and 4 of 5 games; next game 60% and 17%"]
 
 
 def test_games_that_cannot_be_played_back_keep_the_coarser_labels(library, tmp_path):

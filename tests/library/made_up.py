@@ -33,7 +33,8 @@ TWO_HATCH_MUTA = (
 RUSH = "5 0:40 pool, 1:34 6 zergling, 1:56 attack"
 FORGE_EXPAND = "8 0:48 pylon, 11 1:25 forge, 14 2:10 nexus natural, 15 2:40 gateway, 3:00 scout"
 TWO_GATE = (
-    "8 0:48 pylon, 10 1:15 gateway, 12 1:40 gateway, 1:56 zealot, 2:05 pylon, 2:24 2 zealot, 2:56 attack"
+    "8 0:48 pylon, 10 1:15 gateway, 12 1:40 gateway, 2:05 zealot, 2:20 pylon, "
+    "2:44 zealot, 2:54 zealot, 3:24 attack"
 )
 QUIT, DROP = b"\x57\x01", b"\x57\x06"
 

@@ -98,7 +98,7 @@ def _details(chapter: Chapter) -> Iterator[RenderableType]:
                 for what, share, own, others in rows
             ),
         )
-    hints = [f"By the model: {wording.lookout(each)}" for each in chapter.lookouts]
+    hints = [f"By the model and his habits: {wording.lookout(each)}" for each in chapter.lookouts]
     tells = [[f"{claim}: {backing}"] for _, claim, backing in map(wording.tell, chapter.tells)]
     yield table(["tells"], tells or [[line] for line in (wording.no_tell(chapter), *hints)])
     if chapter.timings:

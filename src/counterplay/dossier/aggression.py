@@ -14,7 +14,7 @@ import numpy as np
 from counterplay.broodwar import CLOCK, bundled
 from counterplay.dossier.habits import Share
 from counterplay.dossier.timings import USUAL_SHARE, Spread
-from counterplay.library.timelines import Course, Raid
+from counterplay.library.timelines import Course, Incursion
 
 STRONG_SUPPLY_A_MINUTE = 1.25
 """An attack is strong, and no mere poke, with so much supply for each minute of the game: six Zerglings
@@ -57,15 +57,17 @@ class Aggression:
 
 def aggression(own: Sequence[Course], others: Sequence[Course]) -> Aggression | None:
     """From his games and other players'. None if none of his could be played back."""
-    his, theirs = ([each for each in games if each.raids is not None] for games in (own, others))
+    his, theirs = ([each for each in games if each.attacks is not None] for games in (own, others))
     if not his:
         return None
     looks, their_looks = ([each.scout for each in games if each.scout] for games in (his, theirs))
-    firsts, their_firsts = ([each.raids[0] for each in games if each.raids] for games in (his, theirs))
+    firsts, their_firsts = ([each.attacks[0] for each in games if each.attacks] for games in (his, theirs))
     strong = [
-        raid
+        attack
         for game in his
-        for raid in {_leader(each): each for each in reversed(game.raids or ()) if _is_strong(each)}.values()
+        for attack in {
+            _leader(each): each for each in reversed(game.attacks or ()) if _is_strong(each)
+        }.values()
     ]
     often = [each for each in _armies(strong, len(his)) if each.share.value >= USUAL_SHARE]
     return Aggression(
@@ -77,16 +79,16 @@ def aggression(own: Sequence[Course], others: Sequence[Course]) -> Aggression | 
     )
 
 
-def _armies(raids: Iterable[Raid], games: int) -> list[Army]:
+def _armies(attacks: Iterable[Incursion], games: int) -> list[Army]:
     by_leader = defaultdict(list)
-    for raid in raids:
-        by_leader[_leader(raid)].append(raid)
+    for attack in attacks:
+        by_leader[_leader(attack)].append(attack)
     found = []
     for leader, alike in sorted(by_leader.items(), key=lambda pair: -len(pair[1])):
         kinds = dict.fromkeys(
-            [leader, *(unit for raid in alike for unit in raid.units if unit not in _WORKERS)]
+            [leader, *(unit for attack in alike for unit in attack.units if unit not in _WORKERS)]
         )
-        counts = {unit: median_low(raid.units.get(unit, 0) for raid in alike) for unit in kinds}
+        counts = {unit: median_low(attack.units.get(unit, 0) for attack in alike) for unit in kinds}
         if spread := _spread(alike):
             found.append(
                 Army({unit: n for unit, n in counts.items() if n}, Share.of(len(alike), games), spread)
@@ -94,17 +96,17 @@ def _armies(raids: Iterable[Raid], games: int) -> list[Army]:
     return found
 
 
-def _spread(raids: Iterable[Raid]) -> Spread | None:
-    return Spread.of(np.array([each.frame for each in raids], float))
+def _spread(attacks: Iterable[Incursion]) -> Spread | None:
+    return Spread.of(np.array([each.frame for each in attacks], float))
 
 
-def _leader(raid: Raid) -> str:
-    return max(raid.units, key=lambda unit: raid.units[unit] * _supplies()[unit])
+def _leader(attack: Incursion) -> str:
+    return max(attack.units, key=lambda unit: attack.units[unit] * _supplies()[unit])
 
 
-def _is_strong(raid: Raid) -> bool:
-    supply = sum(count * _supplies()[unit] for unit, count in raid.units.items())
-    return raid.is_sneaky or supply >= STRONG_SUPPLY_A_MINUTE * raid.frame / CLOCK.frames("1:00")
+def _is_strong(attack: Incursion) -> bool:
+    supply = sum(count * _supplies()[unit] for unit, count in attack.units.items())
+    return attack.is_sneaky or supply >= STRONG_SUPPLY_A_MINUTE * attack.frame / CLOCK.frames("1:00")
 
 
 @cache

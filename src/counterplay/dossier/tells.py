@@ -112,16 +112,16 @@ def _cues(
     if not all(each.starts for each in timelines):
         unknown |= faction.played
 
-    splits = {}
+    splits: dict[bytes, tuple[tuple[Item, int], NDArray[np.bool_], NDArray[np.bool_]]] = {}
     buildings = [item for item in faction.items if item.kind == "building" and not item.minor]
     for look in LOOKS:
         for item in (each for each in buildings if each.key not in unknown):
             there = frames[item.key] <= look
             is_fair = (look <= last_looks) & [item.key not in keys for keys in named]
             if is_fair.any() and FEWEST_EACH_WAY <= there.sum() <= len(there) - FEWEST_EACH_WAY:
-                splits.setdefault((there.tobytes(), is_fair.tobytes()), ((item, look), there, is_fair))
-    cues, games, told = ([split[part] for split in splits.values()] for part in range(3))
-    return cues, np.array(games), np.array(told)
+                splits.setdefault(there.tobytes() + is_fair.tobytes(), ((item, look), there, is_fair))
+    cues, games, told = zip(*splits.values(), strict=True) if splits else ((), (), ())
+    return list(cues), np.array(games), np.array(told)
 
 
 def _paths(timeline: Timeline, labelling: str, label: str) -> list[Path]:

@@ -106,7 +106,7 @@ def timings(items: list[Item], own: ItemFrames, others: ItemFrames, horizon: int
 
 
 def threats(own: ItemFrames, others: ItemFrames, faction: Faction) -> tuple[Threat, ...]:
-    earliest = dict(zip(faction.row, faction.prerequisites.earliest, strict=True))
+    earliest = dict(zip(faction.row, np.array(faction.prerequisites.earliest, float)[:, None], strict=True))
     found = []
     for threat in faction.threats:
         members = [faction.by_key[key] for key in threat.members]

@@ -18,6 +18,8 @@ from counterplay.strategy.game.item import Item
 LATELY_GAMES = 5
 MOST_LEADS = 2
 MOST_KINDS = 3
+MOST_TIED = 2
+FEWEST_FOR_A_HABIT = 5
 FEWEST_COMPARED = 10
 RESULTS = {True: "won", False: "lost", None: ""}
 
@@ -66,8 +68,14 @@ def left_out(dossier: Dossier) -> Iterator[str]:
         yield f"Left out {count(games)}: {reason}."
 
 
+def has_few_games(chapter: Chapter) -> bool:
+    return chapter.sample.games < FEWEST_FOR_A_HABIT
+
+
 def headlines(chapter: Chapter) -> Iterator[Headline]:
     """What to know before the game."""
+    if has_few_games(chapter):
+        yield Headline("Beware", f"only {count(chapter.sample.games)}", "too few to show his habits")
     for topic, choices in zip(("Opens", "Then"), chapter.shown(chapter).values(), strict=True):
         if choices:
             yield _favourite(topic, choices)
@@ -194,12 +202,25 @@ def _of_games(share: Share) -> str:
 
 
 def _favourite(topic: str, choices: Sequence[Habit]) -> Headline:
-    first, *others = choices
-    backing = _of_games(first.share)
-    if first.everybody and first.everybody.games >= FEWEST_COMPARED:
-        backing += f" (everybody: {first.everybody.value:.0%} of {first.everybody.games:,})"
-    backing += "".join(f"; {each.label} in {each.share.count:,}" for each in others[:1])
-    return Headline(topic, first.label, backing)
+    """His commonest choice. Beside it stand those as common, and one that is likelier in his next game."""
+    first = choices[0]
+    likeliest = max(choices, key=lambda each: each.next_game or 0)
+    tied = [each for each in choices if each.share.count == first.share.count]
+    named = tied if likeliest in tied else [likeliest, *tied]
+    if len(named) > MOST_TIED:
+        return Headline(
+            topic, "no favourite", ", ".join(f"{each.label} in {each.share.count:,}" for each in choices)
+        )
+    if len(named) > 1:
+        backing = " and ".join(f"{each.share.count:,}" for each in named) + f" of {count(first.share.games)}"
+    else:
+        backing = _of_games(first.share)
+        if first.everybody and first.everybody.games >= FEWEST_COMPARED:
+            backing += f" (everybody: {first.everybody.value:.0%} of {first.everybody.games:,})"
+        backing += "".join(f"; {each.label} in {each.share.count:,}" for each in choices[1:2])
+    if first.next_game is not None:
+        backing += "; next game " + " and ".join(f"{each.next_game:.0%}" for each in named)
+    return Headline(topic, " or ".join(each.label for each in named), backing)
 
 
 def _lately(chapter: Chapter) -> Iterator[Headline]:

@@ -7,7 +7,7 @@ from counterplay.errors import UsageError, did_you_mean
 from counterplay.library.access import Snapshot
 from counterplay.library.parquet import read_table
 from counterplay.library.records import file_name
-from counterplay.library.replay_table import Entry, entries_at, read_entries
+from counterplay.library.replay_table import StoredReplay, entries_at, read_entries
 from counterplay.library.restoring import originals_of, restored
 
 MOST_LISTED = 5
@@ -38,7 +38,7 @@ def one_game(view: Snapshot, key: str) -> Game:
     return next(_whole(view, found))
 
 
-def _entries(view: Snapshot, is_wanted: Callable[[str, str], bool]) -> list[Entry]:
+def _entries(view: Snapshot, is_wanted: Callable[[str, str], bool]) -> list[StoredReplay]:
     """The rows that pass a test of their id and file."""
     found = []
     for table in view.replays():
@@ -48,7 +48,7 @@ def _entries(view: Snapshot, is_wanted: Callable[[str, str], bool]) -> list[Entr
     return found
 
 
-def _whole(view: Snapshot, entries: Sequence[Entry]) -> Iterator[Game]:
+def _whole(view: Snapshot, entries: Sequence[StoredReplay]) -> Iterator[Game]:
     originals = originals_of(view.folder, entries)
     if damaged := {
         each.original.archive for each in entries if each.original and each.original not in originals
@@ -61,7 +61,7 @@ def _whole(view: Snapshot, entries: Sequence[Entry]) -> Iterator[Game]:
         yield interpret(restored(view.folder, entry, entry.original and originals.get(entry.original)))
 
 
-def _described(entry: Entry) -> str:
+def _described(entry: StoredReplay) -> str:
     header = entry.summary.header
     day = f"{header.date:%Y-%m-%d %H:%M}, " if header.date else ""
     return f"{entry.id} ({day}{', '.join(slot.name for slot in header.slots)})"

@@ -15,7 +15,7 @@ from counterplay.broodwar import CLOCK, bundled
 from counterplay.broodwar.game import Game, Player, interpret
 from counterplay.broodwar.replay.reader import Replay
 from counterplay.library.names import handle, map_key, map_name, tag
-from counterplay.library.timelines import Course, Raid, packed
+from counterplay.library.timelines import Course, Incursion, packed
 from counterplay.strategy.game.catalog import Catalog
 from counterplay.strategy.timeline import Timeline
 
@@ -94,10 +94,10 @@ def _course(player: Player) -> Course:
     if side.natural is None:  # Without the map, nobody is seen to get anywhere.
         return course
     scout = next(
-        (Raid(look.frame, {look.by: 1}) for look in side.looks if look.frame <= LAST_SCOUT_FRAME), None
+        (Incursion(look.frame, {look.by: 1}) for look in side.looks if look.frame <= LAST_SCOUT_FRAME), None
     )
-    raids = (Raid(each.frame, each.units, each.kind in ("cloak", "drop")) for each in side.attacks)
-    return course._replace(scout=scout, raids=tuple(raids))
+    attacks = (Incursion(each.frame, each.units, each.kind in ("cloak", "drop")) for each in side.attacks)
+    return course._replace(scout=scout, attacks=tuple(attacks))
 
 
 def _rows(game: Game) -> Iterator[dict[str, object]]:

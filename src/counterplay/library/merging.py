@@ -12,7 +12,7 @@ from counterplay.library.identity import is_same_game, lobby_id, lobby_key, supe
 from counterplay.library.parquet import read_table
 from counterplay.library.parts import write_part
 from counterplay.library.reading import Candidate
-from counterplay.library.replay_table import Entry, entries_at
+from counterplay.library.replay_table import StoredReplay, entries_at
 
 SMALL_PART_GAMES = 512
 """A last part with fewer games takes the new ones, so that daily ingests do not leave a file each."""
@@ -64,7 +64,9 @@ def merge(
     locations = _archived(folder, {game: candidate for game, (_, candidate) in changes.items()})
     for part, more in stamps.items():
         own = {game: candidate for game, (home, candidate) in changes.items() if home == part}
-        games = [(Entry(game, each.summary, locations[game]), each.labelled) for game, each in own.items()]
+        games = [
+            (StoredReplay(game, each.summary, locations[game]), each.labelled) for game, each in own.items()
+        ]
         write_part(folder, manifest, part, games, more)
     # Last, so that the next repair looks for games in the archives of a writer who was killed before this.
     for archive in {each.archive for each in locations.values() if each}:

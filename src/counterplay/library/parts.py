@@ -11,7 +11,7 @@ from counterplay.files import replacing
 from counterplay.library.folder import DERIVED, Folder, Manifest, Part, footer_checksum
 from counterplay.library.labelling import Labelled, label_replays, player_table
 from counterplay.library.parquet import GROUP_GAMES, read_table, table_bytes
-from counterplay.library.replay_table import Entry, read_entries, to_table, with_locations
+from counterplay.library.replay_table import StoredReplay, read_entries, to_table, with_locations
 from counterplay.library.restoring import originals_of, restored
 from counterplay.library.revision import rules_revision
 from counterplay.workers import spread, workers_for
@@ -24,7 +24,7 @@ def write_part(
     folder: Folder,
     manifest: Manifest,
     name: str,
-    games: Sequence[tuple[Entry, Labelled]] = (),
+    games: Sequence[tuple[StoredReplay, Labelled]] = (),
     stamps: Iterable[str] = (),
 ) -> None:
     """Add games, or replace those of the same ids. The others are labelled again if they need it.
@@ -70,7 +70,7 @@ def _derived(folder: Folder, name: str, old: Part | None, new: Mapping[str, Labe
     return {"players": table_bytes(players), "timelines": timelines}
 
 
-def _labelled(folder: Folder, entries: Sequence[Entry]) -> list[tuple[str, Labelled]]:
+def _labelled(folder: Folder, entries: Sequence[StoredReplay]) -> list[tuple[str, Labelled]]:
     originals = originals_of(folder, entries)
     replays = [restored(folder, each, each.original and originals.get(each.original)) for each in entries]
     return list(zip((each.id for each in entries), label_replays(replays), strict=True))

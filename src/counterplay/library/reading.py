@@ -32,7 +32,7 @@ class Candidate(NamedTuple):
     """Of the file that it was read from."""
 
 
-class Batch(NamedTuple):
+class ReadBatch(NamedTuple):
     candidates: list[Candidate]
     maps: dict[str, bytes]
     errors: list[InputError]
@@ -56,7 +56,7 @@ def batched(files: Mapping[str, InputFile], *, with_content: bool) -> Iterator[F
         yield batch
 
 
-def read_batch(files: Files, revision: str) -> Batch:
+def read_batch(files: Files, revision: str) -> ReadBatch:
     if revision != rules_revision():
         raise CounterplayError("a worker has another version of counterplay: install the same one everywhere")
     replays, originals, stamps, maps, errors = [], [], [], {}, []
@@ -74,7 +74,7 @@ def read_batch(files: Files, revision: str) -> Batch:
         stamps.append(stamp)
     found = [each._replace(stamp=s) for each, s in zip(candidates(replays, originals), stamps, strict=True)]
     errors += [InputError(f"{each.summary.file}: has no players") for each in found if not each.labelled.rows]
-    return Batch([each for each in found if each.labelled.rows], maps, errors)
+    return ReadBatch([each for each in found if each.labelled.rows], maps, errors)
 
 
 def candidates(replays: Sequence[Replay], originals: Iterable[Original | Location | None]) -> list[Candidate]:

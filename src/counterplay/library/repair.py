@@ -22,7 +22,7 @@ from counterplay.library.merging import merge
 from counterplay.library.parquet import DAMAGE, opened, read_table
 from counterplay.library.parts import GAMES_FOR_A_WORKER, write_part
 from counterplay.library.reading import Candidate, batched, candidates, read_batch
-from counterplay.library.replay_table import Entry, from_table, read_entries, with_locations
+from counterplay.library.replay_table import StoredReplay, from_table, read_entries, with_locations
 from counterplay.library.restoring import originals_of, restored
 from counterplay.library.revision import rules_revision
 from counterplay.library.stamps import stamp_of
@@ -119,7 +119,7 @@ def _check_parts(folder: Folder, manifest: Manifest) -> tuple[list[str], list[Pa
     return faults, strays
 
 
-def _salvaged(table: Path) -> tuple[list[Entry], bool]:
+def _salvaged(table: Path) -> tuple[list[StoredReplay], bool]:
     """The rows that can be read, and whether that is all of them."""
     entries = []
     with suppress(*DAMAGE):

@@ -52,7 +52,7 @@ _IS_KEPT = np.isin(np.arange(256), (12, 31, 35, 42, 48, 50, 53, 71, 87, 90))
 _RESOURCE = np.dtype([("x", "<u2"), ("y", "<u2"), ("minerals", "<u4")])
 
 
-class Entry(NamedTuple):
+class StoredReplay(NamedTuple):
     """A row of the table."""
 
     id: str
@@ -68,7 +68,7 @@ def summarised(replay: Replay) -> Replay:
     return Replay(replay.file, replay.header, orders, terrain)
 
 
-def to_table(entries: Sequence[Entry]) -> pa.Table:
+def to_table(entries: Sequence[StoredReplay]) -> pa.Table:
     table = pa.Table.from_pylist([_row(*each) for each in entries], pa.schema(_PLAIN))
     replays = [each.summary for each in entries]
     fields = [each.terrain.fields if each.terrain else np.empty((3, 0), int) for each in replays]
@@ -78,21 +78,23 @@ def to_table(entries: Sequence[Entry]) -> pa.Table:
     return table.append_column("orders", _lists(orders, [len(each.orders) for each in replays]))
 
 
-def read_entries(path: Path) -> Iterator[list[Entry]]:
+def read_entries(path: Path) -> Iterator[list[StoredReplay]]:
     """A part's rows, some at a time, as a whole part takes a gigabyte."""
     return map(from_table, row_groups(path))
 
 
-def entries_at(path: Path, rows: Sequence[int]) -> list[Entry]:
+def entries_at(path: Path, rows: Sequence[int]) -> list[StoredReplay]:
     """Some of a part's rows, by their positions, in order."""
     return [entry for table in rows_at(path, rows) for entry in from_table(table)]
 
 
-def from_table(table: pa.Table) -> list[Entry]:
+def from_table(table: pa.Table) -> list[StoredReplay]:
     rows = with_locations(table).select(list(_PLAIN)).to_pylist()
     orders, resources = _records(table["orders"], _ORDER), _records(table["resources"], _RESOURCE)
     return [
-        Entry(row["id"], _replay(row, *more), row["archive"] and Location(row["archive"], row["member"]))
+        StoredReplay(
+            row["id"], _replay(row, *more), row["archive"] and Location(row["archive"], row["member"])
+        )
         for row, *more in zip(rows, orders, resources, strict=True)
     ]
 

@@ -8,10 +8,10 @@ from counterplay.broodwar.replay.reader import Replay, parse_replay
 from counterplay.errors import InputError
 from counterplay.library.archive import Location, Original, joined, read_originals
 from counterplay.library.folder import Folder
-from counterplay.library.replay_table import Entry
+from counterplay.library.replay_table import StoredReplay
 
 
-def originals_of(folder: Folder, entries: Sequence[Entry]) -> dict[Location, Original]:
+def originals_of(folder: Folder, entries: Sequence[StoredReplay]) -> dict[Location, Original]:
     """Those that can be read."""
     wanted: dict[str, list[int]] = {}
     for archive, member in filter(None, (each.original for each in entries)):
@@ -23,7 +23,7 @@ def originals_of(folder: Folder, entries: Sequence[Entry]) -> dict[Location, Ori
     }
 
 
-def restored(folder: Folder, entry: Entry, original: Original | None) -> Replay:
+def restored(folder: Folder, entry: StoredReplay, original: Original | None) -> Replay:
     """The whole replay. The summary stands in for whatever of it the library lacks."""
     if original:
         with suppress(InputError):

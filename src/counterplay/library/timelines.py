@@ -13,7 +13,7 @@ from counterplay.strategy.starts import EstimatedStarts, Starts
 from counterplay.strategy.timeline import Timeline
 
 
-class Raid(NamedTuple):
+class Incursion(NamedTuple):
     """Units of his at the opponent's natural or main: an attack, or a scout."""
 
     frame: int
@@ -31,8 +31,8 @@ class Course(NamedTuple):
     labels: dict[str, str | None]
     lines: tuple[BuildLine, ...] = ()
     """The first minutes of his build."""
-    scout: Raid | None = None
-    raids: tuple[Raid, ...] | None = None
+    scout: Incursion | None = None
+    attacks: tuple[Incursion, ...] | None = None
     """His attacks. None if the game could not be played back."""
 
 
