@@ -39,7 +39,10 @@ def no_library(tmp_path, monkeypatch):
 @pytest.fixture(scope="module")
 def replay(tmp_path_factory):
     terran, protoss = seats(("Example Terran", "Terran", TERRAN), ("Example Protoss", "Protoss", PROTOSS))
-    beaten = replace(terran, commands=[*terran.commands, (10_300, b"\x57\x01")])
+    scout = next(command for frame, command in terran.commands if frame == CLOCK.frames("2:55"))
+    among_the_buildings = struct.pack("<B4Hx", 0x14, 102 * 32, 113 * 32, 0, 0)
+    detour = [(CLOCK.frames("3:42"), command) for command in (scout, among_the_buildings)]
+    beaten = replace(terran, commands=[*terran.commands, *detour, (10_300, b"\x57\x01")])
     path = tmp_path_factory.mktemp("review") / "dark.rep"
     path.write_bytes(replay_bytes([beaten, protoss], 10_350))
     return path
