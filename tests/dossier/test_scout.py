@@ -119,7 +119,7 @@ def test_the_terminal(library, command):
     text = " ".join(command("scout", "fox", "vixen", "--library", library.path).out.split())
     for line in (
         "ZvT: 25 games, Jan 2024 to Feb 2024, remastered era",
-        "Then 2 hatch muta: 16 of 24 games (everybody: 100% of 15); lurker in 8",
+        "2 hatch muta 16 of 24 67% 47 to 82% 100%",
         "Lair at 2:55: 0:50 earlier than everybody, in 24 games",
         "lurker 8 of 24 33% 18 to 53% 0%",
         "Left out 1 game: it is on a money map",
