@@ -27,6 +27,11 @@ def run(bench: Bench) -> None:
     row = bench.time("`predict`", 1, "replay", predict)
     bench.target("`predict` on one replay, seconds", row.seconds[0], 2, 1, at_most=True)
     bench.time("`predict --html`", 0, "", lambda _: predict(1, "--html", bench.out / "game.html"))
+    one = duels(bench.data)[0].file
+    bench.time("`review`", 0, "", lambda _: bench.command("review", one))
+    bench.time(
+        "`review --html`", 0, "", lambda _: bench.command("review", one, "--html", bench.out / "review.html")
+    )
     bench.time("`cp.read_header`", 51, "replays", lambda n: reading(cp.read_header, n))
     peer = "screp", lambda n: screp(bench, n)
     row = bench.time("`cp.read_game`", 51, "replays", lambda n: reading(cp.read_game, n), peer)

@@ -14,7 +14,7 @@ from counterplay.library import Library, is_library
 from counterplay.outputs import PAGE, check_output, write_output
 from counterplay.review import Review, review_game
 from counterplay.review import wording as say
-from counterplay.review.assembly import is_called
+from counterplay.review.assembly import people_in
 from counterplay.strategy.model import Model
 from counterplay.text import percent
 
@@ -59,24 +59,19 @@ def review(
         _write_page(html, found[0], player, trained)
         games = iter(found if json else ())
 
-    absent, is_empty = None, True
+    unmatched, has_shown = None, False
     for game in games:
-        if player is not None and not any(is_called(each, player, game) for each in game.players):
-            absent = game
-            continue
         try:
-            reviews = review_game(game, player, model=trained)
+            people_in(game, player)
+        except UsageError as error:
+            unmatched = error
         except InputError as error:
             failures(error)
-            continue
-        is_empty = False
-        if json:
-            for each in reviews:
-                print_json(each.to_dict())
         else:
-            _show(game, reviews)
-    if absent and is_empty:
-        review_game(absent, player)  # It says who does play.
+            has_shown = True
+            _print(review_game(game, player, model=trained), json)
+    if unmatched and not has_shown:
+        raise unmatched
     return failures.status
 
 
@@ -108,12 +103,17 @@ def _read(path: str, failures: Failures) -> Iterator[Game]:
 def _write_page(path: Path, game: Game, player: str | None, model: Model) -> None:
     from counterplay.report.review import review_page
 
-    first = None if player is None else review_game(game, player, model=model)[0].player
+    first = None if player is None else people_in(game, player)[0]
     write_output(path, PAGE, review_page(review_game(game, model=model), first))
     complain(f"wrote {path}")
 
 
-def _show(game: Game, reviews: Sequence[Review]) -> None:
+def _print(reviews: Sequence[Review], json: bool) -> None:
+    if json:
+        for each in reviews:
+            print_json(each.to_dict())
+        return
+    game = reviews[0].game
     show_builds(game)
     for each in reviews:
         if each.reads:

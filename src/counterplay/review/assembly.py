@@ -22,23 +22,22 @@ def review_game(
     does not count. `model` makes the forecasts, in place of the bundled one.
     """
     game = game if isinstance(game, Game) else read_game(game)
+    return [_review(game, each, model) for each in people_in(game, player)]
+
+
+def people_in(game: Game, name: str | None = None) -> list[Player]:
+    """Those who can be reviewed, or he of them who has this name. It is an error if there is nobody."""
     people = [each for each in game.players if not each.slot.computer]
     if not people:
         raise InputError(f"{game.file}: has nobody to review, as no person built anything in it")
-    if player is not None:
-        names = [each.name for each in people]
-        people = [each for each in people if is_called(each, player, game)]
-        if not people:
-            advice = did_you_mean(player, names) or f" There are {', '.join(map(repr, names))}."
-            raise UsageError(f"{game.file}: no player is called {player!r}.{advice}")
-    return [_review(game, each, model) for each in people]
-
-
-def is_called(player: Player, name: str, game: Game) -> bool:
-    """Letter case counts only where it tells two players apart."""
-    if any(each.name == name for each in game.players):
-        return player.name == name
-    return player.name.casefold() == name.casefold()
+    if name is None:
+        return people
+    exactly = [each for each in people if each.name == name]
+    if found := exactly or [each for each in people if each.name.casefold() == name.casefold()]:
+        return found
+    names = [each.name for each in people]
+    advice = did_you_mean(name, names) or f" There are {', '.join(map(repr, names))}."
+    raise UsageError(f"{game.file}: no player is called {name!r}.{advice}")
 
 
 def _review(game: Game, player: Player, model: Model | None) -> Review:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise, takewhile
-from operator import attrgetter
 
 from counterplay.broodwar import CLOCK
 from counterplay.broodwar.forecasting import Opponent
@@ -18,6 +17,7 @@ from counterplay.review import dangers
 from counterplay.review.result import Missed, Read, Site
 from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.game.catalog import Faction
+from counterplay.strategy.game.clock import Time
 from counterplay.strategy.game.item import Item, Place, copy_key
 
 OPENING_FRAMES = CLOCK.frames("10:00")
@@ -187,11 +187,15 @@ def _most_expected(forecast: Forecast, faction: Faction, look: Look) -> str | No
     def belongs(item: Item) -> bool:
         if look.place == "natural":
             return item.place == "natural" and item.copy == 1
-        return item.kind == "building" and item.copy == 1 and not (item.of or item.minor or item.many)
+        return (
+            item.kind == "building"
+            and item.copy == 1
+            and not (item.of or item.minor or item.many or item.played)
+        )
 
-    timings = [each for each in forecast.timings.values() if belongs(each.item) and not each.known]
-    best = max(timings, key=attrgetter("already"), default=None)
-    return best.item.key if best and best.already >= _EXPECTED and best.item.key in faction.by_key else None
+    there = _chances(forecast, [item.key for item in faction.items if belongs(item)], 0)
+    unproven = [key for key, chance in there.items() if _EXPECTED <= chance < 1]
+    return max(unproven, key=there.__getitem__, default=None)
 
 
 def _labels(forecast: Forecast) -> dict[str, dict[str, float]]:
@@ -199,9 +203,12 @@ def _labels(forecast: Forecast) -> dict[str, dict[str, float]]:
 
 
 def _dangers(forecast: Forecast, faction: Faction) -> dict[str, float]:
+    return _chances(forecast, [key for key in dangers.table().needs if key in faction.by_key], DANGER_SPAN)
+
+
+def _chances(forecast: Forecast, keys: Sequence[str], span: Time) -> dict[str, float]:
     chances = {}
-    for key in dangers.table().needs:
-        if key in faction.by_key:
-            with suppress(UsageError):  # A user's model may have learned from games that do not show it.
-                chances[key] = forecast.within(key, DANGER_SPAN)
+    for key in keys:
+        with suppress(UsageError):  # Another model may not know it, and nobody orders his first hall.
+            chances[key] = forecast.within(key, span)
     return chances
