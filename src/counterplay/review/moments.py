@@ -1,12 +1,13 @@
 """The few moments of a game that mattered to one player, told to him."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from operator import attrgetter
 
 from counterplay.broodwar import CLOCK
 from counterplay.broodwar.playback import Side
+from counterplay.broodwar.playback.results import Sighting
 from counterplay.broodwar.replay.terrain import Point
 from counterplay.review import dangers
 from counterplay.review import wording as say
@@ -79,9 +80,14 @@ def _turn(review: Review) -> Iterator[Moment]:
             if chance >= max(LIKELY, before.labels[labelling][label] + _A_TURN)
         ]
         for is_right, read in sorted(turns, key=lambda turn: not turn[0])[:1]:
-            text = f"At {clock(read.frame)} you saw {say.sights(read.news, read.absent)}"
+            text = _you_saw(read, read.news)
             title = "His plan shows" if is_right else "A false lead"
             yield Moment(read.frame, "read", title, f"{text}{_verdict(review, read, labelling)}.")
+
+
+def _you_saw(read: Read, news: Sequence[Sighting]) -> str:
+    is_fresh = all(each.frame > read.frame - _NOTICE for each in news)
+    return f"{'At' if is_fresh else 'By'} {clock(read.frame)} you saw {say.sights(news, read.absent)}"
 
 
 def _verdict(review: Review, read: Read, labelling: str) -> str:
@@ -146,7 +152,7 @@ def _warning(review: Review, enemy: Side, arrival: Arrival) -> tuple[int, str]:
         if shown := [each for each in read.news if each.item in (unit, *signs)]:
             is_itself = any(each.item == unit for each in shown)
             odds = "" if is_itself else f": {units} {percent(read.dangers[unit])}"
-            return read.frame, f"At {clock(read.frame)} you saw {say.sights(shown, read.absent)}{odds}."
+            return read.frame, f"{_you_saw(read, shown)}{odds}."
 
     text = ""
     if likely:
@@ -156,7 +162,7 @@ def _warning(review: Review, enemy: Side, arrival: Arrival) -> tuple[int, str]:
         cause = f"You had seen {say.sights(earlier)}, and" if earlier else "You saw no direct sign, but"
         text = f"{cause} by {clock(likely[0].frame)} {units} were likely: {percent(likely[0].dangers[unit])}."
     elif reads:
-        most = max(each.dangers[unit] for each in reads)
+        most = max(0.01, *(each.dangers[unit] for each in reads))
         text = f"Nothing that you saw made {units} likely: {percent(most)} at most."
     source = next((step for step in enemy.steps if step.item == signs[0]), None)
     if source and (first_seen(source, review.saw) or in_time) >= in_time:
