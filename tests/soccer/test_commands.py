@@ -86,10 +86,11 @@ def test_predict_carries_what_it_learns_through_a_folder(command, tmp_path):
     outcome = command(
         "soccer", "predict", tmp_path, "--team", "HELIOS_base", "--json", "--save", tmp_path / "c"
     )
-    last = [record for record in outcome.records if record["file"].endswith("3.rcg")]
+    cases = [record for record in outcome.records if not record["set_play"]]
+    last = [record for record in cases if record["file"].endswith("3.rcg")]
     assert (outcome.status, "2.rcg: is empty" in outcome.err) == (1, True)
     assert last[0]["precedents"]
-    assert len(soccer.ActionPredictor.load(tmp_path / "c")) == len(outcome.records) > len(last)
+    assert len(soccer.ActionPredictor.load(tmp_path / "c")) == len(cases) > len(last)
 
 
 @pytest.mark.parametrize(

@@ -195,7 +195,7 @@ def test_the_stored_example_of_format_1_opens():
     [
         (lambda data: b"", "not a case base"),
         (lambda data: data[:-8], "damaged"),
-        (lambda data: data[:8] + b"\2" + data[9:], "format 2"),
+        (lambda data: data[:8] + b"\3" + data[9:], "format 3"),
         (lambda data: data[:-8] + np.float64("nan").tobytes(), "other_20_vy is nan"),
         (lambda data: data[:24] + np.float64(-1).tobytes() + data[32:], "no action"),
     ],

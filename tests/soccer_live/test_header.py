@@ -25,8 +25,7 @@ def program(tmp_path_factory):
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     predictor, path = ActionPredictor(), tmp_path_factory.mktemp("cases") / "python.cases"
-    for case in match("right_side").cases():
-        predictor.learn_one(*case)
+    predictor.learn_match(match("right_side"), "r")
     predictor.save(path)
     return path
 
@@ -34,10 +33,21 @@ def saved(tmp_path_factory):
 def assert_the_same(program, folder, seen, side, start):
     predictor = ActionPredictor(capacity=start) if isinstance(start, int) else ActionPredictor.load(start)
     expected = twin.in_python(predictor, seen, side)
-    _, found = twin.in_c(program, twin.write_views(folder / "views", seen), side, start, folder / "c.cases")
+    _, found = twin.in_c(
+        program, twin.write_views(folder / "views", seen, side), side, start, folder / "c.cases"
+    )
     assert len(expected) >= 5
-    np.testing.assert_allclose(found, expected, atol=1e-6)
-    rows, capacity = read_case_base(folder / "c.cases")
+    np.testing.assert_allclose(found[:, :2], expected[:, :2])
+    # The pass network computes and learns in 32 bits, and C adds in another order.
+    is_read_off_paths = expected[:, 3] == 0
+    actions = (each[~is_read_off_paths, twin.ACTION] for each in (found, expected))
+    np.testing.assert_allclose(*actions, atol=1e-6)
+    np.testing.assert_allclose(found[:, twin.CHANCES], expected[:, twin.CHANCES], atol=0.05)
+    np.testing.assert_allclose(found[:, twin.PATH], expected[:, twin.PATH], atol=0.5)
+    assert np.median(abs(found - expected), axis=0).max() < 0.01
+    assert np.isclose(found, expected, atol=0.1).all(axis=1).mean() > 0.95
+    rows, capacity, passes = read_case_base(folder / "c.cases")
+    np.testing.assert_allclose(passes, predictor.cases.passes.rows(), atol=1e-9)
     np.testing.assert_allclose(rows, predictor.cases.rows(), atol=1e-9)
     assert capacity == predictor.cases.capacity
 
@@ -62,14 +72,16 @@ def test_the_same_on_whole_games(program, tmp_path, shared, log, side):
 def test_numbers_that_no_match_holds_give_no_prediction(program, tmp_path):
     first, second, third = twin.exact_views(match("focus"))[20:23]
     second.players["r", 1] = second.players["r", 1]._replace(state=(float("nan"), 0, 0, 0, 0, 0))
-    views_file = twin.write_views(tmp_path / "views", [first, second, third])
+    views_file = twin.write_views(tmp_path / "views", [first, second, third], "l")
     _, found = twin.in_c(program, views_file, "l", 10, tmp_path / "c.cases")
     assert found[:, 0].tolist() == [first.cycle, third.cycle]
 
 
 def test_c_and_python_agree_on_which_damaged_files_to_load(program, tmp_path, saved):
     rng, whole = random.Random(0), saved.read_bytes()
-    small = whole[:16] + struct.pack("<II", 2, 5) + whole[24:][: 16 * struct.unpack_from("<I", whole, 12)[0]]
+    stored = read_case_base(saved)
+    small = whole[:16] + struct.pack("<II", 2, 5) + stored.actions[:2].tobytes()
+    small += struct.pack("<II", stored.passes.shape[1], 1) + stored.passes[0].tobytes()
     for _ in range(max(FUZZ_INPUTS // 5000, 1)):
         paths, expected = [tmp_path / str(n) for n in range(200)], []
         for path in paths:
@@ -93,7 +105,7 @@ def test_a_save_that_is_killed_midway_leaves_the_old_file(program, tmp_path, sav
     small_disk = ["sh", "-c", 'ulimit -f 20 && exec "$@"', "sh"]
     old = tmp_path / "old.cases"
     old.write_text("old")
-    arguments = [program, twin.write_views(tmp_path / "views", []), "0", saved, old]
+    arguments = [program, twin.write_views(tmp_path / "views", [], "l"), "0", saved, old]
     assert subprocess.run([*small_disk, *arguments]).returncode < 0
     assert old.read_text() == "old"
 

@@ -103,3 +103,12 @@ def test_an_answer_comes_before_the_input_ends():
         print(json.dumps(LINE), file=process.stdin, flush=True)
         assert json.loads(process.stdout.readline())["unum"] == 10
     assert process.returncode == 0
+
+
+def test_the_receivers_the_path_and_where_to_run(stream):
+    others = [{"side": "l", "unum": 9, "x": 9, "y": 8}, {"side": "r", "unum": 4, "x": 6, "y": 1}]
+    line = LINE | {"players": [HOLDER, *others]}
+    exact, running = stream([line, line | {"runner": {"side": "r", "unum": 4}}]).records
+    assert (exact["receivers"], len(exact["path"]), "run_to" in exact) == ({"9": 1.0}, 10, False)
+    assert running["run_to"].keys() == {"spot", "cycles", "chance"}
+    assert "one of the players" in stream([line | {"runner": {"side": "r", "unum": 5}}]).records[0]["error"]

@@ -1,11 +1,14 @@
 /* Runs the exported header for the tests and the benchmark.
  *
- *     twin VIEWS SIDE START SAVE    START is a capacity or a case base. Prints a line for each prediction.
+ *     twin VIEWS SIDE START SAVE    START is a capacity or a case base. Prints a line for each prediction,
+ *                                   and to standard error the seconds of each other step.
  *     twin CASES...                 with any other number of arguments: tries to load each file.
  */
 #include "predictor.h"
 
 #include <time.h>
+
+enum { RUNNER = 6 }; /* Who wants to meet the ball, where there is no observer. */
 
 static int read_doubles(FILE *file, void *into, size_t bytes) { return fread(into, bytes, 1, file) == 1; }
 
@@ -38,6 +41,17 @@ static double cpu_seconds(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+static void print_passing(const cps_passing *passing, const cps_meeting *meeting) {
+    const cps_likely_path *likeliest = passing->likely_paths;
+    for (int n = 0; n < 3; n++) printf(" %.9g", passing->plays[n]);
+    for (int n = 0; n < 11; n++) printf(" %.9g", passing->receivers[n]);
+    printf(" %.9g %.9g %.9g", passing->out_of_sight, likeliest->probability, meeting->chance);
+    for (int n = 0; n < CPS_HORIZON; n++)
+        printf(" %.9g %.9g %.9g", passing->path[n].x, passing->path[n].y, passing->path_radius[n]);
+    printf(" %d %d %d %.9g", passing->receiver, passing->likely_count, likeliest->receiver, likeliest->path[9].x);
+    printf(" %.9g %.9g %d\n", meeting->spot.x, meeting->spot.y, meeting->cycles);
+}
+
 static int run(const char *views, int side, const char *start, const char *save) {
     cps_predictor *predictor = cps_new(atoi(start));
     const char *fault = predictor ? NULL : cps_load(&predictor, start);
@@ -46,11 +60,18 @@ static int run(const char *views, int side, const char *start, const char *save)
     cps_prediction next;
     while (!fault && read_view(file, &view)) {
         double started = cpu_seconds();
-        if (!cps_observe(predictor, &view, side, &next)) continue;
+        cps_meeting meeting = {{0.0, 0.0}, 0, 0.0};
+        const cps_known_player *runner = &view.players[1 - side][view.observer_unum ? view.observer_unum - 1 : RUNNER - 1];
+        if (!cps_observe(predictor, &view, side, &next)) {
+            fprintf(stderr, "%.9f\n", cpu_seconds() - started);
+            continue;
+        }
+        cps_where_to_run(predictor, runner, &meeting);
         printf("%.9f %d %d %d", cpu_seconds() - started, view.cycle, next.unum, next.action.kind);
         for (int kind = 0; kind < 3; kind++)
             printf(" %.17g %.17g %.17g", next.probabilities[kind], next.actions[kind].power, next.actions[kind].angle);
-        printf(" %.17g %.17g %.17g %.17g\n", next.ball.x, next.ball.y, next.ball_radius, next.actions[CPS_DASH].spin);
+        printf(" %.17g %.17g %.17g %.17g", next.ball.x, next.ball.y, next.ball_radius, next.actions[CPS_DASH].spin);
+        print_passing(&next.passing, &meeting);
     }
     if (fault || (fault = cps_save(predictor, save))) fprintf(stderr, "%s\n", fault);
     fclose(file);

@@ -8,13 +8,16 @@ import numpy as np
 
 from counterplay.export.soccer import soccer_header
 from counterplay.soccer import Mover, Player, PlayerType
-from counterplay.soccer.live.view import KnownBall, KnownPlayer, PitchView
+from counterplay.soccer.live.view import KnownBall, KnownPlayer, PitchView, other_side
 from counterplay.soccer.live.watcher import Watcher
 from counterplay.soccer.logs import frames as log
+from counterplay.soccer.passing.scene import mode_of
 from counterplay.soccer.situation import KINDS, SIDES, TEAM_SIZE
 
 WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-pedantic", "-Werror"]
-_PLAY_MODES = {"play_on": 1, "penalty_taken_l": 2, "penalty_taken_r": 2}
+ACTION, CHANCES, PATH, CHOICES = slice(16), slice(16, 33), slice(33, 63), slice(63, 70)
+"""The columns of a prediction. The last are those that a rounding can tip to another answer."""
+_RUNNER = 6
 
 
 def build(folder, *flags):
@@ -58,35 +61,58 @@ def undisturbed(views):
     ]
 
 
-def write_views(path, views):
+def write_views(path, views, side):
     numbers = []
     for view in views:
-        side, unum = view.observer or ("l", 0)
-        numbers += [view.cycle, _PLAY_MODES.get(view.play_mode, 0), view.ball.seen, SIDES.index(side), unum]
+        eyes, unum = view.observer or ("l", 0)
+        numbers += [view.cycle, mode_of(view.play_mode, side), view.ball.seen, SIDES.index(eyes), unum]
         numbers += [len(view.players), *view.ball.state, *view.server]
-        for (side, unum), known in view.players.items():
+        for (team, unum), known in view.players.items():
             kicked = -1 if known.kicked is None else known.kicked
-            numbers += [SIDES.index(side), unum, known.seen, kicked, known.frozen]
+            numbers += [SIDES.index(team), unum, known.seen, kicked, known.frozen]
             numbers += [*known.state, *known.player_type]
     np.array(numbers, np.float64).tofile(path)
     return path
 
 
 def in_c(program, views_file, side, start, save):
-    """Each step's CPU seconds, and a row of numbers for each prediction."""
+    """The CPU seconds of the steps with a prediction and of the others, and a row for each prediction."""
     arguments = [program, views_file, str(SIDES.index(side)), str(start), save]
-    lines = subprocess.run(arguments, capture_output=True, text=True, check=True).stdout.splitlines()
-    rows = np.array([line.split() for line in lines], np.float64).reshape(-1, 17)
-    return rows[:, 0], rows[:, 1:]
+    ran = subprocess.run(arguments, capture_output=True, text=True, check=True)
+    rows = np.array([line.split() for line in ran.stdout.splitlines()], np.float64).reshape(
+        -1, 1 + CHOICES.stop
+    )
+    return (rows[:, 0], np.array(ran.stderr.split(), np.float64)), rows[:, 1:]
 
 
 def in_python(predictor, views, side):
-    rows = []
-    for situation, found in filter(None, map(Watcher(predictor, side).take, views)):
-        kinds = [
-            (found.probabilities[kind], found.actions[kind].power, found.actions[kind].angle)
-            for kind in KINDS
-        ]
-        head = situation.cycle, situation.unum, KINDS.index(found.action.kind)
-        rows.append([*head, *np.ravel(kinds), *found.ball, found.ball_radius_m, found.actions["dash"].spin])
+    rows, watcher = [], Watcher(predictor, side)
+    for view in views:
+        if (live := watcher.take(view)) is None:
+            continue
+        situation, found = live
+        kinds = [(found.probabilities[kind], *found.actions.get(kind, (kind, 0, 0))[1:3]) for kind in KINDS]
+        row = [situation.cycle, situation.unum, KINDS.index(found.action.kind), *np.ravel(kinds), *found.ball]
+        row += [found.ball_radius_m, found.actions["dash"].spin if "dash" in found.actions else 0]
+        runner = view.players.get((other_side(side), view.observer[1] if view.observer else _RUNNER))
+        rows.append(row + _passing_row(found.passing, runner))
     return np.array(rows)
+
+
+def _passing_row(passing, runner):
+    if passing is None:
+        return [0] * (CHOICES.stop - ACTION.stop)
+    spot, cycles, chance = (
+        passing.where_to_run(runner.state, runner.player_type) if runner else ((0, 0), 0, 0)
+    )
+    receivers, likeliest = passing.receivers, passing.likely_paths[0]
+    row = [*passing.plays.values(), *(receivers.get(unum, 0) for unum in range(1, 12))]
+    row += [passing.out_of_sight, likeliest.probability, chance]
+    row += np.column_stack([passing.path, passing.path_radii_m]).ravel().tolist()
+    row += [
+        next(iter(receivers), 0),
+        len(passing.likely_paths),
+        likeliest.receiver or 0,
+        likeliest.path[9][0],
+    ]
+    return [*row, *spot, cycles]

@@ -5,9 +5,14 @@ import re
 import numpy as np
 
 from counterplay.export.c_source import render
+from counterplay.export.translator import Program
 from counterplay.soccer import geometry, rows
 from counterplay.soccer.live import cases
 from counterplay.soccer.parameters import PlayerType, ServerParameters
+from counterplay.soccer.passing import cases as pass_cases
+from counterplay.soccer.passing import layers, meeting, online, paths, scene, spells
+from counterplay.soccer.passing.features import DESCRIPTION_SIZES, Description
+from counterplay.soccer.passing.network import ACTIVATION_SIZES, Activations, bundled_weights
 from counterplay.soccer.physics import forward, inverse
 from counterplay.soccer.predictor import casebase, features, neighbours, network, perspective, recall, trend
 
@@ -39,7 +44,31 @@ def soccer_header() -> str:
         recall=recall,
         rows=rows,
         trend=trend,
+        **_passing(),
     )
+
+
+def _passing() -> dict[str, object]:
+    """The receiver and the path: their kernels in C, and what the templates put around them."""
+    by_hand = {layers.apply_layer: ["outputs"], layers.correct_layer: ["weights", "passed_on"]}
+    program = Program("cpsp_", by_hand)
+    program.add(spells.follow, online.think, meeting.plan_run)
+    for name in ("LAYER_INPUTS", "LAYER_OUTPUTS", "LAYER_STARTS"):
+        program.constant(name, getattr(layers, name))
+    structs = [program.struct(Description, DESCRIPTION_SIZES), program.struct(Activations, ACTIVATION_SIZES)]
+    return {
+        "pass_constants": program.constants(),
+        "pass_structs": structs,
+        "pass_functions": program.functions(),
+        "pass_weights": bundled_weights(),
+        "widest_layer": max(map(max, layers.LAYERS.values())),
+        "pass_cases": pass_cases,
+        "meeting": meeting,
+        "online": online,
+        "paths": paths,
+        "scene": scene,
+        "spells": spells,
+    }
 
 
 def _member(column: str) -> str:

@@ -5,10 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from counterplay.files import StrPath
-from counterplay.soccer.geometry import GOAL_HALF_WIDTH
 from counterplay.soccer.match import Match, Step
+from counterplay.soccer.passing.plays import pass_cases
+from counterplay.soccer.passing.scene import scenes_of
+from counterplay.soccer.passing.scoring import PassScore
+from counterplay.soccer.passing.spells import is_shot_at
 from counterplay.soccer.predictor.baselines import IdlePredictor, MajorityPredictor
 from counterplay.soccer.predictor.casebase import DEFAULT_CAPACITY, CaseBase
+from counterplay.soccer.predictor.matches import predict_match
 from counterplay.soccer.predictor.online import (
     ActionPredictor,
     CaseBasedPredictor,
@@ -25,7 +29,6 @@ Predicted = list[tuple[Step, Prediction]]
 METHODS: dict[str, type[CaseBasedPredictor]] = {"ours": ActionPredictor, "paper": PaperPredictor}
 _BASELINES: dict[str, Callable[[], Predictor]] = {"majority": MajorityPredictor, "idle": IdlePredictor}
 PRECEDENTS_SHOWN = 5
-_SHOT_RANGE_M, _SHOT_SPEED = 30.0, 1.8
 
 
 class TeamPredictors(dict[str, Predictor]):
@@ -73,8 +76,30 @@ class TeamAnalysis:
     def predicted(self, method: str) -> Predicted:
         """Every case with its prediction by ours, paper, majority or idle."""
         if method not in self._runs:
-            self._runs[method] = list(predict_through(self.steps, self.predictors[method]))
+            predictor = self.predictors[method]
+            if isinstance(predictor, ActionPredictor):
+                self._runs[method], self._runs["set plays"] = [], []
+                for step, prediction in predict_match(self.match, self.side, predictor):
+                    is_set_play = prediction.passing is not None and prediction.passing.set_play is not None
+                    self._runs["set plays" if is_set_play else method].append((step, prediction))
+            else:
+                self._runs[method] = list(predict_through(self.steps, predictor))
         return self._runs[method]
+
+    @property
+    def set_plays(self) -> Predicted:
+        """The cycles in which a player is at the ball to take a set play, with our prediction."""
+        self.predicted("ours")
+        return self._runs["set plays"]
+
+    def pass_score(self) -> PassScore:
+        """Of our receivers and paths."""
+        forecasts = {
+            (step.situation.cycle, step.situation.unum): prediction.passing
+            for step, prediction in self.predicted("ours") + self.set_plays
+            if prediction.passing is not None
+        }
+        return PassScore.of(pass_cases(scenes_of(self.match, self.side)), forecasts)
 
     @cached_property
     def keeper(self) -> Predicted:
@@ -126,8 +151,5 @@ def new_predictor(
 def is_shot(step: Step) -> bool:
     """Whether the case is a hard kick, from within 30 m, that heads between the posts or just past one."""
     situation, ball = step.situation, step.next_ball
-    ahead = attacked_goal_x(situation.side == "l", situation.penalty, situation.ball.x) - ball.x
-    if step.action.kind != "kick" or ahead * ball.vx <= 0 or abs(complex(ahead, ball.y)) > _SHOT_RANGE_M:
-        return False
-    on_target = abs(ball.y + ahead * ball.vy / ball.vx) <= GOAL_HALF_WIDTH + 1
-    return on_target and abs(complex(ball.vx, ball.vy)) >= _SHOT_SPEED
+    goal_x = attacked_goal_x(situation.side == "l", situation.penalty, situation.ball.x)
+    return step.action.kind == "kick" and is_shot_at(goal_x, *ball)

@@ -17,9 +17,6 @@ GOAL_HALF_WIDTH = 7.01
 TOUCH_LINE_Y = 34.0
 
 
-compilable = inner_kernel
-
-
 @inner_kernel
 def wrap(degrees: float) -> float:
     """The same direction, from -180 up to 180."""

@@ -130,10 +130,6 @@ class Match:
         self.require_velocities()
         return self.frames.players[:, :, log.STATE].astype(np.int64)
 
-    @property
-    def _states(self) -> NDArray[np.int64]:
-        return self.states
-
     @cached_property
     def _live(self) -> Flags:
         return np.array([mode == "play_on" or mode.startswith("penalty_taken") for mode in self.frames.mode])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,11 +16,13 @@ from counterplay.files import InputFile, OnError, stop
 from counterplay.outputs import PAGE, check_output, write_output
 
 if TYPE_CHECKING:
-    from counterplay.soccer import Match, Prediction, Score, Step
+    from counterplay.soccer import Match, PassForecast, Prediction, Score, Step
     from counterplay.soccer.analysis import TeamAnalysis, TeamPredictors
+    from counterplay.soccer.passing.scoring import PassScore
     from counterplay.soccer.situation import Side
 
 _PRECEDENTS_SHOWN = 5
+_CYCLES_SHOWN = (5, 10)
 
 
 def predict(
@@ -36,7 +39,7 @@ def predict(
     html: Path | None = None,
     json: bool = False,
 ) -> int:
-    """Predict each ball holder's next action through logs, learning as it goes, and score the predictions.
+    """Predict each ball holder's action, receiver and ball through logs, learning as it goes, and score that.
 
     Parameters
     ----------
@@ -79,7 +82,7 @@ def predict(
         raise UsageError("a case base holds one team's cases: add --team")
 
     if files:
-        warm_up("holder", "keeper", "paper", "logs")
+        warm_up("passes", "holder", "keeper", "paper", "logs")
     by_team: defaultdict[str, TeamPredictors] = defaultdict(lambda: TeamPredictors(load, capacity))
     learner = None
     for match, sides in _matches(files, team, skipped if len(files) > 1 else stop):
@@ -132,6 +135,8 @@ def _save(predictors: TeamPredictors | None, method: str, file: Path | None) -> 
 
 def _show_cases(teams: list[TeamAnalysis], method: str, keeper: bool, cycle: int | None, json: bool) -> None:
     cases = [(team, *pair) for team in teams for pair in (team.keeper if keeper else team.predicted(method))]
+    if method == "ours" and not keeper:
+        cases += [(team, *pair) for team in teams for pair in team.set_plays]
     cycles = {step.situation.cycle for _, step, _ in cases}
     if cycle is not None and cycles and cycle not in cycles:
         nearest = min(cycles, key=lambda other: abs(other - cycle))
@@ -173,6 +178,42 @@ def _explain(team: str, step: Step, prediction: Prediction) -> None:
         else "There was no past case yet.",
         "",
     )
+    if prediction.passing is not None:
+        _explain_passing(prediction.passing)
+
+
+def _explain_passing(passing: PassForecast) -> None:
+    receivers = [f"{unum} ({chance:.0%})" for unum, chance in passing.receivers.items() if chance >= 0.01]
+    show(
+        "He will " + ", ".join(f"{kind} {chance:.0%}" for kind, chance in passing.plays.items()) + ".",
+        *([f"A pass goes to {', '.join(receivers)}."] if receivers else []),
+        table(
+            (">chance", "play", ">ball in 5 cycles", ">in 10"),
+            (
+                (
+                    f"{each.probability:.0%}",
+                    each.play + (f" to {each.receiver}" if each.receiver else ""),
+                    *("{:.1f}, {:.1f}".format(*each.path[ahead - 1]) for ahead in _CYCLES_SHOWN),
+                )
+                for each in passing.likely_paths
+            ),
+        ),
+        "",
+    )
+
+
+def _show_pass_score(score: PassScore) -> None:
+    if score.passes:
+        show(
+            f"The receiver, {score.passes:,} passes: {share(score.right_at_kick)} right at the last kick, "
+            f"{share(score.right_at_first)} in the first cycle at the ball."
+        )
+    for ahead in _CYCLES_SHOWN:
+        if not math.isnan(error_m := score.path_error_m[ahead - 1]):
+            show(
+                f"The ball after {ahead} cycles: off by {error_m:.2f} m; "
+                f"rolling on is off by {score.rolling_error_m[ahead - 1]:.2f} m."
+            )
 
 
 def _show_scores(team: TeamAnalysis, scores: dict[str, dict[str, Score]]) -> None:
@@ -207,6 +248,7 @@ def _show_scores(team: TeamAnalysis, scores: dict[str, dict[str, Score]]) -> Non
     ]
     if rows:
         show(table(headings, rows))
+    _show_pass_score(team.pass_score())
     if keeper := Score.of(team.keeper):
         show(
             f"Its goalkeeper's next position, {len(keeper):,} cases: off by {mean(keeper.player_m):.3f} m; "

@@ -87,7 +87,7 @@ def watch(
         check_output(messages, TRAFFIC, [load])
         check_apart(save, messages)
         if method == "ours":
-            warm_up("holder", "vision")
+            warm_up("holder", "vision", "passes", "meeting")
         predictor = new_predictor(method, load, capacity)
         traffic = None if messages is None else Traffic()
         with learning(predictor, save), ExitStack() as stack:
@@ -114,7 +114,7 @@ def _run(session: Session, json: bool) -> None:
     try:
         for found in session.forecasts():
             if json:
-                print_json(found.to_dict() | {"team": session.team or ""})
+                print_json(found.to_dict(session.observer) | {"team": session.team or ""})
                 sys.stdout.flush()
             if len(score) >= said_at + _SCORE_EVERY_CASES:
                 said_at = len(score)

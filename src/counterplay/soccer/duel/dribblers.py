@@ -62,7 +62,7 @@ def imitating(path: StrPath = BUNDLED_RECORDING, team: str | None = None) -> Dri
     with named(path), Path(path).open("rb") as file:
         is_case_base = file.read(len(MAGIC)) == MAGIC
     if is_case_base:
-        cases, _ = read_case_base(path)
+        cases = read_case_base(path).actions
     else:
         match = read_match(path)
         sides = SIDES if team is None else [find_side(match, team)]

@@ -46,21 +46,29 @@ class CaseFinder:
         ]
         if not holders:
             return None
-        side, unum = shirt = min(holders)[1]
+        shirt = min(holders)[1]
         same = last is not None and (last.situation.side, last.situation.unum) == shirt
-        return Situation(
-            ball=ball,
-            player=view.players[shirt].state,
-            side=side,
-            unum=unum,
-            cycle=view.cycle,
-            teammates=_others(view.players, shirt, teammates=True),
-            opponents=_others(view.players, shirt, teammates=False),
-            spell=last.situation.spell.after(last.action) if last and same else Spell(),
-            penalty=view.play_mode != "play_on",
-            player_type=view.players[shirt].player_type,
-            server=view.server,
+        return situation_of(
+            view, shirt, last.situation.spell.after(last.action) if last and same else Spell()
         )
+
+
+def situation_of(view: PitchView, holder: Shirt, spell: Spell) -> Situation:
+    """A view that has the ball, around one of its players."""
+    assert view.ball is not None
+    return Situation(
+        ball=view.ball.state,
+        player=view.players[holder].state,
+        side=holder[0],
+        unum=holder[1],
+        cycle=view.cycle,
+        teammates=_others(view.players, holder, teammates=True),
+        opponents=_others(view.players, holder, teammates=False),
+        spell=spell,
+        penalty=view.play_mode.startswith("penalty_taken"),
+        player_type=view.players[holder].player_type,
+        server=view.server,
+    )
 
 
 def _in_play(view: PitchView) -> bool:

@@ -81,6 +81,7 @@ class _Line(Struct, forbid_unknown_fields=True):
     players: list[_Player]
     side: Side | None = None
     observer: _Shirt | None = None
+    runner: _Shirt | None = None
     play_mode: str = "play_on"
     server: _ServerSettings | None = None
 
@@ -95,7 +96,7 @@ def answer_lines(
     watcher = Watcher(predictor, "l")
     for number, line in numbered_lines(file, LINE_LIMIT_BYTES):
         try:
-            view, side = read_line(line)
+            view, side, runner = read_line(line)
             watcher = watcher if side == watcher.side else Watcher(predictor, side)
             found = watcher.take(view)
         except InputError as error:
@@ -103,11 +104,11 @@ def answer_lines(
             yield {"error": message}
         else:
             answer = {"cycle": view.cycle, "cases": len(predictor), "side": side}
-            yield answer | ({"unum": None, "action": None} if found is None else found.to_dict())
+            yield answer | ({"unum": None, "action": None} if found is None else found.to_dict(runner))
 
 
-def read_line(text: bytes) -> tuple[PitchView, Side]:
-    """The view in a line, and the side whose ball holder it asks about."""
+def read_line(text: bytes) -> tuple[PitchView, Side, KnownPlayer | None]:
+    """The view in a line, the side whose ball holder it asks about, and who wants to meet the ball."""
     line = checked(parse_line(text, LINE_LIMIT_BYTES, "the line"), _Line, "the line", lenient=True)
     players = {(player.side, player.unum): player.known() for player in line.players}
     if len(players) < len(line.players):
@@ -115,9 +116,16 @@ def read_line(text: bytes) -> tuple[PitchView, Side]:
     observer = None if line.observer is None else (line.observer.side, line.observer.unum)
     if observer is not None and observer not in players:
         raise InputError("the observer must be one of the players")
+    runner = observer if line.runner is None else (line.runner.side, line.runner.unum)
+    if runner is not None and runner not in players:
+        raise InputError("the runner must be one of the players")
     side = line.side or (other_side(observer[0]) if observer else None)
     if side is None:
         raise InputError("needs a side, whose ball holder to predict, or an observer, whose opponent he is")
     ball = KnownBall(Mover(line.ball.x, line.ball.y, line.ball.vx, line.ball.vy), seen=bool(line.ball.seen))
     server = ServerParameters() if line.server is None else ServerParameters(*astuple(line.server))
-    return PitchView(line.cycle, ball, players, observer, line.play_mode, server), side
+    return (
+        PitchView(line.cycle, ball, players, observer, line.play_mode, server),
+        side,
+        runner and players[runner],
+    )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from counterplay.soccer.live.client import Client, PlayerClient
 from counterplay.soccer.live.following import follow
 from counterplay.soccer.live.perception import Playback
+from counterplay.soccer.live.view import KnownPlayer
 from counterplay.soccer.live.watcher import LivePrediction, Watcher
 from counterplay.soccer.predictor.online import Predictor
 from counterplay.soccer.situation import Side
@@ -19,6 +20,8 @@ class Session:
         self.watcher = Watcher(predictor, side or source.perception.briefing.opponents)
         self.cycles: set[int] = set()
         """Those that gave a view."""
+        self.observer: KnownPlayer | None = None
+        """In the latest view, if that is a player's."""
         self.step_seconds: list[float] = []
         """On a server: from reading each cycle's view off the socket to having done all that it asks for."""
 
@@ -36,6 +39,7 @@ class Session:
         """Each as soon as it is made, a cycle before its action shows."""
         for view in self.source.views():
             self.cycles.add(view.cycle)
+            self.observer = view.observer and view.players[view.observer]
             forecast = self.watcher.take(view)
             if isinstance(self.source, PlayerClient):
                 follow(self.source, view, complex(*forecast.prediction.ball) if forecast else None)

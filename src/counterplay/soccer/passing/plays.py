@@ -46,15 +46,17 @@ class Play(NamedTuple):
 def plays_in(match: Match, side: Side) -> list[Play]:
     """The plays of one side, in order. A spell whose end the log does not show is left out."""
     cases = pass_cases(layout.scenes_of(match, side))
-    ends_spell = np.append(cases[1:, layout.SPELL] == 0, True)[: len(cases)]
-    return [_play(match, side, case) for case in cases[ends_spell] if case[layout.OUTCOME] != layout.NOBODY]
+    last = cases[(cases[:, layout.IS_LAST] == 1) & (cases[:, layout.OUTCOME] != layout.NOBODY)]
+    return [_play(match, side, case) for case in last]
 
 
 def pass_cases(scenes: Floats) -> Floats:
     """Of a run of scenes, those with one of the team at the ball, each with what came before and after."""
     cases, counts = np.zeros((len(scenes) + 1, layout.SCENE_WIDTH)), np.zeros(spells.COUNTS, np.int32)
     counts[spells.SLOTS] = len(cases)
-    spells.follow_all(scenes.ravel(), np.zeros(spells.HISTORY_WIDTH), cases.ravel(), counts)
+    history, ring = np.zeros(spells.HISTORY_WIDTH), cases.ravel()
+    for scene in scenes:
+        spells.follow(scene, history, ring, counts)
     return cases[: counts[spells.ADDED]].copy()
 
 

@@ -11,7 +11,6 @@ from counterplay.soccer.geometry import Floats
 from counterplay.soccer.live.view import PitchView
 from counterplay.soccer.logs import frames as log
 from counterplay.soccer.match import Match
-from counterplay.soccer.parameters import PlayerType
 from counterplay.soccer.physics.forward import kick_range
 from counterplay.soccer.situation import SIDES, TEAM_SIZE, Side
 
@@ -42,11 +41,14 @@ PLAYERS = BALL + VY + 1
 GIVEN = PLAYERS + EVERYBODY * PER_PLAYER
 
 # What the cycles before tell: the holder's cycles at the ball, his spells in a row before this one, who gave
-# him the ball, what his last kick added to its velocity, and where he looked one and two cycles ago.
-HOLDER, SPELL, TOUCHES, PASSER, KICK_X, KICK_Y, LAST_FACE, FACE_BEFORE, OUTCOME = range(GIVEN, GIVEN + 9)
+# him the ball, what his last kick added to its velocity, and where he has looked, latest first.
+HOLDER, SPELL, TOUCHES, PASSER, KICK_X, KICK_Y, FACES = range(GIVEN, GIVEN + 7)
+PAST_FACES = 8
+OUTCOME = FACES + PAST_FACES
 
-# What the cycles after tell: the option that he took, who had the ball next and when, and its path.
-TAKER, END_CYCLE, FUTURE = range(OUTCOME + 1, OUTCOME + 4)
+# What the cycles after tell: the option that he took, who had the ball next and when, whether this cycle was
+# the last of his spell, and the ball's path.
+TAKER, END_CYCLE, IS_LAST, FUTURE = range(OUTCOME + 1, OUTCOME + 5)
 PER_FUTURE = Y + 1
 """`SIGHT`, `X` and `Y` of the ball, in each of the next cycles."""
 SCENE_WIDTH = FUTURE + HORIZON * PER_FUTURE
@@ -54,9 +56,36 @@ SCENE_WIDTH = FUTURE + HORIZON * PER_FUTURE
 _KICK_BIT, _FAILED_BIT = 0x2, 0x4
 
 
+def _limits() -> Floats:
+    sight, place, speed, angle, whom = (
+        (ABSENT, SEEN),
+        (-200, 200),
+        (-10, 10),
+        (-1e6, 1e6),
+        (NOBODY, EVERYBODY - 1),
+    )
+    cycles, flag = (0, 1e9), (0, 1)
+    ball = [sight, place, place, speed, speed]
+    given = [
+        cycles,
+        (STOPPED, SCORED),
+        (-1, 1),
+        whom,
+        *ball,
+        *[*ball, angle, angle, (0, 1e6), (-1, 1)] * EVERYBODY,
+    ]
+    before = [(0, TEAM_SIZE - 1), cycles, cycles, whom, (-25, 25), (-25, 25), *[(-2e6, 2e6)] * PAST_FACES]
+    after = [(NOBODY, SHOT), whom, cycles, flag, *[sight, place, place] * HORIZON]
+    return np.array(given + before + after, np.float64).T.copy()
+
+
+LOWEST, HIGHEST = _limits()
+"""By column. No match has a scene outside these, and learning from one could spoil the network."""
+
+
 def scene_of(view: PitchView, side: Side) -> Floats:
     """What a client knows in one cycle, around `side`."""
-    mode, ball = _mode(view.play_mode, side), view.ball
+    mode, ball = mode_of(view.play_mode, side), view.ball
     scene, at_ball = np.zeros(SCENE_WIDTH), ball.state if ball else (0.0, 0.0, 0.0, 0.0)
     towards_plus_x = at_ball[0] > 0 if mode == PENALTY else side == "l"
     numbers = [view.cycle, mode, 1 if towards_plus_x else -1, NOBODY]
@@ -79,11 +108,11 @@ def scene_of(view: PitchView, side: Side) -> Floats:
 
 def scenes_of(match: Match, side: Side) -> Floats:
     """Every frame of a log, around `side`."""
-    frames, states = match.frames, match._states
-    modes = {name: _mode(name, side) for name in set(frames.mode)}
+    frames, states = match.frames, match.states
+    modes = {name: mode_of(name, side) for name in set(frames.mode)}
     scenes = np.zeros((len(frames.cycle), SCENE_WIDTH))
     scenes[:, CYCLE], scenes[:, MODE] = frames.cycle, [modes[name] for name in frames.mode]
-    scenes[np.isin(frames.cycle - 1, list(match.resets)), MODE] = STOPPED
+    scenes[np.isin(frames.cycle, list(match.resets)), MODE] = STOPPED
     towards_plus_x = np.where(scenes[:, MODE] == PENALTY, frames.ball[:, 0] > 0, side == "l")
     scenes[:, ATTACK], scenes[:, OBSERVER] = np.where(towards_plus_x, 1, -1), NOBODY
     scenes[:, BALL + SIGHT], scenes[:, BALL + X : PLAYERS] = SEEN, frames.ball
@@ -92,7 +121,7 @@ def scenes_of(match: Match, side: Side) -> Floats:
     players = np.empty((len(scenes), EVERYBODY, PER_PLAYER))
     players[:, :, SIGHT] = np.where(present, SEEN, ABSENT)
     players[:, :, X : NECK + 1] = frames.players[:, :, log.X : log.NECK + 1]
-    players[:, :, REACH] = np.where(states & (log.TACKLING | log.FOULED), 0.0, _kick_ranges(frames))
+    players[:, :, REACH] = np.where(states & (log.TACKLING | log.FOULED), 0.0, match.kick_ranges)
     players[:, :, KICKED] = states & (_KICK_BIT | _FAILED_BIT) == _KICK_BIT
     scenes[:, PLAYERS:GIVEN] = np.roll(players, TEAM_SIZE * SIDES.index(side), axis=1).reshape(
         -1, GIVEN - PLAYERS
@@ -105,7 +134,7 @@ def set_play_of(scene: Floats) -> str | None:
     return SET_PLAYS[int(scene[MODE]) - FIRST_SET_PLAY] if FIRST_SET_PLAY <= scene[MODE] < SCORED else None
 
 
-def _mode(play_mode: str, side: Side) -> int:
+def mode_of(play_mode: str, side: Side) -> int:
     if play_mode == "play_on":
         return PLAY_ON
     if play_mode.startswith("penalty_taken"):
@@ -114,11 +143,3 @@ def _mode(play_mode: str, side: Side) -> int:
         return SCORED
     name = play_mode.removesuffix(f"_{side}")
     return FIRST_SET_PLAY + SET_PLAYS.index(name) if name in SET_PLAYS else STOPPED
-
-
-def _kick_ranges(frames: log.Frames) -> Floats:
-    types = frames.players[:, :, log.TYPE].copy()
-    ranges = np.full(types.shape, kick_range(PlayerType(), frames.server))
-    for number, player_type in frames.player_types.items():
-        ranges[types == number] = kick_range(player_type, frames.server)
-    return ranges

@@ -7,8 +7,8 @@ what it was meant to be: a shot, or a ball for the player who would have reached
 
 import math
 
-from counterplay.compiled import kernel
-from counterplay.soccer.geometry import GOAL_HALF_WIDTH, GOAL_X, Floats, compilable
+from counterplay.compiled import inner_kernel, kernel
+from counterplay.soccer.geometry import GOAL_HALF_WIDTH, GOAL_X, Floats
 from counterplay.soccer.passing.scene import (
     ABSENT,
     ATTACK,
@@ -17,21 +17,24 @@ from counterplay.soccer.passing.scene import (
     CYCLE,
     END_CYCLE,
     EVERYBODY,
-    FACE_BEFORE,
+    FACES,
     FUTURE,
     GIVEN,
+    HIGHEST,
     HOLDER,
     HORIZON,
+    IS_LAST,
     KICK_X,
     KICK_Y,
     KICKED,
-    LAST_FACE,
+    LOWEST,
     MODE,
     NECK,
     NOBODY,
     OBSERVER,
     OUTCOME,
     PASSER,
+    PAST_FACES,
     PENALTY,
     PER_FUTURE,
     PER_PLAYER,
@@ -60,12 +63,12 @@ SHOT_RANGE_M, SHOT_SPEED = 30.0, 1.8
 
 # The counts. Pass cases are numbered as they come, and lie in a ring of `SLOTS`. Those from `SETTLED` on have
 # no outcome yet, and those from `TRACED` on may get more of the ball's path. `INTENDED` is the option that
-# the ball is on its way to, or `NOBODY` while the spell lasts.
-SLOTS, ADDED, SETTLED, TRACED, LEARNED, INTENDED, COUNTS = range(7)
+# the ball is on its way to, or `NOBODY` while the spell lasts. `online.py` keeps `LEARNED` and `REPLAYED`.
+SLOTS, ADDED, SETTLED, TRACED, LEARNED, REPLAYED, INTENDED, COUNTS = range(8)
 
-# What is kept of the cycles before: the last scene, and then each team-mate's face in the scene before it.
-OLDER_FACES = GIVEN
-HISTORY_WIDTH = OLDER_FACES + TEAM_SIZE
+# What is kept of the cycles before: the last scene, and where each of the team has looked, latest first.
+LOOKS = GIVEN
+HISTORY_WIDTH = LOOKS + TEAM_SIZE * (PAST_FACES + 1)
 
 MOST_OPEN_CASES = 120
 """Of a longer spell, the first cycles get no outcome. So a ring needs only this much room for open cases."""
@@ -84,6 +87,9 @@ _VISION_SLACK_M = 0.4
 @kernel
 def follow(scene: Floats, history: Floats, cases: Floats, counts: Counts) -> bool:
     """Take in the next scene. If one of the team is seen at the ball, add it as an open case, and say so."""
+    for column in range(GIVEN):
+        if not LOWEST[column] <= scene[column] <= HIGHEST[column]:
+            return False
     cycle, mode, exact = scene[CYCLE], scene[MODE], scene[OBSERVER] == NOBODY
     gap = cycle - history[CYCLE]
     ball_x, ball_y = scene[BALL + X], scene[BALL + Y]
@@ -93,6 +99,7 @@ def follow(scene: Floats, history: Floats, cases: Floats, counts: Counts) -> boo
     stopped = mode != PLAY_ON and mode != PENALTY and (mode != history[MODE] or mode == STOPPED)
     moved = math.hypot(ball_x - history[BALL + X], ball_y - history[BALL + Y]) > _LEAP_M * max(gap, 1.0)
     lost_track = gap < 0 or gap > _LONGEST_GAP or scene[BALL + SIGHT] == ABSENT or (exact and moved)
+    lost_track = lost_track or scene[ATTACK] != history[ATTACK]
     slack = 0.0 if exact else _VISION_SLACK_M
     mate = _nearest(scene, ball_x, ball_y, 0, slack)
 
@@ -114,7 +121,7 @@ def follow(scene: Floats, history: Floats, cases: Floats, counts: Counts) -> boo
         if counts[INTENDED] == NOBODY:
             flag = scene[PLAYERS + holder * PER_PLAYER + KICKED]
             sent = not stopped and (flag > 0 or not exact or (flag < 0 and deflected))
-            counts[INTENDED] = _meant_for(scene) if sent else holder
+            counts[INTENDED], last[IS_LAST] = _meant_for(scene) if sent else holder, 1.0
         # A quick ball may pass through an opponent's range, and is his only once he has touched it.
         rival = _nearest(scene, ball_x, ball_y, TEAM_SIZE, slack)
         if exact and math.hypot(scene[BALL + VX], scene[BALL + VY]) > _TRAPPED_SPEED:
@@ -130,6 +137,13 @@ def follow(scene: Floats, history: Floats, cases: Floats, counts: Counts) -> boo
         elif mate != NOBODY:
             _settle(cases, counts, mate, mate, cycle)
 
+    for player in range(TEAM_SIZE):
+        at, looks = PLAYERS + player * PER_PLAYER, history[LOOKS + player * (PAST_FACES + 1) :]
+        face = scene[at + BODY] + scene[at + NECK]
+        is_new = history[at + SIGHT] == ABSENT or not 0 <= gap <= _LONGEST_GAP
+        for back in range(PAST_FACES, -1, -1):
+            looks[back] = face if is_new or back < gap else looks[back - int(gap)]
+
     holds = mode != STOPPED and mode != SCORED and scene[BALL + SIGHT] == SEEN and mate != NOBODY
     own = scene[PLAYERS + max(mate, 0) * PER_PLAYER :]
     holds = holds and own[SIGHT] == SEEN and mate != scene[OBSERVER]
@@ -144,10 +158,8 @@ def follow(scene: Floats, history: Floats, cases: Floats, counts: Counts) -> boo
             scene[PASSER] = holder
         kicked = goes_on and deflected and own[KICKED] != 0
         scene[KICK_X], scene[KICK_Y] = kick_x * kicked, kick_y * kicked
-        before = history[PLAYERS + mate * PER_PLAYER :]
-        recent = 0 < gap <= _LONGEST_GAP and before[SIGHT] != ABSENT
-        scene[LAST_FACE] = before[BODY] + before[NECK] if recent else own[BODY] + own[NECK]
-        scene[FACE_BEFORE] = history[OLDER_FACES + mate] if recent else scene[LAST_FACE]
+        for back in range(PAST_FACES):
+            scene[FACES + back] = history[LOOKS + mate * (PAST_FACES + 1) + back + 1]
         scene[OUTCOME], scene[TAKER] = NOBODY, NOBODY
         added = cases[counts[ADDED] % counts[SLOTS] * SCENE_WIDTH :]
         for column in range(SCENE_WIDTH):
@@ -156,24 +168,12 @@ def follow(scene: Floats, history: Floats, cases: Floats, counts: Counts) -> boo
         counts[SETTLED] = max(counts[SETTLED], counts[ADDED] - MOST_OPEN_CASES)
         counts[INTENDED] = NOBODY
 
-    for player in range(TEAM_SIZE):
-        at = PLAYERS + player * PER_PLAYER
-        known = history[at + SIGHT] != ABSENT and gap > 0
-        history[OLDER_FACES + player] = (
-            history[at + BODY] + history[at + NECK] if known else scene[at + BODY] + scene[at + NECK]
-        )
     for column in range(GIVEN):
         history[column] = scene[column]
     return holds
 
 
-@kernel
-def follow_all(scenes: Floats, history: Floats, cases: Floats, counts: Counts) -> None:
-    for at in range(0, len(scenes), SCENE_WIDTH):
-        follow(scenes[at : at + SCENE_WIDTH], history, cases, counts)
-
-
-@compilable
+@inner_kernel
 def _nearest(scene: Floats, x: float, y: float, first: int, slack: float) -> int:
     """Of the team that starts at player `first`: who is nearest to a spot, and has it in range, or nearly."""
     nearest, least = NOBODY, math.inf
@@ -186,13 +186,19 @@ def _nearest(scene: Floats, x: float, y: float, first: int, slack: float) -> int
     return nearest
 
 
-@compilable
+@inner_kernel
+def is_shot_at(goal_x: float, x: float, y: float, vx: float, vy: float) -> bool:
+    """Whether a ball is fast, within 30 m of a goal, and heads between its posts or just past one."""
+    ahead = goal_x - x
+    on_target = ahead * vx > 0 and abs(y + ahead * vy / vx) <= GOAL_HALF_WIDTH + 1
+    return on_target and math.hypot(ahead, y) <= SHOT_RANGE_M and math.hypot(vx, vy) >= SHOT_SPEED
+
+
+@inner_kernel
 def _meant_for(scene: Floats) -> int:
     """The option that a ball which has just been kicked is on its way to."""
     x, y, vx, vy = scene[BALL + X], scene[BALL + Y], scene[BALL + VX], scene[BALL + VY]
-    ahead = scene[ATTACK] * GOAL_X - x
-    on_target = ahead * vx > 0 and abs(y + ahead * vy / vx) <= GOAL_HALF_WIDTH + 1
-    if on_target and math.hypot(ahead, y) <= SHOT_RANGE_M and math.hypot(vx, vy) >= SHOT_SPEED:
+    if is_shot_at(scene[ATTACK] * GOAL_X, x, y, vx, vy):
         return SHOT
     # Everybody runs a metre a cycle, so his range grows by that.
     for cycle in range(_LONGEST_FLIGHT):
@@ -206,7 +212,7 @@ def _meant_for(scene: Floats) -> int:
     return 0
 
 
-@compilable
+@inner_kernel
 def _settle(cases: Floats, counts: Counts, outcome: int, taker: int, cycle: float) -> None:
     for number in range(counts[SETTLED], counts[ADDED]):
         at = number % counts[SLOTS] * SCENE_WIDTH

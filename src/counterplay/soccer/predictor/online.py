@@ -1,12 +1,15 @@
 """The online predictors: told what a player did, and asked what he will do."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
 from counterplay.files import StrPath
 from counterplay.soccer.geometry import Floats
+from counterplay.soccer.match import Match
+from counterplay.soccer.passing.online import PassPredictor
 from counterplay.soccer.predictor import recall
 from counterplay.soccer.predictor.casebase import DEFAULT_CAPACITY, CaseBase, read_case_base
 from counterplay.soccer.predictor.features import describe
@@ -15,7 +18,7 @@ from counterplay.soccer.predictor.network import KEY, Network, bundled_network
 from counterplay.soccer.predictor.prediction import Prediction
 from counterplay.soccer.predictor.recall import CaseIndex, blank_index
 from counterplay.soccer.rows import to_row
-from counterplay.soccer.situation import KINDS, Action, Mover, Player, Situation
+from counterplay.soccer.situation import KINDS, Action, Mover, Player, Side, Situation
 
 _ANY_SITUATION = Situation(Mover(0.5, 0.0), Player(0.0, 0.0))
 _FIRST_SLOTS = 72
@@ -59,6 +62,12 @@ class CaseBasedPredictor(ABC):
         """Add the case that the player did `action` in `situation`."""
         self._learn_row(to_row(situation, action))
 
+    def learn_match(self, match: Match, side: Side) -> None:
+        """Add all that one side did in a log, its passes too, without predicting."""
+        for situation, action in match.cases(side):
+            self.learn_one(situation, action)
+        self.cases.passes.add_match(match, side)
+
     def save(self, path: StrPath) -> None:
         """Write the cases to `path`, in place of those there. `cases.add_to(path)` keeps those as well.
 
@@ -69,11 +78,12 @@ class CaseBasedPredictor(ABC):
     @classmethod
     def load(cls, path: StrPath, *, capacity: int | None = None) -> Self:
         """A predictor with the cases in `path`, whichever method saved them. `capacity` is its bound."""
-        rows, saved_capacity = read_case_base(path)
+        rows, saved_capacity, passes = read_case_base(path)
         predictor = cls(capacity=saved_capacity if capacity is None else capacity)
         for row in rows:
             predictor._learn_row(row)
-        predictor.cases.note_stored(rows)
+        predictor.cases.passes.extend(passes)
+        predictor.cases.note_stored([*rows, *passes])
         return predictor
 
     def _learn_row(self, row: Floats) -> None:
@@ -99,6 +109,11 @@ class ActionPredictor(CaseBasedPredictor):
     def __init__(self, *, capacity: int | None = DEFAULT_CAPACITY, network: Network | None = None) -> None:
         self.network = bundled_network(self._ROLE) if network is None else network
         super().__init__(capacity=capacity)
+
+    @cached_property
+    def passes(self) -> PassPredictor:
+        """The part that looks further ahead. It needs every cycle: `predict_match` and `Watcher` feed it."""
+        return PassPredictor(self.cases.passes)
 
     def predict_one(self, situation: Situation) -> Prediction:
         row = to_row(situation)

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from counterplay.soccer.geometry import Floats
-from counterplay.soccer.physics.forward import command_of, run_alone
+from counterplay.soccer.passing.forecast import PassForecast
+from counterplay.soccer.physics.forward import action_of, command_of, run_alone
+from counterplay.soccer.physics.inverse import kick_for
 from counterplay.soccer.rows import from_row
 from counterplay.soccer.situation import KINDS, Action, Kind, Situation
 
@@ -44,6 +46,8 @@ class Prediction:
     """The player's position in the next cycle."""
     cases: tuple[tuple[Floats, float], ...] = field(default=(), repr=False, compare=False)
     """The rows and weights that `precedents` is made from on request."""
+    passing: PassForecast | None = field(default=None, compare=False)
+    """The receiver and the path. `predict_one` gives None, since they rest on the cycles before as well."""
 
     def precedents(self, most: int | None = None) -> list[Precedent]:
         """The past cases that speak for this prediction, weightiest first."""
@@ -52,12 +56,28 @@ class Prediction:
 
     def to_dict(self) -> dict[str, object]:
         """As `soccer predict`, `watch` and `stream` print it."""
-        return self.action.to_dict() | {
+        one_cycle = self.action.to_dict() | {
             "probabilities": {kind: round(chance, 4) for kind, chance in self.probabilities.items()},
             "ball": [round(metres, 4) for metres in self.ball],
             "ball_radius": None if self.ball_radius_m is None else round(self.ball_radius_m, 4),
             "player": [round(metres, 4) for metres in self.player],
         }
+        return one_cycle | (self.passing.to_dict() if self.passing else {})
+
+    @classmethod
+    def of_passing(cls, situation: Situation, passing: PassForecast) -> "Prediction":
+        """Where no action can be learned, in a set play or from afar: a kick or none, by the paths."""
+        (chance, move), player = passing.kick, situation.player
+        kick = action_of(kick_for(move, player, situation.ball, situation.player_type, situation.server))
+        return cls(
+            kick if chance > 0.5 else Action("turn"),
+            {"dash": 0.0, "kick": chance, "turn": 1 - chance},
+            {"kick": kick, "turn": Action("turn")},
+            passing.path[0],
+            passing.path_radii_m[0],
+            (player.x + player.vx, player.y + player.vy),
+            passing=passing,
+        )
 
     @classmethod
     def of_action(

@@ -14,7 +14,6 @@ from counterplay.soccer.archive import OtherTeamsError, find_logs, team_matches
 from counterplay.soccer.live.view import other_side
 from counterplay.soccer.match import Match
 from counterplay.soccer.predictor.casebase import CaseBase
-from counterplay.soccer.rows import to_row
 from counterplay.soccer.scouting.formation import Formation, formations_in
 from counterplay.soccer.scouting.habits import FIGURES, Habits, grouped
 from counterplay.soccer.scouting.moments import MatchMoments, Moment, Place
@@ -262,8 +261,7 @@ def scout(
     for match, side in team_matches(files, [team] if isinstance(team, str) else team, skip):
         matches.append(ScoutedMatch.of(match, side, len(matches)))
         if cases is not None:
-            for case in match.cases(side):
-                cases.add(to_row(*case))
+            cases.add_match(match, side)
         del match  # Or it would stay in memory while the next one is read.
     if not matches:
         raise InputError("no log of the team could be used")
