@@ -1,7 +1,7 @@
 """Income, supply and queues: which orders to train can have been carried out, and when."""
 
 from counterplay.broodwar.playback import roles
-from counterplay.broodwar.playback.movement import send
+from counterplay.broodwar.playback.movement import rally
 from counterplay.broodwar.playback.records import (
     DRAWING_GAS,
     IDLE,
@@ -27,13 +27,13 @@ FIRST_TRIP_FRAMES = 130
 QUEUE_LENGTH, FULL_SUPPLY, DEPOT_SUPPLY = 5, 400, 16
 CREDIT, CREDIT_A_FRAME, GAS_CREDIT = 4.0, 0.001, 60.0
 """Income is an estimate, so an order may overdraw it: a little at first, and more as the game goes on."""
-DOUBT = 25.0
+DOUBT = 15.0
 """In minerals, how much other signs count for or against an order."""
 BLOCKS_UNTIL_FRAME = 7000
 """Later, too many deaths have gone unnoticed to say that a player is short of supply."""
 PROMPT_FRAMES = 25
 """Most new workers are selected within this time, to be sent to mine."""
-LAST_TRY_FRAMES = 600
+LAST_TRY_FRAMES, LAST_TRY_CREDIT = 200, 100.0
 
 
 def take_stock(me: Player, tick: int) -> None:
@@ -67,20 +67,21 @@ def take_stock(me: Player, tick: int) -> None:
             maker = me.units[unit.maker]
             if maker.busy_until <= me.now:
                 if _has_supply(me, me.kinds[unit.kind]):
-                    _start(me, unit, maker)
+                    _start(me, row, maker)
                 else:
                     maker.busy_until = me.now + tick // 2
 
 
-def _start(me: Player, unit: Unit, maker: Unit) -> None:
+def _start(me: Player, row: int, maker: Unit) -> None:
+    unit = me.units[row]
     kind = me.kinds[unit.kind]
     unit.begun = max(unit.ordered, maker.busy_until)
-    me.legs[unit.leg].arrival = unit.done = unit.begun + kind.frames
+    unit.done = unit.begun + kind.frames
     maker.busy_until, maker.waiting = unit.done + 2, maker.waiting - 1
     me.supply += kind.supply
     unit.job, unit.job_from = MINING if kind.role == roles.WORKER else IDLE, unit.done + FIRST_TRIP_FRAMES
-    if maker.rally_x and kind.speed:
-        send(me, unit, maker.rally_x, maker.rally_y, True)
+    maker.training = row
+    rally(me, row, maker)
 
 
 def _has_supply(me: Player, kind: Kind) -> bool:
@@ -137,7 +138,7 @@ def train(me: Player, order: Order, row: int) -> None:
                 me.minerals -= max(me.minerals - kind.minerals, 0.0) / 2
     elif not queued and order.repeated > me.now + LAST_TRY_FRAMES:
         # He sees whether an idle building begins, and would try again if it had not.
-        is_sure, doubt = is_sure or not order.previous, -DOUBT
+        is_sure, doubt = is_sure or not order.previous, -LAST_TRY_CREDIT
     if is_sure or can_afford(me, kind, queued == 0, doubt):
         pay(me, kind)
         stands = me.legs[maker.leg]

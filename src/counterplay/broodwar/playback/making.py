@@ -3,7 +3,7 @@
 from counterplay.broodwar.playback import roles, verbs
 from counterplay.broodwar.playback.economy import FIRST_TRIP_FRAMES, can_afford, pay
 from counterplay.broodwar.playback.hindsight import SECOND_TRY_FRAMES
-from counterplay.broodwar.playback.movement import MAIN_PIXELS, distance, position, send
+from counterplay.broodwar.playback.movement import MAIN_PIXELS, distance, position, rally, send
 from counterplay.broodwar.playback.records import (
     DRAWING_GAS,
     IDLE,
@@ -98,6 +98,8 @@ def morph(me: Player, order: Order, tag: Tag, last: Order) -> None:
         unit.done += HATCHING_FRAMES
         unit.job, unit.job_from = MINING if kind.role == roles.WORKER else IDLE, unit.done + FIRST_TRIP_FRAMES
         me.supply += kind.supply
+        if not kind.maker and me.made[me.units[1].kind] == 1:  # Later, nothing says whose larva it was.
+            rally(me, row, me.units[1])
         if not twin:
             _become(me, tag, tag.unit, row)
 

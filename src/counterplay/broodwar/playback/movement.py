@@ -7,10 +7,11 @@ from counterplay.broodwar.playback.records import MOST_LEGS, NEVER, Leg, Main, P
 TICK = 24
 """Frames from one look at where everything is to the next."""
 DETOUR = 1.2
-"""How much longer a way over the ground is than the straight line."""
-STEERED_PIXELS, STEERED_SHARE = 400, 0.7
+"""How much longer than a straight line the way is, when a click on the minimap leaves it to the unit."""
+STEERED_PIXELS, STEERED_SHARE = 400, 0.75
 """A player who clicks near his last click is steering a unit that he has on screen, so it lags less."""
 MAIN_PIXELS, CORRIDOR_PIXELS = 800, 300
+"""A main reaches this far from its start. The way from its door is at most this much longer than straight."""
 ENEMY_GROUND_PIXELS, LINGER_FRAMES = 1300, 600
 """Nothing that walks is left alone for longer than this, so near to the enemy's start."""
 _SAME_SPOT_PIXELS, _SPAM_FRAMES = 24, 8
@@ -35,9 +36,7 @@ def send(me: Player, unit: Unit, x: int, y: int, queued: bool) -> None:
     change = distance(last.to_x - x, last.to_y - y)
     if change < _SAME_SPOT_PIXELS or me.leg_count >= MOST_LEGS - 3:
         return
-    is_steered = (
-        change < STEERED_PIXELS and me.now > last.frame + _SPAM_FRAMES and (x | y) % _MINIMAP_PIXELS > 0
-    )
+    is_steered = change < STEERED_PIXELS and me.now > last.frame + _SPAM_FRAMES
     while not queued and last.frame > me.now and last.previous:
         unit.leg = last.previous
         last = me.legs[unit.leg]
@@ -48,10 +47,11 @@ def send(me: Player, unit: Unit, x: int, y: int, queued: bool) -> None:
         unit.abroad_from = min(unit.abroad_from, max(frame, unit.done))
     pace = 1 / (kind.upgraded_speed if 0 < me.ready[kind.speed_upgrade] <= me.now else kind.speed)
     if kind.walks:
-        pace *= DETOUR * STEERED_SHARE if is_steered else DETOUR
+        pace *= DETOUR if (x | y) % _MINIMAP_PIXELS == 0 else STEERED_SHARE if is_steered else 1.0
     # Out by the door of one main, in by that of the other, and then to the spot.
     is_homeward = distance(from_x - me.x, from_y - me.y) > from_home
-    for stop in range(0 if kind.walks else 2, 3):
+    is_routed = kind.walks and distance(x - from_x, y - from_y) > MAIN_PIXELS
+    for stop in range(0 if is_routed else 2, 3):
         main = me.mains[(stop + is_homeward) % 2]
         if stop == 2 or _side(main, from_x, from_y) * _side(main, x, y) < 0:
             me.leg_count += 1
@@ -61,6 +61,15 @@ def send(me: Player, unit: Unit, x: int, y: int, queued: bool) -> None:
             from_x = leg.to_x = x if stop == 2 else main.door_x
             from_y = leg.to_y = y if stop == 2 else main.door_y
             frame = leg.arrival = frame + int(pace * distance(leg.to_x - leg.x, leg.to_y - leg.y))
+
+
+def rally(me: Player, row: int, maker: Unit) -> None:
+    """Have a unit that is not finished go to its maker's rally point once it is, and nowhere else."""
+    unit = me.units[row]
+    if maker.rally_x and unit.done > me.now and me.kinds[unit.kind].speed:
+        unit.leg, unit.abroad_from = row, NEVER
+        me.legs[row].arrival, me.legs[row].next = unit.done, 0
+        send(me, unit, maker.rally_x, maker.rally_y, True)
 
 
 def _side(main: Main, x: int, y: int) -> int:

@@ -2,12 +2,15 @@
 
 from counterplay.broodwar.playback import roles, verbs
 from counterplay.broodwar.playback.making import HATCHING_FRAMES
-from counterplay.broodwar.playback.movement import distance, position, send
+from counterplay.broodwar.playback.movement import distance, position, rally, send
 from counterplay.broodwar.playback.records import DRAWING_GAS, IDLE, MINING, Order, Player, Tag, Unit
 
-DEADLY_PIXELS, SURVIVAL_FRAMES = 900, 240
+DEADLY_PIXELS, SURVIVAL_FRAMES = 900, 120
 """A unit whose last order ever sends it this near to the enemy's start dies this long after it gets there."""
-NEXT_TRIP_FRAMES = 50
+
+
+TRIP_LEAD_FRAMES = 50
+"""A worker who is given another job often carries cargo, and so loses less than his walk."""
 
 
 def move(me: Player, order: Order, tag: Tag, target: Tag, is_last: bool) -> None:
@@ -18,6 +21,7 @@ def move(me: Player, order: Order, tag: Tag, target: Tag, is_last: bool) -> None
         unit.lifted = order.verb == verbs.LIFT and kind.speed > 0
         if order.verb == verbs.MOVE:
             unit.rally_x, unit.rally_y = order.x, order.y
+            rally(me, unit.training, unit)
         return
     if unit.gone <= me.now or unit.done > me.now + HATCHING_FRAMES or not kind.speed:
         return
@@ -30,7 +34,7 @@ def move(me: Player, order: Order, tag: Tag, target: Tag, is_last: bool) -> None
         if job != unit.job:
             unit.job, unit.job_from = (
                 job,
-                max(unit.job_from if order.queued else 0, arrival) + NEXT_TRIP_FRAMES,
+                max(unit.job_from if order.queued else 0, arrival - TRIP_LEAD_FRAMES),
             )
     if target.owner == me.seat and target.unit:
         other = me.units[target.unit]

@@ -145,6 +145,7 @@ class Unit:
     carrier: int
     """The transport that it is in."""
     # Of a building that trains:
+    training: int
     waiting: int
     busy_until: int
     rally_x: int

@@ -6,7 +6,7 @@ from counterplay.broodwar.playback import roles
 from counterplay.broodwar.playback.movement import distance
 from counterplay.broodwar.playback.records import MOST_UNITS, MOST_WORKERS, NEVER, ZERG, Player, Tag
 
-REPLACEMENT_FRAMES = 400
+REPLACEMENT_FRAMES = 600
 """From a unit's death until the next one in its slot is first selected, as a rule."""
 _SPLIT_FRAMES = 200  # By then the starting workers have been sent to mine.
 _BORN_LAG = 75  # A tag's `born` is about this much too late.
