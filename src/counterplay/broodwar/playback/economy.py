@@ -33,6 +33,7 @@ BLOCKS_UNTIL_FRAME = 7000
 """Later, too many deaths have gone unnoticed to say that a player is short of supply."""
 PROMPT_FRAMES = 25
 """Most new workers are selected within this time, to be sent to mine."""
+RECONSIDER_FRAMES = 900
 LAST_TRY_FRAMES, LAST_TRY_CREDIT = 200, 100.0
 
 
@@ -70,12 +71,16 @@ def take_stock(me: Player, tick: int) -> None:
                     _start(me, row, maker)
                 else:
                     maker.busy_until = me.now + tick // 2
+    _reconsider(me)
 
 
 def _start(me: Player, row: int, maker: Unit) -> None:
     unit = me.units[row]
     kind = me.kinds[unit.kind]
     unit.begun = max(unit.ordered, maker.busy_until)
+    latest = me.workers_named[min(unit.copy, MOST_WORKERS) - 1] - kind.frames - PROMPT_FRAMES // 3
+    if kind.role == roles.WORKER and unit.begun - 3 * PROMPT_FRAMES < latest < unit.begun:
+        unit.begun = max(unit.ordered, latest)  # His supply came a little sooner than we thought.
     unit.done = unit.begun + kind.frames
     maker.busy_until, maker.waiting = unit.done + 2, maker.waiting - 1
     me.supply += kind.supply
@@ -122,11 +127,7 @@ def train(me: Player, order: Order, row: int) -> None:
         done = max(me.now, maker.busy_until) + (maker.waiting + 1) * kind.frames
         done_otherwise = order.repeated + kind.frames + 4
         # His next worker was there by the time that it was named, and the next order is too late for that.
-        is_sure |= (
-            done - PROMPT_FRAMES
-            <= me.workers_named[min(me.made[order.kind], MOST_WORKERS - 1)]
-            < done_otherwise
-        )
+        is_sure |= done - PROMPT_FRAMES <= _next_named(me) < done_otherwise
         lag = naming_lag(me, done)
         if lag <= PROMPT_FRAMES or me.now < FIRST_TRIP_FRAMES:
             doubt = -DOUBT
@@ -140,11 +141,36 @@ def train(me: Player, order: Order, row: int) -> None:
         # He sees whether an idle building begins, and would try again if it had not.
         is_sure, doubt = is_sure or not order.previous, -LAST_TRY_CREDIT
     if is_sure or can_afford(me, kind, queued == 0, doubt):
-        pay(me, kind)
-        stands = me.legs[maker.leg]
-        unit = me.units[add_unit(me, order.kind, stands.to_x, stands.to_y)]
-        unit.maker, unit.begun, unit.done = row, NEVER, NEVER
-        maker.waiting += 1
+        _enqueue(me, order.kind, row)
+    elif kind.role == roles.WORKER:
+        me.refused_at, me.refused_by = me.now, row
+
+
+def _enqueue(me: Player, kind: int, maker: int) -> int:
+    pay(me, me.kinds[kind])
+    stands = me.legs[me.units[maker].leg]
+    row = add_unit(me, kind, stands.to_x, stands.to_y)
+    unit = me.units[row]
+    unit.maker, unit.begun, unit.done = maker, NEVER, NEVER
+    me.units[maker].waiting += 1
+    return row
+
+
+def _reconsider(me: Player) -> None:
+    """Carry out a refused order for a worker after all, if one must have begun by now to be named when it is."""
+    hall, named = me.units[me.refused_by], _next_named(me)
+    begun = max(named - me.kinds[me.worker].frames - PROMPT_FRAMES // 2, me.refused_at)
+    is_idle = not hall.waiting and hall.busy_until <= min(me.now, begun + PROMPT_FRAMES)
+    if me.refused_by and is_idle and named > 0 and begun <= me.now < me.refused_at + RECONSIDER_FRAMES:
+        row, me.refused_by = _enqueue(me, me.worker, me.refused_by), 0
+        me.units[row].ordered = me.refused_at
+        hall.busy_until = max(hall.busy_until, begun)
+        _start(me, row, hall)
+
+
+def _next_named(me: Player) -> int:
+    """When the orders first name the worker that he has yet to make, or 0."""
+    return me.workers_named[min(me.made[me.worker], MOST_WORKERS - 1)]
 
 
 def naming_lag(me: Player, done: int) -> int:

@@ -135,6 +135,8 @@ def _judge_sites(
     if project.verb == verbs.BUILD and not project.cancelled:
         project.void |= kind.race == ZERG or (kind.race == TERRAN and is_too_soon)
         project.interrupted = min(project.interrupted, order.frame)
+        if order.frame < project.frame + SECOND_THOUGHT_FRAMES // 2:
+            project.next_cost, project.next_frame = kind.minerals, order.frame
 
 
 def _judge_cancel(

@@ -25,6 +25,7 @@ USUAL_WALK_FRAMES, LONGER_WALK_SHARE = 50, 0.4
 LONGEST_WALK_AT_HOME, LONGEST_WALK = 100, 400
 FAR_FROM_THERE_FRAMES = 80
 """A worker who is called away with this much still to walk has built nothing."""
+BOTH_CREDIT_A_FRAME = 0.02
 FINISHING_FRAMES, WARPING_FRAMES, HATCHING_FRAMES = 10, 70, 28
 """What each takes beyond its build time."""
 LEVEL_FRAMES = 480
@@ -49,6 +50,9 @@ def build(me: Player, order: Order, tag: Tag) -> None:
         is_given_up = (
             order.interrupted + FAR_FROM_THERE_FRAMES < begun and order.repeated < me.now + SECOND_TRY_FRAMES
         )
+        # If he is far from affording both this and the next, he has changed his mind.
+        later = me.minerals + me.mineral_rate * (order.next_frame - me.now) + BOTH_CREDIT_A_FRAME * me.now
+        is_given_up |= order.next_cost > 0 and later < kind.minerals + order.next_cost and not order.cancelled
         if is_given_up and not order.proven:
             return
         longest = LONGEST_WALK_AT_HOME if distance(x - me.x, y - me.y) < MAIN_PIXELS else LONGEST_WALK

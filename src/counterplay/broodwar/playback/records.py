@@ -80,6 +80,9 @@ class Order:
     """When the same thing was next ordered."""
     interrupted: int
     """When its worker was next told something else."""
+    next_cost: int
+    next_frame: int
+    """The minerals and the frame of its worker's next building, if that follows at once."""
     cancelled: bool
     subject: int
     """Of a cancel, the order that it takes back."""
@@ -250,6 +253,9 @@ class Player:
     """When the orders first name each of his workers, or 0."""
     limit_from: int
     """When the last building or Overlord that counts towards that limit is finished."""
+    refused_at: int
+    refused_by: int
+    """The last order for a worker that he seemed unable to pay for: its frame and its hall."""
     first_queued: int
     """No earlier row of his units waits in a queue."""
     unit_count: int

@@ -6,7 +6,6 @@ from counterplay.broodwar.playback import roles, verbs
 from counterplay.broodwar.playback.movement import TICK, position, walk
 from counterplay.broodwar.playback.records import NEVER, Order, Player, Tag
 
-
 CELL = 448
 """Nothing is seen from further away, so a unit sees only into its own cell of the map and those around it."""
 
