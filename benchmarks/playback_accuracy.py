@@ -14,7 +14,7 @@ import json
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -133,26 +133,34 @@ def named_supply(name: str, races: str, sides: Sequence[Side]) -> Iterator[Score
         yield "Zerg openings whose file names a supply: that supply", int(named[1]) in found
 
 
-def report(scores: Iterator[Score]) -> None:
+def collect(scores: Iterable[Score]) -> dict[str, list[float]]:
     cases = defaultdict(list)
     for name, value in scores:
         cases[name].append(value)
-    for name, values in sorted(cases.items()):
+    return cases
+
+
+def report(scores: Iterable[Score]) -> None:
+    for name, values in sorted(collect(scores).items()):
         figure = f"{mean(values):.2f}" if name.endswith("error") else f"{mean(values):.1%}"
         print(f"{name:58} {figure:>7}  of {len(values)}")
 
 
-def score(folder: Path, part: str) -> Iterator[Score]:
-    def is_in_part(file: str) -> bool:
-        return (int(Path(file).stem, 16) % 5 < 3) == (part == "tuning")
+def is_in(part: str, file: str) -> bool:
+    return (int(Path(file).stem, 16) % 5 < 3) == (part == "tuning")
 
+
+def score_paired(folder: Path, part: str) -> Iterator[Score]:
     for line in gzip.decompress((folder / "engine/paired.jsonl.gz").read_bytes()).splitlines():
         record = json.loads(line)
-        if is_in_part(record["file"]):
+        if is_in(part, record["file"]):
             players = read_game(folder / "engine" / record["file"]).players
             yield from paired(record, [player.playback for player in players])
+
+
+def score_replays(folder: Path, part: str) -> Iterator[Score]:
     for row in csv.DictReader((folder / "manifest.csv").read_text("utf-8").splitlines()):
-        if is_in_part(row["file"]) and (row["is_1v1"] == "1" or "/bo_" in row["path_in_repo"]):
+        if is_in(part, row["file"]) and (row["is_1v1"] == "1" or "/bo_" in row["path_in_repo"]):
             players = read_game(folder / row["file"]).players
             races, sides = (
                 "".join(player.race[0] for player in players),
@@ -168,4 +176,4 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--part", choices=["tuning", "held-out"], default="held-out")
     options = parser.parse_args()
-    report(score(options.folder, options.part))
+    report([*score_paired(options.folder, options.part), *score_replays(options.folder, options.part)])

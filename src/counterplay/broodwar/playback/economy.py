@@ -143,6 +143,7 @@ def train(me: Player, order: Order, row: int) -> None:
     if is_sure or can_afford(me, kind, queued == 0, doubt):
         _enqueue(me, order.kind, row)
     elif kind.role == roles.WORKER:
+        me.refusals = me.refusals + 1 if me.now < me.refused_at + RECONSIDER_FRAMES else 1
         me.refused_at, me.refused_by = me.now, row
 
 
@@ -157,12 +158,12 @@ def _enqueue(me: Player, kind: int, maker: int) -> int:
 
 
 def _reconsider(me: Player) -> None:
-    """Carry out a refused order for a worker after all, if one must have begun by now to be named when it is."""
+    """Carry out a refused order for a worker after all, if the next to be named must have begun by now."""
     hall, named = me.units[me.refused_by], _next_named(me)
     begun = max(named - me.kinds[me.worker].frames - PROMPT_FRAMES // 2, me.refused_at)
     is_idle = not hall.waiting and hall.busy_until <= min(me.now, begun + PROMPT_FRAMES)
-    if me.refused_by and is_idle and named > 0 and begun <= me.now < me.refused_at + RECONSIDER_FRAMES:
-        row, me.refused_by = _enqueue(me, me.worker, me.refused_by), 0
+    if me.refusals and is_idle and named > 0 and begun <= me.now < me.refused_at + RECONSIDER_FRAMES:
+        row, me.refusals = _enqueue(me, me.worker, me.refused_by), me.refusals - 1
         me.units[row].ordered = me.refused_at
         hall.busy_until = max(hall.busy_until, begun)
         _start(me, row, hall)

@@ -35,7 +35,7 @@ def missing(match: Match, index: int) -> tuple[str, ...]:
         "Sight and attacks are worked out only for whole duels.": len(match.entrants) != 2
         or not match.from_start,
         "The game has more orders or units than the playback holds, so the last are missing.": (
-            is_full or len(match.script.orders) == MOST_ORDERS
+            is_full or len(match.script.orders) == MOST_ORDERS - 1
         ),
     }
     return tuple(note for note, applies in notes.items() if applies)

@@ -78,7 +78,8 @@ def build(me: Player, order: Order, tag: Tag) -> None:
 def _become(me: Player, tag: Tag, former: int, row: int) -> None:
     """Turn one unit into another, which takes over its tag. An Extractor has its geyser's."""
     unit = me.units[row]
-    unit.former = former
+    unit.former = former if former < row else 0
+
     me.units[former].gone, me.units[former].died = unit.begun, False
     if me.kinds[unit.kind].role != roles.GAS:
         bind(me, tag, row)

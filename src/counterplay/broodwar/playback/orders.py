@@ -1,6 +1,6 @@
 """From the command stream to orders that know their actors, by following selections and hotkeys."""
 
-from collections.abc import Sequence
+from collections.abc import MutableSequence, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from counterplay.broodwar.playback import verbs
 from counterplay.broodwar.playback.kinds import TECH_IDS, UPGRADE_IDS, kinds
-from counterplay.broodwar.playback.records import MOST_SELECTED, Kind, Order, Tag, table
+from counterplay.broodwar.playback.records import MOST_SELECTED, Kind, Order, Tag, layout, table
 from counterplay.broodwar.replay.commands import PAYLOAD_BYTES, UNIT_BYTES
 from counterplay.broodwar.replay.terrain import TILE_PIXELS
 from counterplay.compiled import compiled
 
-MOST_ORDERS, MOST_TAGS = 100_000, 8192
-"""Eight fast players give about 40,000 orders to 3,000 units in a quarter of an hour."""
+MOST_ORDERS, MOST_TAGS = 150_000, 4096
+"""In a quarter of an hour, eight fast players give about 30,000 orders to 2,500 units."""
 PLAYER_IDS = 16
 
 _SELECT, _ADD, _REMOVE, _HOTKEY = range(20, 24)
@@ -33,7 +33,8 @@ _TARGETED = (0x15, 0x61)
 _ASSIGN, _RECALL = 0, 1
 _LAND_ORDER, _NYDUS_EXIT_ORDER, _UNLOAD_ORDER, _SCAN_ORDER = 71, 46, 112, 139
 _SELECTED = 10  # A player's groups are his ten hotkeys, and then what is selected.
-_SIZE = MOST_SELECTED  # A group's tags are followed by their number.
+# A group's tags are followed by their number, and by a count of the times that it was chosen anew.
+_SIZE, _SERIAL = MOST_SELECTED, MOST_SELECTED + 1
 WIDEST_MAP = 256 * TILE_PIXELS
 
 
@@ -50,8 +51,13 @@ class Script(NamedTuple):
 
 def read_script(stream: bytes, seats: NDArray[np.int32], until: int) -> Script:
     """The orders up to a frame. `seats` has the seat of each player id, or 0."""
-    orders, tags = table(Order, min(len(stream) // 2 + 2, MOST_ORDERS)), table(Tag, MOST_TAGS)
-    tag_rows, groups = np.zeros(1 << 16, np.int16), np.zeros((PLAYER_IDS, _SELECTED + 1, _SIZE + 2), np.int32)
+    # Most of these rows are never used, so each is cleared only when it is taken.
+    orders, tags = np.empty(min(len(stream) // 2 + 3, MOST_ORDERS), layout(Order)), table(Tag, MOST_TAGS)
+    orders[:2] = table(Order, 1)
+    tag_rows, groups = (
+        np.zeros(1 << 16, np.int16),
+        np.zeros((PLAYER_IDS, _SELECTED + 1, _SERIAL + 1), np.int16),
+    )
     padded = np.frombuffer(stream + bytes(16), np.uint8)
     known = kinds()
     count = compiled(_read)(
@@ -61,7 +67,7 @@ def read_script(stream: bytes, seats: NDArray[np.int32], until: int) -> Script:
 
 
 def _word(stream: NDArray[np.uint8], at: int) -> int:
-    return np.int64(stream[at]) + 256 * np.int64(stream[at + 1])
+    return int(stream[at]) + 256 * int(stream[at + 1])
 
 
 def _tag(tags: Sequence[Tag], tag_rows: NDArray[np.int16], number: int, frame: int) -> int:
@@ -72,10 +78,10 @@ def _tag(tags: Sequence[Tag], tag_rows: NDArray[np.int16], number: int, frame: i
         tag = tags[tags[0].number]
         tag.number, tag.named = number, frame
     tags[tag_rows[number]].last_named = frame
-    return tag_rows[number]
+    return int(tag_rows[number])
 
 
-def _regroup(group: NDArray[np.int32], tag: int, keep: bool) -> None:
+def _regroup(group: NDArray[np.int16], tag: int, keep: bool) -> None:
     """Put a tag in a group, or take it out."""
     size = group[_SIZE]
     for place in range(size):
@@ -94,8 +100,8 @@ def _read(
     until: int,
     by_id: NDArray[np.int32],
     kinds: Sequence[Kind],
-    groups: NDArray[np.int32],
-    orders: Sequence[Order],
+    groups: NDArray[np.int16],
+    orders: MutableSequence[Order],
     tags: Sequence[Tag],
     tag_rows: NDArray[np.int16],
 ) -> int:
@@ -108,7 +114,7 @@ def _read(
         if stated > until:
             continue
         frame = max(frame, stated)
-        while after + 2 <= end and count < len(orders):
+        while after + 2 <= end and count + 1 < len(orders):
             player, command, at = stream[after], stream[after + 1], after + 2
             first, verb = stream[at], _VERBS[command]
             after = at + PAYLOAD_BYTES[command] + np.int64(UNIT_BYTES[command]) * first
@@ -121,15 +127,15 @@ def _read(
                 if first == _ASSIGN or (first == _RECALL and key[_SIZE]):
                     group[_SIZE] = 0
                 for place in range(source[_SIZE]):
-                    _regroup(group, np.int64(source[place]), verb != _REMOVE)
+                    _regroup(group, source[place], verb != _REMOVE)
                 continue
             if verb >= _SELECT:
                 if verb == _SELECT:
                     selected[_SIZE] = 0
-                selected[_SIZE + 1] = count
+                selected[_SERIAL] += 1
                 for place in range(first):
                     row = _tag(tags, tag_rows, _word(stream, at + 1 + place * UNIT_BYTES[command]), frame)
-                    _regroup(selected, np.int64(row), verb != _REMOVE)
+                    _regroup(selected, row, verb != _REMOVE)
                     if first > 1:
                         tags[row].grouped, tags[row].owner = frame, seats[player]
                 if selected[_SIZE] != 1 or tags[selected[0]].owner == seats[player]:
@@ -164,8 +170,11 @@ def _read(
                     order.y = _word(stream, at + 3) % 256 * TILE_PIXELS + kinds[order.kind].half_height
                     verb = verbs.LAND if first == _LAND_ORDER else verbs.BUILD
             order.frame, order.seat, order.verb = frame, seats[player], verb
-            order.selection, order.count = selected[_SIZE + 1], selected[_SIZE]
+            order.selection, order.count = selected[_SERIAL], selected[_SIZE]
             for place in range(order.count):
                 order.actors[place] = selected[place]
+                if verb != verbs.CLICK:
+                    tags[selected[place]].owner = order.seat
             count += 1
+            orders[count] = orders[0]
     return count

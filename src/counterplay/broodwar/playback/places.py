@@ -17,6 +17,8 @@ NEAREST_NATURAL_PIXELS, FURTHEST_NATURAL_PIXELS = 500, 1800
 MAIN_PIXELS, BASE_PIXELS = 900, 480
 PROXY_PIXELS, LAST_PROXY_FRAME = 1700, 7200
 """Early buildings lie nearer to their start location than this, or far beyond it."""
+FORESIGHT_FRAMES = 2500
+"""A Pylon or a Turret may go up at a base this long before its hall."""
 EARLY_FRAMES = 10000
 _MOST_TRIES = 8
 _HALL_PIXELS = 200  # From the centre of a hall to the fields that it mines.
@@ -36,7 +38,7 @@ class Land(NamedTuple):
         if from_home < BASE_PIXELS:
             return "main"
         for base, since in self.bases:
-            if since <= frame and math.dist(at, base) < min(from_home, BASE_PIXELS):
+            if since <= frame + FORESIGHT_FRAMES and math.dist(at, base) < min(from_home, BASE_PIXELS):
                 return "natural"
         if from_home > PROXY_PIXELS and frame <= LAST_PROXY_FRAME:
             return "proxy"

@@ -255,7 +255,8 @@ class Player:
     """When the last building or Overlord that counts towards that limit is finished."""
     refused_at: int
     refused_by: int
-    """The last order for a worker that he seemed unable to pay for: its frame and its hall."""
+    refusals: int
+    """Orders for workers that he seemed unable to pay for: the last one's frame and hall, and how many."""
     first_queued: int
     """No earlier row of his units waits in a queue."""
     unit_count: int

@@ -55,7 +55,7 @@ def steps_of(match: Match, index: int) -> list[Step]:
         ),
         *(sites if land else [None] * count, places, cancels, purposes),
     )
-    return list(map(Step._make, zip(*columns, strict=True)))
+    return list(map(tuple.__new__, repeat(Step), zip(*columns, strict=True)))
 
 
 def _supply(match: Match, index: int, frames: Any, role: Any) -> tuple[list[Any], list[bool]]:

@@ -54,10 +54,10 @@ def judge_tags(
         if order.target and not target.resource and not target.grouped and target.born < WORKER_FRAMES:
             for field in range(fields.shape[1] if order.verb == verbs.MOVE else 0):
                 if max(abs(fields[0, field] - order.x), abs(fields[1, field] - order.y)) <= FIELD_REACH:
-                    target.resource = target.born < target.named
+                    target.resource = True
         for place in range(0 if order.verb == verbs.CLICK else order.count):
             tag = tags[order.actors[place]]
-            tag.owner, tag.last_order = order.seat, row
+            tag.last_order = row
             if order.verb == verbs.MORPH:
                 tag.last_morph[1 if kinds[order.kind].maker else 0] = row
             elif order.verb == verbs.LIFT and not tag.lift_x:
