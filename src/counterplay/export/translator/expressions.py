@@ -1,4 +1,4 @@
-"""A kernel's expressions in C, each with its type."""
+"""A kernel's expressions, each with its type."""
 
 from __future__ import annotations
 
@@ -7,17 +7,30 @@ import inspect
 import math
 from collections import ChainMap
 from functools import reduce
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from counterplay.errors import CounterplayError
-from counterplay.export.c_source import literal
-from counterplay.export.translator.ctype import DOUBLE, INT, CType, Signature, fields
+from counterplay.export.translator.kinds import (
+    ATOM,
+    BOOL,
+    BOTH,
+    CHOICE,
+    COMPARISON,
+    DOUBLE,
+    EITHER,
+    INT,
+    PREFIX,
+    PRODUCT,
+    SUM,
+    Kind,
+    Signature,
+    Value,
+    fields,
+    kind_of,
+)
 
 if TYPE_CHECKING:
-    from counterplay.export.translator.program import Program
-
-# How tightly an expression binds in C.
-CHOICE, EITHER, BOTH, COMPARISON, SUM, PRODUCT, PREFIX, ATOM = range(8)
+    from counterplay.export.translator.language import Language
 
 OPERATORS: dict[type, tuple[str, int]] = {
     ast.Add: ("+", SUM),
@@ -34,31 +47,13 @@ class TranslationError(CounterplayError):
     """A kernel uses Python that the translator does not know."""
 
 
-class Value(NamedTuple):
-    text: str
-    kind: CType
-    binds: int = ATOM
-    origin: tuple[object, ...] = ()
-    """For an array or a struct: the argument, and the structs' fields, that a write to it changes."""
-    is_pointer: bool = False
-    """Whether a struct is reached through a pointer."""
-
-    def within(self, binds: int) -> str:
-        return self.text if self.binds >= binds else f"({self.text})"
-
-    def cast(self, kind: CType) -> Value:
-        return self if self.kind == kind else Value(f"({kind.name}){self.within(PREFIX)}", kind, PREFIX)
-
-    @property
-    def passed(self) -> str:
-        """As an argument, or as a variable's value: a struct goes by its address."""
-        is_whole_struct = self.kind.struct and not (self.kind.is_array or self.is_pointer)
-        return f"&{self.text}" if is_whole_struct else self.text
+class OutOfScopeError(Exception):
+    """A variable is read outside the block that set it, so it must be declared at the top."""
 
 
 class Expressions:
-    def __init__(self, program: Program, function: Any, signature: Signature) -> None:
-        self.program, self.function, self.signature = program, function, signature
+    def __init__(self, language: Language, function: Any, signature: Signature) -> None:
+        self.language, self.function, self.signature = language, function, signature
         self.variables: ChainMap[str, Value] = ChainMap()
 
     def refuse(self, node: ast.AST, why: str = "is not part of a kernel's Python") -> NoReturn:
@@ -69,122 +64,145 @@ class Expressions:
     def write_to(self, target: Value) -> None:
         for owner in target.origin:
             if isinstance(owner, tuple):
-                self.program.written_fields.add(owner)
+                self.language.written_fields.add(owner)
             else:
                 self.signature.written.add(str(owner))
 
     def number(self, node: ast.expr) -> Value:
         value = self.value(node)
-        return value if value.kind.is_number else self.refuse(node, "is not a number")
+        return self._counted(value) if value.kind.is_number else self.refuse(node, "is not a number")
 
     def whole(self, node: ast.expr) -> Value:
-        value = self.value(node)
-        return value if value.kind.promoted == INT else self.refuse(node, "is not a whole number or a truth")
+        value = self.number(node)
+        return value if value.kind.promoted == INT else self.refuse(node, "is not a whole number")
+
+    def truth(self, node: ast.expr) -> Value:
+        return self.fitted(node, BOOL, "is not a whole number or a truth")
+
+    def fitted(self, node: ast.expr, kind: Kind, why: str) -> Value:
+        """As a value for a place of some type. No fraction is ever dropped on the way."""
+        value, wanted = self.value(node), kind.promoted
+        if not (value.kind.is_number and kind.is_number):
+            return value if value.kind == kind else self.refuse(node, why)
+        if value.kind.promoted == DOUBLE != wanted:
+            self.refuse(node, why)
+        return self._counted(value) if kind in (INT, DOUBLE) else self.language.converted(value, kind)
 
     def value(self, node: ast.expr) -> Value:
         match node:
-            case ast.Constant(int() | float() as number):
-                return Value(literal(number), DOUBLE if isinstance(number, float) else INT)
+            case ast.Constant(int() | float() | str() as constant):
+                return Value(self.language.literal(constant), kind_of(type(constant)))
             case ast.Name(name) if name in self.variables:
                 return self.variables[name]
             case ast.Name(name) if name in self.function.__code__.co_varnames:
                 raise OutOfScopeError(node)
-            case ast.Name(name) | ast.Attribute(attr=name) if (constant := self._global(node)) is not None:
-                return Value(*self.program.constant(name, constant))
+            case ast.Name(name) | ast.Attribute(attr=name) if (found := self.outside(node)) is not None:
+                return self.language.constant(name, found)
             case ast.Attribute(owner, name):
                 of = self.value(owner)
                 if of.kind.struct and name in fields(of.kind.struct):
-                    text = f"{of.text}{'->' if of.is_pointer else '.'}{name}"
+                    text = self.language.member(of, self.language.variable_name(name))
                     return Value(
                         text, fields(of.kind.struct)[name], ATOM, (*of.origin, (of.kind.struct, name))
                     )
             case ast.Subscript(owner, index) if (of := self.value(owner)).kind.is_array:
                 if isinstance(index, ast.Slice) and index.step is None:
-                    start = index.lower and f"{of.text} + {self.whole(index.lower).within(SUM)}"
-                    return of._replace(text=start, binds=SUM) if start else of
+                    return of._replace(start=self._place(of, index.lower, SUM)) if index.lower else of
                 if not isinstance(index, ast.UnaryOp):
-                    return Value(
-                        f"{of.within(ATOM)}[{self.whole(index).text}]", of.kind.element, ATOM, of.origin
-                    )
+                    text = f"{of.within(ATOM)}[{self._place(of, index, SUM if of.start else CHOICE)}]"
+                    return Value(text, of.kind.element, ATOM, of.origin)
             case ast.UnaryOp(ast.USub(), operand):
                 of = self.number(operand)
                 return Value(f"-{of.within(ATOM)}", of.kind.promoted, PREFIX)
             case ast.UnaryOp(ast.Not(), operand):
-                return Value(f"!{self.whole(operand).within(PREFIX)}", INT, PREFIX)
+                return Value(f"!{self.truth(operand).within(PREFIX)}", BOOL, PREFIX)
             case ast.BinOp(left, operator, right) if type(operator) in OPERATORS:
                 return self._arithmetic(left, operator, right)
             case ast.BoolOp(operator, operands):
                 sign, binds = (" && ", BOTH) if isinstance(operator, ast.And) else (" || ", EITHER)
-                return Value(sign.join(self.whole(each).within(COMPARISON) for each in operands), INT, binds)
-            case ast.Compare(left, operators, others) if all(
-                type(each) in _COMPARISONS for each in operators
-            ):
+                return Value(sign.join(self.truth(each).within(COMPARISON) for each in operands), BOOL, binds)
+            case ast.Compare(left, operators, others) if {*map(type, operators)} <= _COMPARISONS.keys():
                 sides = [self.number(each).within(SUM) for each in (left, *others)]
                 tests = [
                     f"{sides[n]} {_COMPARISONS[type(each)]} {sides[n + 1]}"
                     for n, each in enumerate(operators)
                 ]
-                return Value(" && ".join(tests), INT, BOTH if tests[1:] else COMPARISON)
-            case ast.IfExp(test, then, otherwise):
-                yes, no = self.number(then), self.number(otherwise)
-                text = f"{self.whole(test).within(EITHER)} ? {yes.within(EITHER)} : {no.text}"
-                return Value(text, _wider(yes, no), CHOICE)
+                return Value(" && ".join(tests), BOOL, BOTH if tests[1:] else COMPARISON)
+            case ast.IfExp():
+                return self._choice(node)
             case ast.Call(keywords=[]):
                 return self._call(node)
         return self.refuse(node)
+
+    def outside(self, node: ast.expr) -> Any:
+        """What a name outside the function stands for, such as `NEVER` or `math.pi`; or None."""
+        if isinstance(node, ast.Attribute):
+            owner = self.outside(node.value)
+            return None if owner is None else getattr(owner, node.attr)
+        if isinstance(node, ast.Name) and node.id not in self.function.__code__.co_varnames:
+            return self.function.__globals__.get(node.id, self.function.__builtins__.get(node.id))
+        return None
+
+    def _counted(self, value: Value) -> Value:
+        """A truth as 0 or 1."""
+        return self.language.converted(value, INT) if value.kind.promoted == BOOL else value
+
+    def _place(self, array: Value, index: ast.expr, binds: int) -> str:
+        return " + ".join(filter(None, [array.start, self.whole(index).within(binds)]))
 
     def _arithmetic(self, left: ast.expr, operator: ast.operator, right: ast.expr) -> Value:
         read = self.whole if isinstance(operator, ast.FloorDiv | ast.Mod) else self.number
         first, second, (sign, binds) = read(left), read(right), OPERATORS[type(operator)]
         if isinstance(operator, ast.Div) and _wider(first, second) == INT:
-            first = first.cast(DOUBLE)
+            first = self.as_double(first)
         return Value(f"{first.within(binds)} {sign} {second.within(binds + 1)}", _wider(first, second), binds)
 
+    def as_double(self, number: Value) -> Value:
+        is_literal = number.text.isdigit()
+        return Value(f"{number.text}.0", DOUBLE) if is_literal else self.language.converted(number, DOUBLE)
+
+    def _choice(self, node: ast.IfExp) -> Value:
+        yes, no = self.value(node.body), self.value(node.orelse)
+        kind = yes.kind.promoted
+        if kind != no.kind.promoted or kind.struct or yes.start or no.start:
+            yes, no = self.number(node.body), self.number(node.orelse)
+            kind = _wider(yes, no)
+        text = f"{self.truth(node.test).within(EITHER)} ? {yes.within(EITHER)} : {no.text}"
+        return Value(text, kind, CHOICE, (*yes.origin, *no.origin))
+
     def _call(self, node: ast.Call) -> Value:
-        called, name = self._global(node.func), ast.unparse(node.func).rpartition(".")[2]
-        if called is len and (table := self._global(node.args[0])) is not None:
+        called, name = self.outside(node.func), ast.unparse(node.func).rpartition(".")[2]
+        if called is len and (table := self.outside(node.args[0])) is not None:
             return Value(str(len(table)), INT)
         if called in (int, float):
-            return self.number(node.args[0]).cast(INT if called is int else DOUBLE)
+            return self.language.converted(self.number(node.args[0]), kind_of(called))
         if called in (min, max, abs):
             numbers = [*map(self.number, node.args)]
-            helper, texts = self.program.helper(name, _wider(*numbers)), [each.text for each in numbers]
+            helper, texts = self.language.builtin(name, _wider(*numbers)), [each.text for each in numbers]
             text = f"{helper}({texts[0]})" if called is abs else reduce(f"{helper}({{}}, {{}})".format, texts)
             return Value(text, _wider(*numbers))
         if called is getattr(math, name, NotImplemented):
-            result = Value(f"{name}({', '.join(self.number(each).text for each in node.args)})", DOUBLE)
-            return result.cast(INT) if name in ("floor", "ceil") else result
+            texts = [self.number(each).text for each in node.args]
+            result = Value(f"{self.language.builtin(name, DOUBLE)}({', '.join(texts)})", DOUBLE)
+            return self.language.converted(result, INT) if name in ("floor", "ceil") else result
         if not inspect.isfunction(getattr(called, "py_func", called)):
             self.refuse(node)
         try:
-            signature = self.program.signature(called)
+            signature = self.language.signature(called)
         except (TypeError, KeyError) as error:
             self.refuse(node, f"calls a function whose annotations do not suit a kernel ({error})")
         if len(node.args) != len(signature.arguments):
             self.refuse(node, "must give every argument, and each needs an annotation")
         texts = []
         for argument, (name, wanted) in zip(node.args, signature.arguments.items(), strict=True):
-            given = self.value(argument)
-            if given.kind.promoted != wanted.promoted and (given.kind.promoted, wanted) != (INT, DOUBLE):
-                self.refuse(argument, f"is not of the type of `{name}`")
+            given = self.fitted(argument, wanted.promoted, f"is not of the type of `{name}`")
             if name in signature.written:
                 self.write_to(given)
-            texts.append(given.passed)
+            if given.start:
+                signature.sliced.add(name)
+            texts.append(self.language.passed(given, name in signature.sliced))
         return Value(f"{signature.name}({', '.join(texts)})", signature.result)
 
-    def _global(self, node: ast.expr) -> Any:
-        """What a name outside the function stands for, such as `LATEST` or `math.pi`; or None."""
-        if isinstance(node, ast.Attribute):
-            owner = self._global(node.value)
-            return None if owner is None else getattr(owner, node.attr)
-        if isinstance(node, ast.Name) and node.id not in self.function.__code__.co_varnames:
-            return self.function.__globals__.get(node.id, self.function.__builtins__.get(node.id))
-        return None
 
-
-class OutOfScopeError(Exception):
-    """A variable is read outside the block that set it, so C must declare it at the top."""
-
-
-def _wider(*numbers: Value) -> CType:
+def _wider(*numbers: Value) -> Kind:
     return DOUBLE if any(each.kind.promoted == DOUBLE for each in numbers) else INT

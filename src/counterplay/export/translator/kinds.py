@@ -1,0 +1,115 @@
+"""A kernel's types and values, whichever language they are written in."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass, field, is_dataclass, replace
+from functools import cache
+from itertools import pairwise
+from typing import Any, NamedTuple, get_args, get_type_hints
+
+import numpy as np
+
+# How tightly an expression binds, in C and in Java.
+CHOICE, EITHER, BOTH, COMPARISON, SUM, PRODUCT, PREFIX, ATOM = range(8)
+
+_PLAIN: dict[object, str] = {
+    **dict.fromkeys((int, np.int32, np.int64), "int"),
+    **dict.fromkeys((float, np.float64), "double"),
+    np.float32: "float",
+    np.int16: "short",
+    np.uint8: "byte",
+    bool: "bool",
+    np.bool_: "flag",
+    str: "text",
+    type(None): "void",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    name: str
+    struct: type | None = None
+    """The NamedTuple or dataclass, for a struct or an array of them."""
+    is_array: bool = False
+
+    @property
+    def element(self) -> Kind:
+        return replace(self, is_array=False)
+
+    @property
+    def is_number(self) -> bool:
+        """A truth is one too, as in Python."""
+        return not (self.struct or self.is_array or self.name in ("text", "void"))
+
+    @property
+    def promoted(self) -> Kind:
+        """The type of a variable that holds it."""
+        if not self.is_number:
+            return self
+        return DOUBLE if self.name in ("float", "double") else BOOL if self.name in ("bool", "flag") else INT
+
+
+BOOL, INT, DOUBLE, TEXT = Kind("bool"), Kind("int"), Kind("double"), Kind("text")
+
+
+def kind_of(annotation: Any) -> Kind:
+    """Of a number, text, a struct, or an `NDArray` or `Sequence` of those. Anything else is a `TypeError`."""
+    if annotation in _PLAIN:
+        return Kind(_PLAIN[annotation])
+    if hasattr(annotation, "_fields") or is_dataclass(annotation):
+        return Kind(annotation.__name__, annotation)  # type: ignore[union-attr, arg-type]
+    if inner := get_args(annotation):
+        return replace(kind_of(inner[-1]), is_array=True)
+    raise TypeError(f"{annotation} cannot be translated")
+
+
+@cache
+def fields(struct: type) -> dict[str, Kind]:
+    return {name: kind_of(annotation) for name, annotation in get_type_hints(struct).items()}
+
+
+def field_notes(struct: type) -> dict[str, str]:
+    """The docstrings that follow a struct's fields."""
+    definition = ast.parse(textwrap.dedent(inspect.getsource(struct))).body[0]
+    assert isinstance(definition, ast.ClassDef)
+    return {
+        ast.unparse(each.target): " ".join(ast.literal_eval(after.value).split())
+        for each, after in pairwise(definition.body)
+        if isinstance(each, ast.AnnAssign) and isinstance(after, ast.Expr)
+    }
+
+
+class Value(NamedTuple):
+    text: str
+    kind: Kind
+    binds: int = ATOM
+    origin: tuple[object, ...] = ()
+    """For an array or a struct: the argument, and the structs' fields, that a write to it changes."""
+    is_variable: bool = False
+    """Whether it is a variable or an argument, which in C points to its struct."""
+    start: str = ""
+    """For a slice: where in the array it begins."""
+
+    def within(self, binds: int) -> str:
+        return self.text if self.binds >= binds else f"({self.text})"
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    name: str
+    arguments: dict[str, Kind]
+    result: Kind
+    written: set[str] = field(default_factory=set)
+    """The arguments that the function writes to. In C the others are `const`."""
+    sliced: set[str] = field(default_factory=set)
+    """The arguments for which some caller gives a slice. In Java its start goes with each."""
+
+    @classmethod
+    def of(cls, function: Callable[..., object], name: str) -> Signature:
+        hints = {each: kind_of(annotation) for each, annotation in get_type_hints(function).items()}
+        result = hints.pop("return")
+        return cls(name, hints, result)
