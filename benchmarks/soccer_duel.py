@@ -15,8 +15,10 @@ import numpy as np
 from soccer_server import is_isolated, rcssserver, run_isolated, start_players, what_is_missing
 
 from counterplay import soccer
-from counterplay.soccer.agreement import replay
 from counterplay.soccer.live.client import PlayerClient
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+from soccer.replayed_commands import replay
 
 DRILLS = Path(__file__).resolve().parents[2] / "shared/soccer/drills"
 

@@ -2,11 +2,12 @@ import re
 
 import numpy as np
 import pytest
+from soccer.replayed_commands import replay
 from soccer.support import DATA, unzipped, written
 
 from counterplay import soccer
 from counterplay.soccer import Action, Mover, Player, PlayerType, ServerParameters, Situation
-from counterplay.soccer.agreement import agreement, replay
+from counterplay.soccer.agreement import agreement
 from counterplay.soccer.physics.forward import (
     IDLE,
     NOBODY,

@@ -40,5 +40,5 @@ def dribble(client):
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     with rcssserver(folder, "server::coach=true", "server::synch_mode=true"):
-        threading.Thread(target=dribble, args=[PlayerClient("Dribblers")], daemon=True).start()
+        threading.Thread(target=dribble, args=[PlayerClient("Dribblers_v1.2")], daemon=True).start()
         sys.exit(cli.run(["soccer", *sys.argv[2:]]))

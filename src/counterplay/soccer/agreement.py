@@ -1,26 +1,21 @@
-"""How well the physics, forwards and inverted, agrees with the commands in a match's `.rcl`."""
+"""How well the recovered actions agree with the commands in a match's `.rcl`."""
 
 import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from counterplay.soccer.geometry import clamp, length, wrap
-from counterplay.soccer.logs.frames import COLLIDED, STATE, TACKLING
+from counterplay.soccer.geometry import clamp, wrap
 from counterplay.soccer.logs.rcl import SentCommand
 from counterplay.soccer.match import Match, Step
 from counterplay.soccer.physics.forward import (
     can_kick,
     dash_direction,
-    kick_scatter,
-    outcome,
-    turn_rate,
     two_legged_dash,
 )
 from counterplay.soccer.predictor.scoring import mean
-from counterplay.soccer.situation import Action, Player, Side, Situation, place, velocity
+from counterplay.soccer.situation import Action, Player, Side, Situation
 
 _NOTHING = Action("turn")
-_ROUNDING = 3e-4
 
 
 class Agreement(NamedTuple):
@@ -41,9 +36,9 @@ def agreement(matches: Iterable[tuple[Match, list[SentCommand]]], side: Side | N
     right: list[bool] = []
     errors: dict[str, list[float]] = {name: [] for name in Agreement._fields[2:]}
     for match, commands in matches:
-        for (situation, found, *_), true in _commanded(match, commands, side):
+        for (situation, found, *_), true in commanded_steps(match, commands, side):
             right.append(true is not None and true.kind == found.kind)
-            if true is None or not right[-1] or true == _NOTHING or _contested(situation):
+            if true is None or not right[-1] or true == _NOTHING or is_contested(situation):
                 continue
             if found.kind != "turn":
                 errors[f"{found.kind}_power"].append(abs(found.power - true.power))
@@ -53,41 +48,7 @@ def agreement(matches: Iterable[tuple[Match, list[SentCommand]]], side: Side | N
     return Agreement(len(right), mean(right), *map(mean, errors.values()))
 
 
-def replay(match: Match, commands: list[SentCommand]) -> list[bool]:
-    """For each case without a collision or a rival at the ball: whether `physics.step`, given the command,
-    ends within the server's noise of the next state."""
-    collided = match.frames.players[:, :, STATE].astype(int) & (COLLIDED | TACKLING) != 0
-    disturbed = set(match.frames.cycle[collided.any(axis=1)].tolist())
-    return [
-        _within_noise(step, action)
-        for step, action in _commanded(match, commands, None)
-        if action and step.situation.cycle + 1 not in disturbed and not _contested(step.situation)
-    ]
-
-
-def _within_noise(step: Step, action: Action) -> bool:
-    situation, server, player_type = step.situation, step.situation.server, step.situation.player_type
-    ball, player, _ = outcome(situation, action)
-    scatter = kick_scatter(action.power, situation.player, situation.ball, player_type, server) * (
-        action.kind == "kick"
-    )
-    ball_bound = scatter + server.ball_rand * (length(place(ball) - place(situation.ball)) + scatter)
-    player_bound = server.player_rand * length(place(player) - place(situation.player))
-    rotation = {"turn": action.angle * turn_rate(situation.player, player_type)}.get(action.kind, action.spin)
-    misses = (
-        (place(ball) - place(step.next_ball), ball_bound),
-        (velocity(ball) - velocity(step.next_ball), ball_bound * server.ball_decay),
-        (place(player) - place(step.next_player), player_bound),
-        (velocity(player) - velocity(step.next_player), player_bound * player_type.player_decay),
-        (
-            math.radians(wrap(player.body - step.next_player.body)),
-            math.radians(abs(rotation)) * server.player_rand,
-        ),
-    )
-    return all(abs(miss) <= bound + _ROUNDING for miss, bound in misses)
-
-
-def _commanded(
+def commanded_steps(
     match: Match, commands: list[SentCommand], side: Side | None
 ) -> Iterator[tuple[Step, Action | None]]:
     """The steps that both logs cover, each with its command. One that did not run counts as none."""
@@ -124,8 +85,8 @@ def _as_action(command: SentCommand, situation: Situation) -> Action | None:
     return None
 
 
-def _contested(situation: Situation) -> bool:
-    """The others' types are not part of a situation, so this takes the longest range that one can have."""
+def is_contested(situation: Situation) -> bool:
+    """Whether anybody else may have the ball in range. Their types are not known, so it takes the longest."""
     longest = situation.player_type._replace(kickable_margin=0.8)
     others = situation.teammates + situation.opponents
     return any(can_kick(Player(*other), situation.ball, longest, situation.server) for other in others)
