@@ -128,6 +128,7 @@ def test_the_page_steps_through_the_cases_and_a_name_stays_text(command, browse,
     assert "\x1b" not in outcome.out
     page = browse(tmp_path / "page.html")
     assert "</script><img" in page.inner_text("h1")
+    page.wait_for_selector("#heading:text('Cycle')")
     page.select_option(
         "[name=view]",
         label=next(
@@ -137,7 +138,7 @@ def test_the_page_steps_through_the_cases_and_a_name_stays_text(command, browse,
     for _ in range(5):
         page.click("#forward")
     assert "case 6 of" in page.inner_text("#heading")
-    cycle = page.inner_text("#precedents button").split()[1]
-    page.click("#precedents button")
-    assert page.inner_text("#heading").startswith(f"Cycle {cycle},")
+    cycle = page.inner_text("#precedents a").split()[1]
+    page.click("#precedents a")
+    page.wait_for_selector(f"#heading:text('Cycle {cycle},')")
     assert page.locator(".plot path.line").count() == 6

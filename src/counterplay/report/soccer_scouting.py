@@ -1,13 +1,12 @@
 """The page of `soccer scout`. Every count on it is a link to its moments, which play back on a pitch."""
 
-import base64
 import math
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
 
 from counterplay.report.page import render
-from counterplay.soccer.scouting import ScoutingReport, habits, moments, replay, zones
+from counterplay.soccer.scouting import ScoutingReport, habits, moments, zones
 from counterplay.soccer.scouting.moments import Moment, Place
 
 _ARROWS_SHOWN = 30
@@ -59,20 +58,10 @@ def scouting_page(report: ScoutingReport) -> str:
             "quick_cycles": habits.QUICK_CYCLES,
             "shot_cycles": moments.SHOT_FOLLOWS_CYCLES,
         },
-        playback={
-            "stepsPerMetre": replay.STEPS_PER_METRE,
-            "absent": replay.ABSENT,
-            "matches": [
-                {
-                    "opponent": match.opponent,
-                    "file": names[match.file],
-                    "first": match.places.first_cycle,
-                    "cycles": match.places.cycles,
-                    "packed": base64.b64encode(match.places.data).decode(),
-                }
-                for match in report.matches
-            ],
-        },
+        playback=[
+            {"opponent": match.opponent, "file": names[match.file], **match.places.to_dict()}
+            for match in report.matches
+        ],
     )
 
 

@@ -1,5 +1,6 @@
 """A match's places, packed small enough that a page can hold dozens of matches to play back."""
 
+import base64
 import zlib
 from typing import NamedTuple
 
@@ -23,6 +24,16 @@ class PackedPlaces(NamedTuple):
     cycles: int
     data: bytes
     """Deflated, little-endian 16-bit numbers: a row for each x and y, of its change from cycle to cycle."""
+
+    def to_dict(self) -> dict[str, object]:
+        """As `unpackPlaces` in a page takes it."""
+        return {
+            "first_cycle": self.first_cycle,
+            "cycles": self.cycles,
+            "steps_per_metre": STEPS_PER_METRE,
+            "absent": ABSENT,
+            "packed": base64.b64encode(self.data).decode(),
+        }
 
 
 def pack_places(match: Match, side: Side) -> PackedPlaces:
