@@ -42,11 +42,15 @@ class Game:
     no_forecast: str | None
     """Why the model does not hold for this game, if it does not."""
     replay: Replay = field(repr=False, compare=False)
+    saver: Player | None = field(default=None, repr=False, compare=False)
+    """Who saved the replay, if that is known from elsewhere. It can settle who won."""
 
     @cached_property
     def winners(self) -> tuple[Player, ...]:
         """The player or the team that won. Nobody, if the replay leaves doubt."""
-        won = winning_slots(self.replay, [player.slot for player in self.players])
+        won = winning_slots(
+            self.replay, [player.slot for player in self.players], self.saver and self.saver.slot
+        )
         return tuple(player for player in self.players if player.slot in won)
 
     @property

@@ -31,8 +31,11 @@ def leaves(orders: Orders) -> dict[int, Leave]:
     return {player: Leave(frame, reason) for frame, player, _, reason, *_ in rows}
 
 
-def winning_slots(replay: Replay, seats: Sequence[Slot]) -> set[Slot]:
-    """The side that was still playing when all others had quit. Nobody, if the replay leaves doubt."""
+def winning_slots(replay: Replay, seats: Sequence[Slot], saver: Slot | None = None) -> set[Slot]:
+    """The side that was still playing when all others had quit. Nobody, if the replay leaves doubt.
+
+    `saver` is taken to have saved the replay, unless it shows who did.
+    """
     commands, silence = replay.orders, _PRODUCTION_SILENCE_FRAMES
     if replay.stream is not None:
         commands, silence = scan_commands(replay.stream, everything=True), _SILENCE_FRAMES
@@ -42,7 +45,7 @@ def winning_slots(replay: Replay, seats: Sequence[Slot]) -> set[Slot]:
 
     # Chat is recorded under the id of the saver, whose replay ends when he leaves.
     kinds, players = commands["kind"].copy(), commands["player"].copy()
-    savers = players[kinds == CHAT].tolist()
+    savers = players[kinds == CHAT].tolist() or ([saver.id] if saver else [])
     left = dict.fromkeys(savers[:1], Leave(replay.header.frames + 1, _QUIT)) | leaves(replay.orders)
     is_action = _NEEDS_A_UNIT.take(kinds)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -18,6 +19,7 @@ from counterplay.library.conditions import (
     Clause,
     Conditions,
     all_of,
+    any_of,
     game_clauses,
     label_advice,
     label_clause,
@@ -26,6 +28,7 @@ from counterplay.library.conditions import (
 )
 from counterplay.library.names import Nicknames, handle, map_key, map_name, tag
 from counterplay.library.records import Appearance, Person, file_name, in_utc
+from counterplay.library.roster import Roster
 
 if TYPE_CHECKING:
     from counterplay.library.timelines import Course
@@ -74,14 +77,25 @@ _PEOPLE = """
                count_if(race = 'Terran') AS terran, count(*) FILTER (won) AS won,
                count(*) FILTER (NOT won) AS lost, min(date) AS earliest, max(date) AS latest
         FROM players WHERE NOT computer AND {where} GROUP BY ALL
-    ), members AS ({members}), people AS (
-        SELECT names.*, coalesce(members.tag, handle) AS person
+    ), members AS ({members}), aliases AS (
+        SELECT unnest(?::TEXT[]) AS alias, unnest(?::TEXT[]) AS person
+    ), people AS (
+        SELECT names.*, coalesce(aliases.person, members.tag, handle) AS person
         FROM names LEFT JOIN members USING (handle, tag)
+        LEFT JOIN aliases ON alias = coalesce(members.tag, handle)
     )
     SELECT list_sort(list(struct_pack(rank := -games, name))).list_transform(lambda each: each.name),
            sum(games)::INT AS total, sum(zerg)::INT, sum(terran)::INT, sum(won)::INT, sum(lost)::INT,
            min(earliest), max(latest)
     FROM people GROUP BY person ORDER BY total DESC, person LIMIT ?
+"""
+# No replay shows that its saver left. The library's owner is taken to have saved those that he plays in.
+_WITH_OWN_RESULTS = """
+    CREATE OR REPLACE VIEW players AS SELECT * REPLACE (coalesce(won, CASE
+        WHEN list_contains(getvariable('me'), name) = list_contains(getvariable('me'), opponent) THEN NULL
+        WHEN list_contains(getvariable('me'), name) THEN if(lost_if_saver, false, NULL)
+        WHEN won_if_rival_saved THEN true
+    END) AS won) FROM stored
 """
 
 
@@ -98,11 +112,12 @@ class Index:
     def __init__(self, connection: duckdb.DuckDBPyConnection, view: Snapshot) -> None:
         self._connection, self._view = connection, view
         self._near: dict[str, list[str]] = {}
+        self.roster = Roster.read(view.folder.original or view.folder.path)
         self._load()
 
     @cached_property
     def nicknames(self) -> Nicknames:
-        return Nicknames(frozenset(self._rows(_MEMBERS)))
+        return Nicknames(frozenset(self._rows(_MEMBERS)), self.roster.players)
 
     def where(self, conditions: Conditions) -> Clause:
         if unknown := conditions.keys() - Conditions.__annotations__.keys():
@@ -149,8 +164,12 @@ class Index:
         return [line for _, line in rows[:limit]], rows[0][0] if rows else 0
 
     def people(self, where: Clause, limit: int | None) -> list[Person]:
+        players = self.roster.players
+        person = self._nicknames_for(chain.from_iterable(players)).person
+        aliases = {person(name): person(names[0]) for names in players for name in names}
         rows = self._rows(
-            _PEOPLE.format(where=where.sql, members=_MEMBERS), (*where.values, limit and _count(limit))
+            _PEOPLE.format(where=where.sql, members=_MEMBERS),
+            (*where.values, [*aliases], [*aliases.values()], limit and _count(limit)),
         )
         found = []
         for names, games, zerg, terran, won, lost, first, last in rows:
@@ -195,7 +214,11 @@ class Index:
         files = [glob.escape(os.fsencode(file).decode(errors="replace")) for file in self._view.players()]
         if not files:
             raise InputError(f"{self._view.folder}: holds no games yet: add some with `counterplay ingest`")
-        self._connection.read_parquet(files, hive_partitioning=False, filename=True).create_view("players")
+        stored = self._connection.read_parquet(files, hive_partitioning=False, filename=True)
+        stored.create_view("stored" if self.roster.me else "players")
+        if self.roster.me:
+            self._rows("SET VARIABLE me = ?", [self.roster.me])
+            self._rows(_WITH_OWN_RESULTS)
 
     def _rows(self, sql: str, values: Sequence[object] = ()) -> list[tuple[Any, ...]]:
         return self._connection.execute(sql, values).fetchall()
@@ -215,15 +238,18 @@ class Index:
     def _meant(self, typed: str, exact: bool) -> list[str]:
         typed = _text(typed)
         if typed not in self._near:
-            ending = self._nicknames_for([typed]).person(typed)
-            near = Clause("ends_with(handle, ?) OR ends_with(tag, ?)", (ending, ending))
+            nicknames = self._nicknames_for([typed, *chain.from_iterable(self.roster.players)])
+            near = any_of(
+                Clause("ends_with(handle, ?) OR ends_with(tag, ?)", (ending, ending))
+                for ending in map(nicknames.person, nicknames.aliases(typed))
+            )
             self._near[typed] = [name for (name,) in self.counts(["name"], near)]
         means = self._nicknames_for([typed, *self._near[typed]]).means
         return [name for name in self._near[typed] if means(typed, name, exact=exact)]
 
     def _nicknames_for(self, names: Iterable[str]) -> Nicknames:
         """Finding the library's clans takes a query, and matters only to names with a tag."""
-        return self.nicknames if any(map(tag, names)) else Nicknames()
+        return self.nicknames if any(map(tag, names)) else Nicknames(players=self.roster.players)
 
     def _no_player(self, typed: str) -> str:
         nearest = " or ".join(map(repr, self._nearest(_text(typed))))

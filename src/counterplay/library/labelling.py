@@ -34,6 +34,8 @@ _COLUMNS = dict.fromkeys(_TEXTS, pa.string()) | {
     "slot": pa.int32(),
     "computer": pa.bool_(),
     "won": pa.bool_(),
+    "lost_if_saver": pa.bool_(),
+    "won_if_rival_saved": pa.bool_(),
     "last_frame": pa.int32(),
     "uncovered": pa.list_(pa.string()),
     "timeline_start": pa.int64(),
@@ -114,6 +116,8 @@ def _rows(game: Game) -> Iterator[dict[str, object]]:
         "no_forecast": game.no_forecast,
     }
     won, catalog = [player.slot for player in game.winners], bundled.rulebook().catalog
+    is_open = not won and not game.no_forecast
+    quitters = [is_open and bool(replace(game, saver=each).winners) for each in game.players]
     for place, player in enumerate(game.players):
         first, uncovered = _searchable(player.timeline, catalog)
         yield about | {
@@ -126,6 +130,8 @@ def _rows(game: Game) -> Iterator[dict[str, object]]:
             "matchup": player.matchup,
             "opponent": game.players[1 - place].name if player.matchup else None,
             "won": player.slot in won if won else None,
+            "lost_if_saver": quitters[place],
+            "won_if_rival_saved": is_open and quitters[1 - place],
             "last_frame": player.timeline.end,
             "uncovered": sorted(uncovered),
             "first": first,

@@ -41,6 +41,11 @@ def advice(typed: str, labelling: str | None = None) -> str:
     return did_you_mean(typed, (label for _, label in _labels())) or (own and f" There are: {own}.")
 
 
+def labels_by_labelling() -> dict[str, list[str]]:
+    """All that can be searched for."""
+    return {name: [label for its, label in _labels() if its == name] for name in LABELLINGS}
+
+
 @cache
 def _labels() -> list[tuple[str, str]]:
     rules = list(map(bundled.rulebook().rules, bundled.rulebook().catalog.factions.values()))

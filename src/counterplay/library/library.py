@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -16,6 +16,7 @@ from counterplay.library.conditions import Conditions, Day
 from counterplay.library.folder import Folder
 from counterplay.library.ingestion import Ingested, Progress, game_folders, ingest
 from counterplay.library.records import Person, StoredGame
+from counterplay.library.roster import Roster
 
 if TYPE_CHECKING:
     from counterplay.broodwar.game import Game
@@ -89,7 +90,10 @@ class Library:
         from counterplay.library.games import one_game
 
         with snapshot(self._folder) as view:
-            return one_game(view, os.fspath(key))
+            game = one_game(view, os.fspath(key))
+        me = Roster.read(self.path).me
+        own = [each for each in game.players if each.name in me and not game.no_forecast]
+        return replace(game, saver=own[0]) if len(own) == 1 else game
 
     def games(self) -> Iterator[Game]:
         """Every game as `read_game` gave it."""

@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -50,14 +51,25 @@ class Nicknames:
 
     members: frozenset[tuple[str, str]] = frozenset()
     """The handles and tags of names like `Clan[Name]`, in which the tag is the person."""
+    players: Sequence[Sequence[str]] = ()
+    """The saved aliases: each is one player's names."""
 
     def person(self, name: str) -> str:
         return tag(name) if (handle(name), tag(name)) in self.members else handle(name)
+
+    def aliases(self, typed: str) -> list[str]:
+        """A name, and the saved aliases of whomever it means."""
+        saved = (names for names in self.players if any(self._is_spelt(typed, each) for each in names))
+        return [typed, *(name for names in saved for name in names)]
 
     def means(self, typed: str, name: str, *, exact: bool = False) -> bool:
         """Whether somebody who types one name means the other."""
         if exact:
             return typed == name
+        _, *saved = self.aliases(typed)
+        return self._is_spelt(typed, name) or self.person(name) in map(self.person, saved)
+
+    def _is_spelt(self, typed: str, name: str) -> bool:
         wanted, person = self.person(typed), self.person(name)
         return person == wanted or (len(wanted) >= SHORTEST_LAST_WORD and person.endswith(f" {wanted}"))
 
