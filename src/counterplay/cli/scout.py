@@ -48,11 +48,9 @@ def scout(
     check_output(html, PAGE, [store.path, model])
     dossier = assembly.scout(names, store, model=load_model(model), **scope.conditions())
     if html:
-        from counterplay.report.dossier import dossier_page
+        from counterplay.report.dossier import dossier_page, limits_note
 
-        asked = {"on": scope.map, "since": scope.since, "until": scope.until}
-        limits = ", ".join(f"{word} {value}" for word, value in asked.items() if value)
-        write_output(html, PAGE, dossier_page(dossier, f"Only games {limits}." if limits else ""))
+        write_output(html, PAGE, dossier_page(dossier, limits_note(scope.conditions())))
         complain(f"wrote {html}")
     if json:
         print_json(dossier.to_dict())

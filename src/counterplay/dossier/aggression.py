@@ -66,13 +66,13 @@ def aggression(own: Sequence[Course], others: Sequence[Course]) -> Aggression | 
         attack
         for game in his
         for attack in {
-            _leader(each): each for each in reversed(game.attacks or ()) if _is_strong(each)
+            leader(each): each for each in reversed(game.attacks or ()) if is_strong(each)
         }.values()
     ]
     often = [each for each in _armies(strong, len(his)) if each.share.value >= USUAL_SHARE]
     return Aggression(
         Arrival(Share.of(len(looks), len(his)), _spread(looks), _spread(their_looks)),
-        tuple(unit for unit, _ in Counter(_leader(each) for each in looks).most_common()),
+        tuple(unit for unit, _ in Counter(leader(each) for each in looks).most_common()),
         Arrival(Share.of(len(firsts), len(his)), _spread(firsts), _spread(their_firsts)),
         tuple(_armies(firsts, len(his))[:MOST_ARMIES]),
         min(often, key=lambda army: army.own.median, default=None),
@@ -82,11 +82,11 @@ def aggression(own: Sequence[Course], others: Sequence[Course]) -> Aggression | 
 def _armies(attacks: Iterable[Incursion], games: int) -> list[Army]:
     by_leader = defaultdict(list)
     for attack in attacks:
-        by_leader[_leader(attack)].append(attack)
+        by_leader[leader(attack)].append(attack)
     found = []
-    for leader, alike in sorted(by_leader.items(), key=lambda pair: -len(pair[1])):
+    for unit, alike in sorted(by_leader.items(), key=lambda pair: -len(pair[1])):
         kinds = dict.fromkeys(
-            [leader, *(unit for attack in alike for unit in attack.units if unit not in _WORKERS)]
+            [unit, *(other for attack in alike for other in attack.units if other not in _WORKERS)]
         )
         counts = {unit: median_low(attack.units.get(unit, 0) for attack in alike) for unit in kinds}
         if spread := _spread(alike):
@@ -100,11 +100,12 @@ def _spread(attacks: Iterable[Incursion]) -> Spread | None:
     return Spread.of(np.array([each.frame for each in attacks], float))
 
 
-def _leader(attack: Incursion) -> str:
+def leader(attack: Incursion) -> str:
+    """The kind of unit that has the most supply in it."""
     return max(attack.units, key=lambda unit: attack.units[unit] * _supplies()[unit])
 
 
-def _is_strong(attack: Incursion) -> bool:
+def is_strong(attack: Incursion) -> bool:
     supply = sum(count * _supplies()[unit] for unit, count in attack.units.items())
     return attack.is_sneaky or supply >= STRONG_SUPPLY_A_MINUTE * attack.frame / CLOCK.frames("1:00")
 
