@@ -15,6 +15,7 @@ from counterplay.cli.terminal import complain
 from counterplay.errors import CounterplayError, UsageError
 
 _COMMANDS = {
+    "app": ("app:app", "Open the app in your browser."),
     "builds": ("builds:builds", "Show each player's build order, opening and strategy."),
     "predict": ("predict:predict", "Forecast strategy and timings, from replays or from scouting."),
     "review": ("review:review", "Go through a game from one player's side: what he saw, and what came."),

@@ -1,0 +1,50 @@
+"""The app's pages: the offline pages' templates, inside a frame of its own."""
+
+from functools import cache
+from urllib.parse import urlencode
+
+import jinja2
+from starlette.responses import HTMLResponse, RedirectResponse
+
+from counterplay.app.desk import Desk
+from counterplay.broodwar import CLOCK
+from counterplay.library.records import shown
+from counterplay.report.page import templates
+
+
+def page(desk: Desk, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
+    """A value `base` names the offline template that this one adds to."""
+    frame = {"base": "page.html", "desk": desk, "status": status_of(desk)}
+    text = _templates().get_template(f"app/{template}").render(frame | values)
+    return HTMLResponse(text.encode(errors="replace"), status)  # A file's name may be no valid text.
+
+
+def go_to(path: str, **query: object) -> RedirectResponse:
+    return RedirectResponse(url(path, **query), 303)
+
+
+def url(path: str, **query: object) -> str:
+    """Values that say nothing are left out, and a list is given once for each of its values."""
+    given = urlencode({key: value for key, value in query.items() if value}, doseq=True, errors="replace")
+    return f"{path}?{given}" if given else path
+
+
+def status_of(desk: Desk) -> dict[str, object]:
+    """What an open page asks for again and again. `state` changes when it may be out of date."""
+    follower, library = desk.follower, desk.library
+    marks = library.state, follower.has_looked, follower.trouble, follower.refused, follower.missing
+    return {
+        "state": f"{hash(marks):x}",
+        "games": desk.own.size,
+        "progress": follower.progress,
+        "is_made_up": library is desk.made_up,
+    }
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    shared = templates()
+    own = jinja2.PrefixLoader({"app": jinja2.PackageLoader("counterplay.app")})
+    both = shared.overlay(loader=jinja2.ChoiceLoader([own, *filter(None, [shared.loader])]))
+    both.globals = shared.globals | {"url": url, "clock": CLOCK.text, "labels_of": shown}
+    return both

@@ -1,0 +1,1 @@
+"""One module for each screen. `site.SCREENS` gives their addresses."""

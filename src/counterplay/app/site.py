@@ -1,0 +1,93 @@
+"""Which address is which screen. A GET only shows, and whatever changes something is a POST."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Executor
+from pkgutil import resolve_name
+
+from starlette.applications import Starlette
+from starlette.datastructures import QueryParams
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from counterplay.app.desk import Desk
+from counterplay.app.guard import Guard
+from counterplay.app.pages import page, status_of
+from counterplay.errors import CounterplayError, UsageError
+
+SCREENS = {
+    "GET /": "my_games:show",
+    "POST /folders": "my_games:change_folders",
+    "POST /me": "my_games:change_names",
+    "POST /made-up": "my_games:change_made_up",
+    "POST /quit": "my_games:quit_app",
+    "GET /search": "search:games",
+    "GET /players": "search:players",
+    "POST /aliases": "search:change_aliases",
+    "GET /opponent": "opponent:show",
+    "GET /opponent/games": "opponent:games",
+    "GET /game": "game:show",
+    "GET /pad": "pad:show",
+    "GET /drill": "drill:show",
+    "POST /drill": "drill:change",
+    "GET /caster": "overlay:controls",
+    "POST /caster": "overlay:change",
+    "GET /overlay": "overlay:show",
+}
+"""A screen takes the desk and the request's fields. Its module is imported when it is first needed."""
+MOST_FORM_BYTES = 1 << 16
+
+Screen = Callable[[Desk, QueryParams], Response]
+
+
+def site(desk: Desk, port: int, worker: Executor) -> Starlette:
+    """`worker` has one thread, so that no screen needs a lock."""
+
+    def endpoint(screen: str) -> Callable[[Request], Awaitable[Response]]:
+        async def answer(request: Request) -> Response:
+            fields = await _form(request) if request.method == "POST" else request.query_params
+            return await asyncio.wrap_future(worker.submit(_answer, desk, screen, fields))
+
+        return answer
+
+    def not_found(*_: object) -> Response:
+        return _apology(desk, "The app has no such page.", 404)
+
+    routes = [Route("/status", lambda _: JSONResponse(status_of(desk)))]
+    for request, screen in SCREENS.items():
+        method, path = request.split()
+        routes.append(Route(path, endpoint(screen), methods=[method]))
+    return Starlette(routes=routes, middleware=[Middleware(Guard, port)], exception_handlers={404: not_found})
+
+
+def screen_called(name: str) -> Screen:
+    screen: Screen = resolve_name(f"counterplay.app.screens.{name}")
+    return screen
+
+
+async def _form(request: Request) -> QueryParams:
+    body = b""
+    async for piece in request.stream():
+        if len(body := body + piece) > MOST_FORM_BYTES:
+            raise HTTPException(413)
+    return QueryParams(body)
+
+
+def _answer(desk: Desk, screen: str, fields: QueryParams) -> Response:
+    try:
+        if desk.library.is_stale and screen != SCREENS["POST /quit"]:
+            return page(desk, "waiting.html", 503)
+        return screen_called(screen)(desk, fields)
+    except CounterplayError as error:
+        return _apology(desk, str(error), 400 if isinstance(error, UsageError) else 409)
+    except Exception as error:
+        logging.getLogger("counterplay").exception("counterplay: %s failed", screen)
+        return _apology(desk, f"This is a fault in counterplay: {error!r}. Your games are safe.", 500)
+
+
+def _apology(desk: Desk, message: str, status: int) -> Response:
+    return page(desk, "apology.html", status, message=message)
