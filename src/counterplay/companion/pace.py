@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from counterplay.broodwar import bundled
 from counterplay.broodwar.game import Player
 from counterplay.dossier.timings import Spread, item_frames
