@@ -126,9 +126,9 @@ def _build_orders(replay: Replay) -> dict[Crew, BuildOrder]:
         made = sorted((order for slot in crew for order in own[slot]), key=attrgetter("frame"))
         # With shared control, the race in the lobby need not be the one that a player builds.
         faction = made[0].product.faction if made else races[crew[0].race or "Terran"]
-        builds[crew] = BuildOrder(faction, end, replay.terrain, _start(replay, crew, made))
+        builds[crew] = build = BuildOrder(faction, end, replay.terrain, _start(replay, crew, made))
         for order in made:
-            builds[crew].take(order)
+            build.take(order)
     return builds
 
 

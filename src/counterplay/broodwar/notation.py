@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from operator import attrgetter
@@ -55,15 +56,16 @@ class BuildLine:
         return f"{self.supply_text:>4} {CLOCK.text(self.frame):>5}  {self.text}"
 
 
-def build_lines(faction: Faction, first: Mapping[str, int], side: Side | None) -> list[BuildLine]:
+def build_lines(
+    faction: Faction, first: Mapping[str, int], side: Side | None, until: float = math.inf
+) -> list[BuildLine]:
     """A player's build. Without a playback, and after its end, it has only the first of each item."""
-    lines = _played_lines(faction, first, side) if side else []
-    until = side.until if side else -1
-    lines += _first_lines(faction, first, until)
-    return sorted(lines, key=attrgetter("frame"))
+    lines = _played_lines(faction, first, side, until) if side else []
+    lines += _first_lines(faction, first, side.until if side else -1)
+    return sorted((line for line in lines if line.frame <= until), key=attrgetter("frame"))
 
 
-def _played_lines(faction: Faction, first: Mapping[str, int], side: Side) -> list[BuildLine]:
+def _played_lines(faction: Faction, first: Mapping[str, int], side: Side, until: float) -> list[BuildLine]:
     bases = {first[item.key]: item for item in _expansions(faction) if item.key in first}
     taken_back = [
         step
@@ -73,7 +75,7 @@ def _played_lines(faction: Faction, first: Mapping[str, int], side: Side) -> lis
     lines: list[BuildLine] = []
     latest: dict[str, int] = {}
     worker = next(item.key for item in faction.items if _is_worker(item))
-    made = [step for step in side.steps if step.item != worker]
+    made = [step for step in side.steps if step.item != worker and step.frame <= until]
     for step in sorted(made + taken_back, key=attrgetter("frame")):
         item = faction.by_key[step.item]
         base = bases.pop(step.frame) if item.is_given and step.frame in bases and not step.cancelled else None

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from counterplay.broodwar import CLOCK, bundled
 from counterplay.broodwar.game import Game, Player, interpret
+from counterplay.broodwar.notation import build_lines
 from counterplay.broodwar.replay.reader import Replay
 from counterplay.library.names import handle, map_key, map_name, tag
 from counterplay.library.timelines import Course, Incursion, packed
@@ -52,8 +53,9 @@ class Labelled(NamedTuple):
 
 
 def label_replays(replays: Sequence[Replay]) -> list[Labelled]:
-    """Games are played back one at a time, which takes megabytes, and labelled together, which is faster."""
-    games = [_sides(interpret(replay)) for replay in replays]
+    unplayed = list(map(interpret, replays))
+    # A playback takes megabytes, so each game is let go as soon as it has been played back.
+    games = [_sides(unplayed.pop(0)) for _ in replays]
     labels = bundled.rulebook().label([course.timeline for sides in games for _, course in sides])
     for (row, course), own in zip(chain.from_iterable(games), labels, strict=True):
         row |= own
@@ -92,7 +94,9 @@ def _course(player: Player) -> Course:
     course = Course(player.slot.number, player.matchup or "", timeline, {})
     if side is None or player.no_forecast:
         return course
-    course = course._replace(lines=tuple(line for line in player.lines if line.frame <= LAST_LINE_FRAME))
+    faction = bundled.rulebook().catalog.faction(player.race)
+    lines = build_lines(faction, (starts or timeline).first, side, until=LAST_LINE_FRAME)
+    course = course._replace(lines=tuple(lines))
     if side.natural is None:  # Without the map, nobody is seen to get anywhere.
         return course
     scout = next(

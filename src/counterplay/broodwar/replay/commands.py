@@ -78,7 +78,8 @@ def scan_commands(stream: bytes, *, everything: bool = False) -> Orders:
     """
     orders = np.empty(len(stream) // 2, ORDER)  # No command is shorter; pages never touched cost nothing.
     count = _scan(np.frombuffer(stream + b"\0", np.uint8), _IS_ORDER | everything, orders)
-    return orders[:count].copy()
+    orders.resize(count, refcheck=False)  # In place: NumPy copies records a field at a time.
+    return orders
 
 
 @kernel
