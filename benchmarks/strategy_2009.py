@@ -17,7 +17,6 @@ from counterplay.broodwar import bundled
 from counterplay.cli.terminal import show, table
 from counterplay.strategy.evidence import Evidence
 from counterplay.strategy.scouting import FOGS, Scene
-from counterplay.strategy.sides import stack, stack_places
 from counterplay.strategy.training import scores
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "broodwar" / "weber"
@@ -35,9 +34,7 @@ SMALL_TREES = {"learning_rate": 0.04, "num_leaves": 8}
 
 
 def scene_of(timelines: list[cp.Timeline]) -> Scene:
-    faction = RULEBOOK.catalog.faction(timelines[0].faction)
-    sides = stack(timelines, RULEBOOK.catalog, faction)
-    return Scene(faction, RULEBOOK.catalog.horizon, sides, stack_places(timelines, RULEBOOK.catalog, faction))
+    return Scene.of(timelines, RULEBOOK)
 
 
 def seen(scene: Scene, fog: str, frame: int, rng: np.random.Generator) -> Evidence:

@@ -62,6 +62,12 @@ def compiled(function: Callable[P, R]) -> Callable[P, R]:
     return kernel(function, _nrt=False)
 
 
+def compiled_for(function: Callable[..., R], *arguments: object) -> Callable[..., R]:
+    """The same, for arguments of just these types. Checking those would take longer than many a kernel."""
+    twin: Callable[..., R] = cast("Any", compiled(function)).compile(tuple(map(numba.typeof, arguments)))
+    return twin
+
+
 def _callees(function: Any) -> list[Any]:
     used = (function.__globals__.get(name) for name in function.__code__.co_names)
     return [each for each in used if inspect.isfunction(each) and each is not function]

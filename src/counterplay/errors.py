@@ -25,10 +25,19 @@ class CounterplayWarning(UserWarning):
     """An input was used, but not all of it."""
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence, with a leading space, that offers the known names nearest to `word`; or nothing."""
+def did_you_mean(word: str, known: Iterable[str], *, always: bool = False) -> str:
+    """A sentence, with a leading space, that offers the known names nearest to `word`.
+
+    If none is near, it is empty; or with `always`, it offers those nearest to any of its words.
+    """
     by_folded = {name.casefold(): name for name in known}
-    near = [repr(by_folded[name]) for name in get_close_matches(word.casefold(), by_folded)]
+    found = get_close_matches(word.casefold(), by_folded)
+    if always and not found:
+        found = [name for part in word.casefold().split() for name in get_close_matches(part, by_folded, 1)][
+            :3
+        ]
+        found = found or get_close_matches(word.casefold(), by_folded, cutoff=0)
+    near = [repr(by_folded[name]) for name in dict.fromkeys(found)]
     return f" Did you mean {' or '.join(near)}?" if near else ""
 
 

@@ -84,7 +84,7 @@ def untrained(catalog, labellings, factions=None, widths=(13, 9)):
             "timing": (rows, BINS, widths[1]),
         }
         weights[name] = {"usual": usual, "timed": np.arange(rows) != 1}
-        direct = 2 * tables.depth + 2
+        direct = 2 * tables.depth + 4
         weights[name]["direct"] = rng.normal(0, 0.1, (rows, BINS, direct))
         weights[name]["sway"] = rng.normal(0, 0.4, shapes["labels"][::-1])
         for layer, shape in shapes.items():

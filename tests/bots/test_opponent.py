@@ -15,7 +15,7 @@ HATCHERY, LAIR, SPIRE, ZERGLING, ZEALOT, LARVA = 131, 132, 141, 37, 65, 35
 
 
 def bound(opponent, key, layer=LATEST):
-    return opponent.log.known().given[layer][opponent.log.faction.row[key]]
+    return opponent.log.known().given[1 + layer][opponent.log.faction.row[key]]
 
 
 def flood(opponent, frames):
@@ -44,7 +44,7 @@ def test_what_is_kept_of_a_flood_says_all_that_it_said():
     kept = cp.Opponent("ZvT")
     for each in zerg.observations:
         kept.log.add(each)
-    assert np.array_equal(kept.log.known().given, zerg.log.known().given)
+    assert np.array_equal(np.concatenate(kept.log.known().given), np.concatenate(zerg.log.known().given))
 
 
 def test_after_a_flood_an_earlier_forecast_still_ignores_what_came_later():

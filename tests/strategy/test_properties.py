@@ -14,7 +14,7 @@ from counterplay.broodwar import bundled
 from counterplay.broodwar.game import interpret
 from counterplay.broodwar.replay.writer import Seat, build, replay_bytes
 from counterplay.strategy.scouting import FOGS, Scene
-from counterplay.strategy.sides import stack, stack_places
+from counterplay.strategy.sides import stack
 
 RULEBOOK = bundled.rulebook()
 CATALOG = RULEBOOK.catalog
@@ -136,7 +136,7 @@ def test_simulated_scouting_is_true_and_knows_no_future(fog):
     timelines = [cp.read_game(EXAMPLE).players[0].timeline] * 300
 
     def evidence(own, frame):
-        scene = Scene(zerg, CATALOG.horizon, stack(own, CATALOG, zerg), stack_places(own, CATALOG, zerg))
+        scene = Scene.of(own, RULEBOOK)
         return FOGS[fog](scene, np.full(len(own), frame, np.float32), np.random.default_rng(0))
 
     seen = evidence(timelines, 7000)

@@ -1,6 +1,6 @@
 """The arithmetic that bots need beyond a forecast, written for Python and for the translator alike."""
 
-from counterplay.strategy.inference.observations import later_than, no_later_than, note_absence
+from counterplay.strategy.inference.bounds import later_than, no_later_than, note_absence
 from counterplay.strategy.inference.structs import MAIN, NATURAL, NONE, Bounds, Tables
 
 TOO_LATE_WEIGHT = 0.02
@@ -28,4 +28,4 @@ def recall_bound(tables: Tables, bounds: Bounds, layer: int, row: int, frame: fl
     elif layer == 1:
         no_later_than(tables, bounds, row, frame)
     else:
-        note_absence(bounds, row, MAIN if layer == 2 else NATURAL, frame)
+        note_absence(bounds, row, MAIN if layer == 2 else NATURAL, frame, False)

@@ -60,7 +60,9 @@ class Memory:
         if len(opponent.factions) > 1:  # A Random who was never seen.
             return
         matchup, seen = opponent.matchup, []
-        for item, earliest, *others in zip(matchup.faction.items, *opponent.log.known().given, strict=True):
+        for item, earliest, *others in zip(
+            matchup.faction.items, *opponent.log.known().given[1:5], strict=True
+        ):
             frames = int(earliest) or None, *(int(each) if abs(each) < NEVER else None for each in others)
             if set(frames) != {None}:
                 seen.append((word(item.key), frames))

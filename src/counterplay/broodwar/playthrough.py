@@ -13,9 +13,10 @@ from counterplay.broodwar.build_order import LAST_PROXY_FRAME, Expansions, centr
 from counterplay.broodwar.playback import Entrant, Side, Step, play_back
 from counterplay.broodwar.replay.commands import Kind
 from counterplay.broodwar.replay.reader import Replay
+from counterplay.broodwar.spotting import spotted
 from counterplay.strategy.game.catalog import Faction
-from counterplay.strategy.game.item import SUPPLY, Item, Place
-from counterplay.strategy.starts import EstimatedStarts, Starts, up_to
+from counterplay.strategy.game.item import ATTACK, SUPPLY, Item, Place
+from counterplay.strategy.starts import EstimatedStarts, Spotted, Starts, up_to
 
 _WALK_FRAMES = 240
 """What was ordered this near to the end of the playback may have begun after it."""
@@ -48,7 +49,18 @@ class Playthrough:
 
     def starts(self, index: int) -> Starts:
         """When the items of one base began. Nothing is played back until they are read."""
-        return EstimatedStarts(self.bases[index].ordered, partial(self._starts_at, index))
+        return EstimatedStarts(
+            self.bases[index].ordered, partial(self._starts_at, index), partial(self._spotted, index)
+        )
+
+    def _spotted(self, index: int, at: int | None) -> list[Spotted] | None:
+        if len(self.bases) != 2 or not all(base.entrant.start for base in self.bases):
+            return None
+        watched, watcher = (
+            self.sides[each] if at is None else self.sides[each].up_to(at) for each in (index, 1 - index)
+        )
+        faction = bundled.rulebook().catalog.factions[self.bases[index].entrant.race]
+        return spotted(watcher, self.bases[1 - index].entrant.start, watched, faction)
 
     def _starts_at(self, index: int, at: int | None) -> Starts:
         if (index, at) not in self._starts:
@@ -72,6 +84,8 @@ class Playthrough:
             if step.place == "proxy" and (forward := _forward(step, faction)):
                 first[forward.key] = min(step.frame, first.get(forward.key, step.frame))
         first |= _supply_reached(steps, faction, last)
+        if known.attacks:
+            first[ATTACK] = known.attacks[0].frame
         first |= self._expansions(base.entrant, faction, steps, min(last, side.until))
         if at is None or last > side.until:  # From the playback's end on, the orders are all that there is.
             late = {key: frame for key, frame in ordered.items() if frame > side.until - _WALK_FRAMES}
@@ -102,21 +116,35 @@ class Playthrough:
         return first
 
 
-def _first_steps(steps: Iterable[Step], faction: Faction) -> tuple[dict[str, int], dict[str, Place]]:
+def _first_steps(steps: Sequence[Step], faction: Faction) -> tuple[dict[str, int], dict[str, Place]]:
     first: dict[str, int] = {}
     places: dict[str, Place] = {}
     by_type: defaultdict[str, list[Step]] = defaultdict(list)
     for step in steps:
         if step.purpose != "gas steal":  # It gives him no gas.
             by_type[step.item].append(step)
+    drones = _most_drones(steps, faction) if "drone" in by_type else []
     for item in faction.items:
         # The hall that he starts with is a copy, but his first worker is the first that he makes.
         earlier = item.copy - 1 - (item.starts_with if item.copy > 1 else 0)
-        if earlier < len(made := by_type.get(item.type, ())):
+        made = drones if item.type == "drone" and item.copy > 1 else by_type.get(item.type, [])
+        if earlier < len(made):
             first[item.key] = made[earlier].frame
             if place := made[earlier].place:
                 places[item.key] = place
     return first, places
+
+
+def _most_drones(steps: Iterable[Step], faction: Faction) -> list[Step]:
+    """The Drones that gave him more than ever before. One that became a building no longer counts."""
+    records: list[Step] = []
+    drones = 0
+    for step in steps:
+        item = faction.by_key[step.item]
+        drones += 1 if item.key == "drone" else -(item.kind == "building" and not item.counts_as)
+        if drones > len(records):
+            records.append(step)
+    return records
 
 
 def _with_needs(first: dict[str, int], ordered: dict[str, int], faction: Faction) -> dict[str, int]:

@@ -108,7 +108,7 @@ def timings(items: list[Item], own: ItemFrames, others: ItemFrames, horizon: int
 def threats(own: ItemFrames, others: ItemFrames, faction: Faction) -> tuple[Threat, ...]:
     earliest = dict(zip(faction.row, np.array(faction.prerequisites.earliest, float)[:, None], strict=True))
     found = []
-    for threat in faction.threats:
+    for threat in (each for each in faction.threats if each.members):
         members = [faction.by_key[key] for key in threat.members]
         his, theirs, possible = (_ready(members, frames) for frames in (own, others, earliest))
         ready = his.min(axis=0)

@@ -17,12 +17,11 @@ from counterplay.export.translator import Program
 from counterplay.strategy.game.catalog import Catalog
 from counterplay.strategy.game.clock import LAST_FRAME
 from counterplay.strategy.inference import timings
-from counterplay.strategy.inference.bounds import collect
 from counterplay.strategy.inference.labels import forecast, tilt_of, with_game
 from counterplay.strategy.inference.network import LANES, multiply
-from counterplay.strategy.inference.observations import note, start_sightings
+from counterplay.strategy.inference.observations import collect, note, start_sightings
 from counterplay.strategy.inference.structs import NONE, Belief, Bounds, Sightings, Tables
-from counterplay.strategy.inference.tables import belief_sizes
+from counterplay.strategy.inference.tables import state_sizes
 from counterplay.strategy.model import Model
 
 
@@ -119,21 +118,19 @@ def _identifiers(kind: str, names: Iterable[str]) -> list[str]:
 def _state(program: Program, tables: Sequence[Tables]) -> tuple[dict[str, int], str]:
     """The sizes that the header names, and the structs that a bot holds, with room for any faction."""
     layers = [layer for each in tables for layer in each.network.layers]
-    own = [belief_sizes(each) for each in tables]
-    most = {name: max(1, *(each[name] for each in own)) for name in own[0]}
+    own = [state_sizes(each) for each in tables]
+    most = {
+        struct: {name: max(1, *(each[struct][name] for each in own)) for name in sizes}
+        for struct, sizes in own[0].items()
+    }
+    most[Belief]["room"] = 1
     sizes = {
-        "ROWS": most["latest"],
-        "ROSTER_SLOTS": max(each.all_items for each in tables),
-        "LABEL_SLOTS": most["odds"],
+        "ROWS": most[Bounds]["latest"],
+        "LABEL_SLOTS": most[Belief]["odds"],
         "MOST_INPUTS": max(layer.inputs for layer in layers),
         "MOST_OUTPUTS": max(layer.outputs for layer in layers),
     }
-    structs = [
-        program.struct(Bounds, dict.fromkeys(Bounds._fields, "CPI_ROWS")),
-        program.struct(Sightings, dict.fromkeys(Sightings._fields, "CPI_ROSTER_SLOTS")),
-        program.struct(Belief, most | {"room": 1}),
-    ]
-    return sizes, "\n\n".join(structs)
+    return sizes, "\n\n".join(program.struct(struct, lengths) for struct, lengths in most.items())
 
 
 def _constants(items: list[str]) -> dict[str, float]:

@@ -11,7 +11,6 @@ from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.inference.network import matrix_of
 from counterplay.strategy.inference.structs import NONE, Network, Tables
 from counterplay.strategy.model import Model
-from counterplay.strategy.opponent import missable
 
 WEIGHT_UNIT = 2**-20
 _LARGEST = np.iinfo(np.int16).max
@@ -40,7 +39,7 @@ def faction_tables(
     """`items` and `labels` are those of all factions, in the order of their numbers."""
     forecaster = model.forecaster(faction)
     tiers = {key: tier for tier, keys in enumerate(timed_tiers(model, faction), 1) for key in keys}
-    in_main, at_natural = missable(faction, "main"), missable(faction, "natural")
+    in_main, at_natural = faction.missable("main"), faction.missable("natural")
     rules = forecaster.rules
     return FactionTables(
         forecaster.tables._replace(network=_in_16_bits(forecaster.tables.network)),

@@ -1,7 +1,7 @@
 """The `timelines` files: how each duellist's game went, so that history and dossiers need no playback."""
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from counterplay.broodwar.notation import BuildLine
-from counterplay.strategy.starts import EstimatedStarts, Starts
+from counterplay.strategy.starts import EstimatedStarts, Spotted, Starts
 from counterplay.strategy.timeline import Timeline
 
 
@@ -53,7 +53,11 @@ def replayable(stored: Timeline, from_the_replay: Callable[[], Timeline]) -> Tim
     then, the game is played back again as far as that moment.
     """
     starts = {
-        name: EstimatedStarts(whole.ordered, partial(_starts, whole, from_the_replay, name))
+        name: EstimatedStarts(
+            whole.ordered,
+            partial(_starts, whole, from_the_replay, name),
+            partial(_spotted, from_the_replay, name),
+        )
         for name in ("starts", "rival_starts")
         if (whole := getattr(stored, name))
     }
@@ -62,3 +66,10 @@ def replayable(stored: Timeline, from_the_replay: Callable[[], Timeline]) -> Tim
 
 def _starts(whole: Starts, from_the_replay: Callable[[], Timeline], name: str, frame: int | None) -> Starts:
     return whole if frame is None else (getattr(from_the_replay(), name) or whole).until(frame)
+
+
+def _spotted(
+    from_the_replay: Callable[[], Timeline], name: str, frame: int | None
+) -> Sequence[Spotted] | None:
+    starts: Starts | None = getattr(from_the_replay(), name)
+    return starts.spotted(frame) if starts else None

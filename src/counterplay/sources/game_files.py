@@ -43,6 +43,8 @@ class _ItemKeys(_Keys):
     counts: tuple[_Count, ...] = ()
     level_needs: tuple[_Names, ...] = ()
     counts_as: str = ""
+    walk: _Count = 0
+    attacks_alone: bool = False
     game: dict[str, Any] | None = None
 
 
@@ -56,7 +58,8 @@ class _PlaceKeys(_Keys):
 
 
 class _ThreatKeys(_Keys):
-    first_of: _Names
+    first_of: _Names = ()
+    earliest: _Count = 0
     name: str = ""
     aliases: _Names = ()
 
@@ -69,6 +72,7 @@ class _FactionKeys(_Keys):
     units: dict[str, _ItemKeys] | None = None
     upgrades: dict[str, _ItemKeys] | None = None
     places: dict[str, _PlaceKeys] | None = None
+    signs: dict[str, _ThreatKeys] | None = None
     threats: dict[str, _ThreatKeys] | None = None
 
 
@@ -86,6 +90,7 @@ class _CatalogKeys(_Keys):
     watched: _Names = ()
     starting_supply: _Count = 0
     timed_by: Literal["orders", "starts"] = "orders"
+    played_until: _Count | str = 0
     labelled_by_orders: _Names = ()
 
 

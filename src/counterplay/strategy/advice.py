@@ -129,8 +129,8 @@ def _advised_on(forecast: Forecast) -> list[str]:
 
 def _after(opponent: ScoutedOpponent, observations: Sequence[Observation], frame: int) -> Forecast:
     """What would be forecast after these observations, in place of his own."""
-    belief, frame = opponent.log.belief(frame, observations)
-    return Forecast([opponent.log.infer(belief, frame)], opponent.log.matchup, frame)
+    inference = opponent.log.infer(frame, observations)
+    return Forecast([inference], opponent.log.matchup, inference.frame)
 
 
 def _entropy(odds: Sequence[float]) -> float:

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.strategy.inference.entries import Floats
-from counterplay.strategy.inference.structs import NEVER, PART_OF_REPLAY, REPLAY
+from counterplay.strategy.inference.structs import NEVER, PART_OF_REPLAY, REPLAY, Bounds
 from counterplay.strategy.sides import Sides
 
-EARLIEST, LATEST, NOT_IN_MAIN, NOT_AT_NATURAL = range(4)
-"""The layers of `Evidence.bounds`, as in `Bounds`."""
+EARLIEST, LATEST, NOT_IN_MAIN, NOT_AT_NATURAL, SURELY_NOT_IN_MAIN, SURELY_NOT_AT_NATURAL = range(6)
+"""The first layers of `Evidence.bounds`, as in `Bounds`. It may leave out the last ones."""
+LAYERS = len(Bounds._fields) - 1
 
-_UNBOUNDED = np.array([0, NEVER, -NEVER, -NEVER], np.float32)[:, None, None]
+_UNBOUNDED = np.array([0, NEVER, *[-NEVER] * 4, 0, 0, -NEVER], np.float32)[:, None, None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +43,11 @@ class Evidence:
         """As the kernels take it, for one frame or for a frame per case."""
         question = np.broadcast_arrays(frames, self.opponent, self.era, self.view)
         bounds = self.bounds.reshape(-1, len(self.view))
-        return np.ascontiguousarray(np.concatenate([question, bounds, self.rival], dtype=np.float32))
+        return np.ascontiguousarray(np.concatenate([question, self.rival, bounds], dtype=np.float32))
 
 
-def no_bounds(items: int, cases: int) -> Floats:
-    return np.tile(_UNBOUNDED, (1, items, cases))
+def no_bounds(items: int, cases: int, layers: int = LAYERS) -> Floats:
+    return np.tile(_UNBOUNDED[:layers], (1, items, cases))
 
 
 def until(orders: Floats, frames: Floats) -> Floats:
@@ -55,9 +56,7 @@ def until(orders: Floats, frames: Floats) -> Floats:
 
 def from_replays(sides: Sides, frames: Floats) -> Evidence:
     """All that the sources show at these frames, and nothing of what came after."""
-    bounds = no_bounds(*sides.first.shape)
-    ordered = sides.first <= frames
-    bounds[EARLIEST] = np.where(ordered, sides.first, sides.covered * (frames + 1))
-    bounds[LATEST] = until(sides.first, frames)
+    latest = until(sides.first, frames)
+    bounds = np.stack([np.minimum(latest, frames + 1) * sides.covered, latest])
     view = np.where(sides.covered.all(axis=0), REPLAY, PART_OF_REPLAY)
     return Evidence(bounds, sides.opponent, sides.era, view, until(sides.rival, frames))

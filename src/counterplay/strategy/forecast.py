@@ -1,7 +1,7 @@
 """The answer for one player at one moment, keyed by name."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from operator import itemgetter
 from typing import Any
@@ -11,11 +11,11 @@ import numpy as np
 from counterplay.errors import UsageError
 from counterplay.strategy.forecaster import Part, curves_of
 from counterplay.strategy.game.catalog import Catalog, Matchup
-from counterplay.strategy.game.clock import Clock, Time
-from counterplay.strategy.game.item import Item
+from counterplay.strategy.game.clock import LAST_FRAME, Clock, Time
+from counterplay.strategy.game.item import ATTACK, Item
 from counterplay.strategy.inference import entries
 from counterplay.strategy.inference.structs import NONE, Doubles
-from counterplay.strategy.inference.timings import FIGURES, probability_by, quantile
+from counterplay.strategy.inference.timings import FIGURES, HIGH, LOW, probability_by, quantile
 from counterplay.strategy.timeline import Timeline
 
 _FIGURE_NAMES = ("probability", "already", "known", "earliest", "low", "median", "high")
@@ -70,6 +70,27 @@ class Timing:
     def to_dict(self) -> dict[str, Any]:
         """Its figures, as JSON holds them."""
         return {name: getattr(self, name) for name in _FIGURE_NAMES}
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    """How many of a unit: the 10%, 50% and 90% quantiles."""
+
+    low: int
+    median: int
+    high: int
+    most: int
+    """The largest number that the model counts. A quantile that reaches it means "that many or more"."""
+
+    @classmethod
+    def of(cls, numbers: Sequence[int], reached: Sequence[float]) -> "Count":
+        """From the probability that he has at least each of some rising numbers."""
+        shares = np.interp(np.arange(1, numbers[-1] + 1), numbers, reached)
+        low, median, high = (int((shares >= 1 - q).sum()) for q in (LOW, 0.5, HIGH))
+        return cls(low, median, high, numbers[-1])
+
+    def to_dict(self) -> dict[str, int]:
+        return asdict(self)
 
 
 class Forecast:
@@ -178,7 +199,36 @@ class Forecast:
 
     @property
     def threats(self) -> dict[str, Timing]:
-        return self._timings(self._threats)
+        """By key. The attack is timed by its arrival, and comes first if it is the nearest danger."""
+        threats = self._timings(self._threats)
+        if attack := threats.pop(ATTACK, None):
+            due = [each.ready.median or 0 for each in threats.values() if each.probability >= 0.5]
+            if (
+                not attack.known
+                and attack.probability >= 0.5
+                and (attack.median or 0) <= min(due, default=LAST_FRAME)
+            ):
+                return {ATTACK: attack, **threats}
+            threats[ATTACK] = attack
+        return threats
+
+    def army(self, at: Time | None = None) -> dict[str, Count]:
+        """How many of each fighter he will have made by a time, the dead ones too; most first.
+
+        Without a time, it is by when his attack is due. Those of which he will hardly have any are left out.
+        """
+        attack = self.timings.get(ATTACK)
+        due = (attack and attack.median) or self.frame + self.window
+        frame = max(due, self.frame) if at is None else self.clock.frames(at)
+        army = {}
+        for part in self._parts:
+            for copies in part.forecaster.faction.copies.values():
+                timed = [each for each in copies if each.key in part.forecaster.timed]
+                if timed and copies[0].kind == "unit" and not copies[0].minor:
+                    reached = [self.timings[each.key].by(max(frame - each.build_frames, 0)) for each in timed]
+                    army[copies[0].key] = Count.of([each.copy for each in timed], reached)
+        likely = sorted(army.items(), key=lambda pair: (pair[1].median, pair[1].high), reverse=True)
+        return {key: count for key, count in likely if count.high}
 
     @property
     def unseen(self) -> list[Timing]:
@@ -205,7 +255,7 @@ class Forecast:
             threats = [
                 name
                 for name in names
-                if name in self._threats or (timings is not True and self._item(name).members)
+                if name in self._threats or (timings is not True and self._item(name).kind == "threat")
             ]
             record["timing"], record["threats_ready"] = (
                 self._records(names, False),
@@ -230,7 +280,9 @@ class Forecast:
     def _notable(self) -> list[Timing]:
         # An expansion would only repeat the hall that makes it, and threats are told apart.
         items = self._matchup.faction.items if len(self._parts) == 1 else ()
-        keys = [item.key for item in items if not (item.minor or item.members or item.place == "natural")]
+        keys = [
+            item.key for item in items if not (item.minor or item.kind == "threat" or item.place == "natural")
+        ]
         timings = self._timings([key for key in keys if key in self._parts[0].forecaster.timed])
         return [each for each in timings.values() if each.probability >= 0.5 and not each.known]
 

@@ -9,17 +9,18 @@ from numpy.typing import NDArray
 from counterplay.strategy.evidence import Evidence
 from counterplay.strategy.game.catalog import Faction, Matchup
 from counterplay.strategy.inference import entries
-from counterplay.strategy.inference.entries import GIVEN, Floats
+from counterplay.strategy.inference.entries import FRAME, GIVEN, Floats
 from counterplay.strategy.inference.network import Weights
-from counterplay.strategy.inference.observations import SEEN, Report, start_sightings
+from counterplay.strategy.inference.observations import start_sightings
+from counterplay.strategy.inference.reports import SEEN, Report
 from counterplay.strategy.inference.runner import PLAIN_CASES, Runner
 from counterplay.strategy.inference.structs import ANYWHERE, SCOUTED, Doubles
 from counterplay.strategy.inference.tables import item_numbers, tables_of
 from counterplay.strategy.inference.timings import CURVE_SIZE, FIGURES, HIGH_FRAME, LOW_FRAME
 from counterplay.strategy.rulebook import Rulebook
 
-ANYBODY = np.zeros(0)
-"""The tilt of a player without a history."""
+NOTHING = np.zeros(0)
+"""In place of sightings, or of the tilt of a player without a history."""
 
 
 class Forecaster:
@@ -32,7 +33,7 @@ class Forecaster:
         """The rows of the items whose timing it has learned."""
         self.matchups = [Matchup(faction, other) for other in (*self.catalog.factions.values(), None)]
         """By the opponent's number."""
-        self.labels = slice(*self.tables.belief_layout[[7, 9]].tolist())
+        self.labels = slice(*self.tables.belief_layout[[2, 4]].tolist())
         """Where a belief has its odds and its possible labels."""
         self._is_compiled = False
 
@@ -41,8 +42,8 @@ class Forecaster:
         if not self._is_compiled:
             self.run.expect(PLAIN_CASES + 1)
             belief, seen = self.unscouted(0, 0), self.nothing_seen.copy()
-            self.run(entries.note_one, seen, Report(SEEN, 0, 0, 1, 0.0, ANYWHERE, 0.0), True)
-            self.run(entries.collect_one, seen, belief)
+            self.run(entries.note_one, seen, Report(SEEN, 0, 0, 1, 0.0, ANYWHERE, 0.0, 0), True)
+            self.run(entries.collect_one, belief, seen)
             curves = curves_of([Inference(self, belief)], [[0]], is_ready=False)
             self.run(entries.summarise_rows, curves, 1, 0.0, np.empty(FIGURES))
             self._is_compiled = True
@@ -50,7 +51,7 @@ class Forecaster:
     @cached_property
     def nothing_seen(self) -> Doubles:
         """The numbers of empty `Sightings`."""
-        seen = np.zeros(4 * (self.tables.rows + self.tables.all_items))
+        seen = self.run.new_sightings()
         start_sightings(self.tables, entries.sightings_in(self.tables, seen))
         return seen
 
@@ -58,7 +59,8 @@ class Forecaster:
         """A belief at frame 0, with nothing seen."""
         belief = self.run.new_belief()
         belief[:GIVEN] = 0, against, era, SCOUTED
-        belief[GIVEN:][: 4 * self.tables.rows] = self.nothing_seen[: 4 * self.tables.rows]
+        size = self.tables.belief_layout[0] - GIVEN
+        belief[GIVEN:][:size] = self.nothing_seen[:size]
         return belief
 
 
@@ -67,12 +69,18 @@ class Inference:
 
     __slots__ = ("belief", "forecaster", "labels")
 
-    def __init__(self, forecaster: Forecaster, belief: Doubles, tilt: Doubles = ANYBODY) -> None:
+    def __init__(
+        self, forecaster: Forecaster, belief: Doubles, tilt: Doubles = NOTHING, seen: Doubles = NOTHING
+    ) -> None:
         forecaster.run.expect(1)
-        forecaster.run(entries.forecast_one, belief, tilt)
+        forecaster.run(entries.forecast_one, belief, seen, tilt)
         self.forecaster, self.belief = forecaster, belief
         self.labels = belief[forecaster.labels]
         """The odds of each label, and then whether each is possible."""
+
+    @property
+    def frame(self) -> int:
+        return int(self.belief[FRAME])
 
 
 class Batch:
@@ -100,7 +108,7 @@ class Batch:
         return self._possible[self.forecaster.rules.spans[labelling]] > 0
 
     def inference(self, case: int) -> Inference:
-        belief = self.forecaster.run.new_belief()
+        belief = self.forecaster.unscouted(0, 0)
         belief[: len(self._questions)] = self._questions[:, case]
         return Inference(self.forecaster, belief, self._tilts[case])
 

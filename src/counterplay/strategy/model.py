@@ -21,7 +21,9 @@ from counterplay.strategy.game.catalog import Catalog, Faction
 from counterplay.strategy.game.clock import Time
 from counterplay.strategy.history import History
 from counterplay.strategy.inference.entries import Floats
+from counterplay.strategy.inference.inputs import input_count
 from counterplay.strategy.inference.network import Weights
+from counterplay.strategy.inference.tables import tables_of
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.sides import stack
 from counterplay.strategy.timeline import Timeline
@@ -174,17 +176,20 @@ def read_model(path: StrPath) -> Model:
     for key, array in arrays.items():
         faction, _, name = key.rpartition("/")
         weights.setdefault(faction, {})[name] = array
-    if about["version"] == 1:
-        weights = {
-            name: _from_format_1(own, rulebook.catalog.factions[name]) for name, own in weights.items()
-        }
+    for name, own in weights.items() if about["version"] < 3 else ():
+        _upgrade(own, about["version"], rulebook, rulebook.catalog.factions[name])
     return Model(rulebook, weights, fingerprints)
 
 
-def _from_format_1(weights: Weights, faction: Faction) -> dict[str, Any]:
-    """Zeros for what it lacks, which change no answer: the overdue buildings, and the sway."""
-    first = np.pad(weights["first"], [(0, 0), (2 * faction.building_count, 0)])
-    return {**weights, "first": first, "sway": np.zeros_like(weights["labels"].T)}
+def _upgrade(weights: dict[str, Any], version: int, rulebook: Rulebook, faction: Faction) -> None:
+    """Zeros for the weights that an old format lacks, which change no answer."""
+    if version == 1:
+        weights["first"] = np.pad(weights["first"], [(0, 0), (2 * faction.building_count, 0)])
+        weights["sway"] = np.zeros_like(weights["labels"].T)
+    inputs = input_count(tables_of(rulebook.catalog, faction, rulebook.rules(faction), {}))
+    weights["first"] = np.pad(weights["first"], [(0, 0), (0, inputs - weights["first"].shape[1])])
+    weights["direct"] = np.pad(weights["direct"], [(0, 0), (0, 0), (0, 2)])
+    weights["soft_only"] = np.ones(1)
 
 
 def _checksum(game: str, arrays: Mapping[str, NDArray[Any]]) -> int:

@@ -11,14 +11,29 @@ from counterplay.strategy.game.catalog import Catalog, Faction
 from counterplay.strategy.game.clock import Clock, Time
 from counterplay.strategy.game.item import PLACES, Item, Place
 
-Verb = Literal["seen", "ordered", "absent"]
+Verb = Literal["seen", "ordered", "destroyed", "cancelled", "absent", "glanced", "mine"]
+"""An absence is believed, and one that is `glanced` is soft. `mine` is the observer's own order."""
 
+_PREFIXES: dict[Verb, str] = {
+    "seen": "",
+    "ordered": "ordered:",
+    "destroyed": "killed ",
+    "cancelled": "cancelled ",
+    "absent": "no ",
+    "glanced": "no ",
+    "mine": "my ",
+}
 _TYPED = re.compile(
     r"""
-    (?: (?P<ordered> ordered [:\ ] \ ? ) | (?P<absent> no \  ) )?
+    (?: (?P<ordered> ordered [:\ ] \ ? ) | (?P<absent> no \  ) | (?P<mine> my \  )
+      | (?P<destroyed> (?: killed | destroyed ) \  ) | (?P<cancelled> cancell?ed \  ) )?
     (?P<phrase> (?: (?P<count> \d{1,3} ) (?: \ ? x \  | \ ? ) )?
-                (?P<name> [^@%]+? ) )
-    (?: \  (?: (?:at|in) \  (?:the \  )? )? (?P<where> main | natural | nat | proxy ) )?
+                (?P<name> [^@%?]+? ) )
+    (?P<doubt> \? )?
+    (?: \  (?: (?:at|in) \  (?: (?:the|his) \  )? )?
+        (?: (?P<main> main ) | (?P<natural> natural | nat )
+          | (?P<proxy> proxy | here | my \  (?: base | main | natural ) ) ) )?
+    (?P<late_doubt> \? )?
     (?: \  (?P<percent> \d{1,3} (?:\.\d+)? ) \ ? % )?
     (?: \ ? @ \ ? | \  at \  | \  (?P<finished> by ) \  )
     (?P<time> [^@\ ]+ )
@@ -26,11 +41,11 @@ _TYPED = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _QUICKEST_PACE = 0.75
-"""No economy pays for more than one copy of a building in this share of its build time, over a whole game."""
+"""Over a whole game, no economy pays for a building more often than once in this many of its build times."""
 _LONGEST_TEXT = 200
 _FORMS = (
     "'lair@3:40', 'spire 60%@4:10', 'lair by 5:00', '3 hatch@3:30', '9 pool@1:10', 'nexus natural@3:00', "
-    "'ordered:lair@3:40' or 'no lair@3:00'"
+    "'6 lings here@2:20', 'no lair@3:00' or 'my core@2:30'"
 )
 
 
@@ -44,16 +59,17 @@ class Observation:
     progress: float | None = None
     """The share that was built: 1 for finished, None if it was not noted."""
     where: Place | None = None
+    """`proxy` is far from his home: for a unit, at the observer's base."""
     unit_id: int | None = None
     supply: int | None = None
     """The supply at which he began it, as in `12 hatch`."""
 
     def text(self, clock: Clock) -> str:
         """As it would be typed."""
-        words = {"seen": "", "ordered": "ordered:", "absent": "no "}[self.verb]
         number = self.supply or self.count
-        words += f"{number} {self.item.type}" if number > 1 else self.item.key
-        words += f" {self.where}" if self.where else ""
+        words = _PREFIXES[self.verb] + (f"{number} {self.item.type}" if number > 1 else self.item.key)
+        words += f" {self.where if self.item.kind == 'building' else 'here'}" if self.where else ""
+        words += "?" * (self.verb == "glanced")
         if self.progress == 1:
             return f"{words} by {clock.text(self.frame)}"
         words += "" if self.progress is None else f" {self.progress:.0%}"
@@ -70,9 +86,13 @@ def observation(
     progress: float | None = None,
     where: Place | None = None,
     unit_id: int | None = None,
+    supply: int | None = None,
 ) -> Observation:
-    """An observation from what a person or a program says, checked."""
-    item = catalog.item(faction, name)
+    """An observation from what a person or a program says, checked.
+
+    The third Hatchery becomes three Hatcheries, and an expansion a Hatchery at the natural.
+    """
+    item, frame = catalog.item(faction, name), catalog.clock.frames(at)
     if where is not None and where not in PLACES:
         raise UsageError(f"{where!r} is not a place: the places are {', '.join(PLACES)}")
     if not count >= 1 or count % 1 != 0:
@@ -83,16 +103,29 @@ def observation(
         raise UsageError("only a sighting can say how far an item was built")
     if unit_id is not None and not isinstance(unit_id, int | Integral):
         raise UsageError(f"a unit's id is a whole number, not {unit_id!r}")
-    frame = catalog.clock.frames(at)
-    if item.kind != "building":
-        return Observation(verb, item, frame, int(count), progress, None, unit_id)
-    plain = faction.by_key[item.of or item.type]
-    return Observation(verb, plain, frame, max(item.copy, int(count)), progress, item.place or where, unit_id)
+    if supply is not None and not (isinstance(supply, int | Integral) and 0 < supply < 1000):
+        raise UsageError(f"a supply is a whole number from 1 to 999, not {supply!r}")
+    if item.kind == "building":
+        plain = faction.by_key[item.of or item.type]
+        return Observation(
+            verb, plain, frame, max(item.copy, int(count)), progress, item.place or where, unit_id, supply
+        )
+    if item.kind == "unit":
+        here = where if (verb, where) == ("seen", "proxy") else None
+        return Observation(
+            verb, faction.by_key[item.type], frame, max(item.copy, int(count)), progress, here, unit_id
+        )
+    return Observation(verb, item, frame, int(count), progress, None, unit_id)
 
 
 def is_observation(text: str) -> bool:
     """Whether a text ends as a typed observation does, whatever it is about."""
     return re.search(r"(@| by | at ) ?\d[\d:]*f?$", text) is not None
+
+
+def is_mine(text: str) -> bool:
+    """Whether a typed observation is of the observer's own build."""
+    return bool(_parts(text)["mine"])
 
 
 def names_in(text: str) -> tuple[str, str]:
@@ -106,12 +139,16 @@ def parse_observation(catalog: Catalog, faction: Faction, text: str) -> Observat
     name, count = typed["name"], int(typed["count"] or 1)
     if faction.find(typed["phrase"]):  # The number in "2nd base" is no count.
         name, count = typed["phrase"], 1
-    where = next((place for place in PLACES if place.startswith((typed["where"] or "?").lower())), None)
+    where = next((place for place in PLACES if typed[place]), None)
     progress = 1.0 if typed["finished"] else float(typed["percent"]) / 100 if typed["percent"] else None
-    verb: Verb = "ordered" if typed["ordered"] else "absent" if typed["absent"] else "seen"
-    if verb == "absent" and typed["finished"]:  # "no lair by 3:00" means no more than "no lair@3:00".
+    verb: Verb = next((verb for verb in _PREFIXES if typed.groupdict().get(verb)), "seen")
+    if verb != "seen" and typed["finished"]:  # "no lair by 3:00" means no more than "no lair@3:00".
         progress = None
     try:
+        if typed["doubt"] or typed["late_doubt"]:
+            if verb != "absent":
+                raise UsageError("a question mark goes with an absence, as in 'no den?@3:00'")
+            verb = "glanced"
         said = observation(catalog, faction, verb, name, typed["time"], count, progress, where)
     except UsageError as error:
         raise UsageError(f"in {text!r}: {error}") from None
@@ -123,10 +160,10 @@ def parse_observation(catalog: Catalog, faction: Faction, text: str) -> Observat
 def _most_by(said: Observation, faction: Faction) -> float:
     """How many of a building he can have by then. Past that, a number before it is his supply."""
     item = said.item
-    if item.kind != "building":
-        return math.inf
     if faction.is_unique(item):
         return 1
+    if item.kind != "building":
+        return math.inf
     since = said.frame - faction.prerequisites.earliest[faction.row[faction.first_ordered(item).key]]
     return item.starts_with + 1 + since / max(_QUICKEST_PACE * item.build_frames, 1)
 

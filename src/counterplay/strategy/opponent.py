@@ -1,16 +1,24 @@
 """An opponent under fog of war: one live object that is told what was seen, and asked what is coming."""
 
+import warnings
 from operator import attrgetter
 
-from counterplay.errors import UsageError
+from counterplay.errors import CounterplayWarning, UsageError
 from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.game.catalog import RANDOM, Faction, Matchup
 from counterplay.strategy.game.clock import Time
-from counterplay.strategy.game.item import Item, Place
+from counterplay.strategy.game.item import Place
 from counterplay.strategy.history import History
 from counterplay.strategy.inference.structs import NEVER
 from counterplay.strategy.model import Model
-from counterplay.strategy.observation import Observation, Verb, names_in, observation, parse_observation
+from counterplay.strategy.observation import (
+    Observation,
+    Verb,
+    is_mine,
+    names_in,
+    observation,
+    parse_observation,
+)
 from counterplay.strategy.scouting_log import ScoutingLog
 
 
@@ -40,6 +48,9 @@ class ScoutedOpponent:
         ]
         self._ruled_out: dict[ScoutingLog, int] = {}
         """For a Random: the frame from which he is known not to play a log's faction."""
+        self.own: dict[str, int] = {}
+        """My own build, as far as it was told: the frame at which each item began."""
+        self._said_to_be_ignored: set[str] = set()
 
     def __repr__(self) -> str:
         typed = [each.text(self._catalog.clock) for each in self.observations]
@@ -59,7 +70,11 @@ class ScoutedOpponent:
     @property
     def observations(self) -> tuple[Observation, ...]:
         """Earliest first. Of a bot's many, only those that told something new."""
-        noted = (each for log in self._possible() for each in log.observations)
+        first, *others = self._possible()
+        noted = [
+            *first.observations,
+            *(each for log in others for each in log.observations if each.verb != "mine"),
+        ]
         return tuple(sorted(noted, key=attrgetter("frame")))
 
     @property
@@ -80,42 +95,74 @@ class ScoutedOpponent:
         finished: bool = False,
         where: Place | None = None,
         unit_id: int | None = None,
+        supply: int | None = None,
     ) -> None:
-        """An item was there. `progress` is the share that was built. One `unit_id` counts once."""
-        self._note("seen", item, at, count, 1.0 if finished else progress, where, unit_id)
+        """An item was there, or `count` of its type.
+
+        `progress` is the share that was built. `where` is a building's place; for a unit, `proxy` is at my
+        base. One `unit_id` counts once. `supply` is that at which he began a building, as in "12 hatch".
+        """
+        self._note("seen", item, at, count, 1.0 if finished else progress, where, unit_id, supply)
 
     def ordered(self, item: str, at: Time, *, where: Place | None = None) -> None:
         """An item was first ordered at exactly this time."""
         self._note("ordered", item, at, where=where)
 
-    def absent(self, item: str, at: Time, *, count: int = 1, where: Place | None = None) -> None:
-        """A scout looked, and an item was not there. It may still be hidden."""
-        self._note("absent", item, at, count, where=where)
+    def destroyed(
+        self,
+        item: str,
+        at: Time,
+        *,
+        where: Place | None = None,
+        unit_id: int | None = None,
+        cancelled: bool = False,
+    ) -> None:
+        """A building is gone: it enables nothing now, and its successor is no further copy."""
+        self._note("cancelled" if cancelled else "destroyed", item, at, where=where, unit_id=unit_id)
 
-    def looked(self, where: Place, at: Time) -> None:
+    def absent(
+        self, item: str, at: Time, *, count: int = 1, where: Place | None = None, glance: bool = False
+    ) -> None:
+        """A scout looked properly, and an item was not there. After a `glance`, it may well have been."""
+        self._note("glanced" if glance else "absent", item, at, count, where=where)
+
+    def looked(self, where: Place, at: Time, *, glance: bool = False) -> None:
         """A scout saw all of the main or the natural, so each building not seen so far was absent."""
         if where not in ("main", "natural"):
             raise UsageError(f"{where!r} is not a place to look over: those are main and natural")
         if len(self.factions) == 1:  # Otherwise nothing was there at all, and it was not his base.
             faction, latest = self.log.faction, self.log.known().given.latest
-            for item in missable(faction, where):
+            for item in faction.missable(where):
                 if latest[faction.row[item.key]] == NEVER:
-                    self.absent(item.key, at, where=where)
+                    self.absent(item.key, at, where=where, glance=glance)
+
+    def mine(self, item: str, at: Time, *, count: int = 1) -> None:
+        """I began an item, or the `count`-th of its type. He may be answering it."""
+        faction = self._my_faction(item)
+        self._add_mine(observation(self._catalog, faction, "mine", item, at, count), faction)
 
     def observe(self, *typed: str) -> None:
-        """Observations as players type them: `lair@3:40`, `3 hatch@3:30`, `no den@3:00`."""
+        """Observations as players type them: `lair@3:40`, `12 hatch@1:50`, `no den@3:00`, `my core@2:30`."""
         for text in typed:
-            logs = self._knowing(*names_in(text))
-            self._add({each: parse_observation(self._catalog, each.faction, text) for each in logs}, text)
+            if is_mine(text):
+                faction = self._my_faction(*names_in(text))
+                self._add_mine(parse_observation(self._catalog, faction, text), faction)
+            else:
+                logs = self._knowing(*names_in(text))
+                self._add({each: parse_observation(self._catalog, each.faction, text) for each in logs}, text)
 
     def forecast(self, at: Time) -> Forecast:
         """From the observations up to this time. Later ones play no part."""
-        frame = self._catalog.clock.frames(at)
-        logs = [each for each in self._logs if frame < self._ruled_out.get(each, NEVER)]
-        beliefs, frames = zip(*[each.belief(frame) for each in logs], strict=True)
-        frame = max(frames)
-        parts = [each.infer(belief, frame) for each, belief in zip(logs, beliefs, strict=True)]
-        return Forecast(parts, self._stated if logs[1:] else logs[0].matchup, frame)
+        frame, logs = self._catalog.clock.frames(at), self._logs
+        if len(logs) > 1:
+            logs = [each for each in logs if frame < self._ruled_out.get(each, NEVER)]
+        if len(logs) == 1:
+            part = logs[0].infer(frame)
+            return Forecast((part,), logs[0].matchup, part.frame)
+        parts = [each.infer(frame) for each in logs]
+        if (latest := max(part.frame for part in parts)) > frame:
+            parts = [each.infer(latest) for each in logs]
+        return Forecast(parts, self._stated, latest)
 
     def _possible(self) -> list[ScoutingLog]:
         return [each for each in self._logs if each not in self._ruled_out]
@@ -138,41 +185,68 @@ class ScoutedOpponent:
         progress: float | None = None,
         where: Place | None = None,
         unit_id: int | None = None,
+        supply: int | None = None,
     ) -> None:
-        self._add(
-            {
-                each: observation(
-                    self._catalog, each.faction, verb, name, at, count, progress, where, unit_id
-                )
-                for each in self._knowing(name)
-            }
-        )
+        said = verb, name, at, count, progress, where, unit_id, supply
+        self._add({each: observation(self._catalog, each.faction, *said) for each in self._knowing(name)})
 
     def _add(self, readings: dict[ScoutingLog, Observation], text: str | None = None) -> None:
         """One observation, as each faction that has its item would read it. A sighting rules out the rest."""
-        new = next(iter(readings.values()))
-        if new.verb != "absent":
-            faults = {each: self._fault(each, reading) for each, reading in readings.items()}
-            if all(faults.values()):
-                fault = faults[min(faults, key=self._ruled_out.__contains__)]
-                raise UsageError(f"{text or new.text(self._catalog.clock)!r} cannot be: {fault}")
-            for each in self._logs:
-                if each not in readings or (faults[each] and each not in self._ruled_out):
-                    self._ruled_out[each] = min(self._ruled_out.get(each, new.frame), new.frame)
-        for log, reading in readings.items():
-            log.add(reading)
+        is_random = len(self._logs) > 1
+        for log, new in readings.items():
+            if is_random and new.verb not in ("absent", "glanced", "mine"):
+                self._rule_out(readings, new, text)
+                is_random = False
+            if fault := log.add(new, self._strict and len(self._logs) == 1):
+                raise self._refusal(new, text, fault)
+            if not log.forecaster.tables.reads_all_evidence:
+                self._say_what_is_ignored(new)
+
+    def _rule_out(self, readings: dict[ScoutingLog, Observation], new: Observation, text: str | None) -> None:
+        faults = {each: self._fault(each, reading) for each, reading in readings.items()}
+        if all(faults.values()):
+            raise self._refusal(new, text, faults[min(faults, key=self._ruled_out.__contains__)])
+        for each in self._logs:
+            if each not in readings or (faults[each] and each not in self._ruled_out):
+                self._ruled_out[each] = min(self._ruled_out.get(each, new.frame), new.frame)
+
+    def _refusal(self, new: Observation, text: str | None, fault: str | None) -> UsageError:
+        return UsageError(f"{text or new.text(self._catalog.clock)!r} cannot be: {fault}")
+
+    def _my_faction(self, *names: str) -> Faction:
+        factions = [*self._catalog.factions.values()]
+        knowing = (each for each in factions if any(map(each.find, names)))
+        return self._stated.opponent or next(knowing, factions[0])
+
+    def _add_mine(self, said: Observation, faction: Faction) -> None:
+        copies = faction.copies[said.item.type] if said.item.kind == "building" else [said.item]
+        ordered = [each for each in copies if not each.is_given]
+        if said.supply:  # Each line of a build is one more building.
+            ordered = [
+                each for each in ordered if self.own.get(each.key, said.frame) == said.frame
+            ] or ordered
+        item = max(
+            (each for each in ordered if each.copy <= said.count), key=attrgetter("copy"), default=ordered[0]
+        )
+        for each in ordered[: ordered.index(item) + 1]:
+            self.own[each.key] = min(self.own.get(each.key, said.frame), said.frame)
+            if each.key in self._catalog.watched:
+                self._add(dict.fromkeys(self._logs, Observation("mine", each, said.frame)))
+
+    def _say_what_is_ignored(self, new: Observation) -> None:
+        is_unit = new.item.kind == "unit"
+        kinds = {
+            "your own build": new.verb == "mine",
+            "supply": new.supply,
+            "numbers of units": is_unit and new.count > 1,
+            "where units are": is_unit and new.where,
+        }
+        for kind in {kind for kind, is_there in kinds.items() if is_there} - self._said_to_be_ignored:
+            self._said_to_be_ignored.add(kind)
+            message = f"this model is of an older format, and ignores {kind}: train it again to use that"
+            warnings.warn(message, CounterplayWarning, stacklevel=4)
 
     def _fault(self, log: ScoutingLog, new: Observation) -> str | None:
         if log in self._ruled_out:
             return f"other sightings show that he is {' or '.join(each.name for each in self.factions)}"
         return log.impossibility(new) if self._strict else None
-
-
-def missable(faction: Faction, place: Place) -> list[Item]:
-    """The buildings whose absence a look at a whole place tells. At the natural, a hall is the expansion."""
-    buildings = faction.items[: faction.building_count]
-    plain = [item for item in buildings if not item.of]
-    if place == "main":
-        return plain
-    others = [item for item in plain if item.counts_as or not faction.placed(item, place)]
-    return [*others, *(item for item in buildings if item.place == place and item.copy == 1)]

@@ -37,6 +37,13 @@ class Rulebook:
             self._rules[faction.name] = Rules(self.catalog, faction, self.labellings)
         return self._rules[faction.name]
 
+    def runner(self, faction: Faction) -> Runner:
+        """For the kernels that need no network."""
+        if faction.name not in self._runners:
+            tables = tables_of(self.catalog, faction, self.rules(faction), {})
+            self._runners[faction.name] = Runner(tables, _PLAIN_CASES)
+        return self._runners[faction.name]
+
     def matchup_of(self, timeline: Timeline) -> Matchup:
         faction = self.catalog.faction
         return Matchup(faction(timeline.faction), faction(timeline.opponent) if timeline.opponent else None)
@@ -91,11 +98,7 @@ class Rulebook:
 
         `final` marks, by item and case, what will never be ordered if it has not been.
         """
-        if faction.name not in self._runners:
-            self._runners[faction.name] = Runner(
-                tables_of(self.catalog, faction, self.rules(faction), {}), _PLAIN_CASES
-            )
-        run, cases = self._runners[faction.name], len(evidence.view)
+        run, cases = self.runner(faction), len(evidence.view)
         possible = np.empty((run.tables.labels, cases), bool)
         final = np.zeros(evidence.latest.shape, bool) if final is None else np.ascontiguousarray(final)
         run.expect(cases)

@@ -4,7 +4,9 @@ Each setting is a range, from which every case draws its own value. Times are in
 depend on the frame asked about, so one seed at rising frames plays out one scout's game.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from typing import Protocol
 
@@ -22,10 +24,14 @@ from counterplay.strategy.evidence import (
 )
 from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.game.item import PLACES
+from counterplay.strategy.inference.bounds import DATED_WITHIN, WALK
 from counterplay.strategy.inference.entries import Floats
-from counterplay.strategy.inference.observations import DATED_WITHIN, WALK
-from counterplay.strategy.inference.structs import NEVER, SCOUTED
-from counterplay.strategy.sides import Sides
+from counterplay.strategy.inference.runner import Runner
+from counterplay.strategy.inference.structs import NEVER, SCOUTED, Doubles
+from counterplay.strategy.real_fog import RealFog, reports_of
+from counterplay.strategy.rulebook import Rulebook
+from counterplay.strategy.sides import Sides, stack, stack_places
+from counterplay.strategy.timeline import Timeline
 
 Range = tuple[float, float]
 
@@ -42,6 +48,25 @@ class Scene:
     horizon: int
     sides: Sides
     places: NDArray[np.int8]
+    run: Runner
+    reports: Callable[[int], Doubles]
+    """For a case, what his opponent really saw. Empty if that is not known."""
+    delays: Floats
+    """How much later than those reports say each game is played."""
+
+    @classmethod
+    def of(cls, timelines: Sequence[Timeline], rulebook: Rulebook, at: int | None = None) -> "Scene":
+        """Games of one faction: as they stood at a frame, or with hindsight."""
+        catalog = rulebook.catalog
+        faction = catalog.faction(timelines[0].faction)
+
+        def reports(case: int) -> Doubles:
+            starts = timelines[case].starts
+            return reports_of((starts and starts.spotted(at)) or (), faction)
+
+        sides = stack(timelines, catalog, faction, None if at is None else [at] * len(timelines))
+        places, delays = stack_places(timelines, catalog, faction), np.zeros(len(sides), np.float32)
+        return cls(faction, catalog.horizon, sides, places, rulebook.runner(faction), cache(reports), delays)
 
 
 class Fog(Protocol):
@@ -68,8 +93,8 @@ class Glimpses:
         draw = _Draws(rng, first.shape)
         delay = np.floor(draw.each() * draw.per_case(self.longest_delay) * scene.horizon)
         shown = (draw.each() >= draw.per_case(self.hidden)) & (first + delay <= frames)
-        # A threat is known through its members alone, and supply is not a thing to see.
-        shown[[item.kind in ("threat", "supply") for item in scene.faction.items]] = False
+        # A threat or a sign is known through its members alone, and supply is not a thing to see.
+        shown[[item.kind in ("threat", "sign", "supply") for item in scene.faction.items]] = False
         bounds = no_bounds(*first.shape)
         np.copyto(bounds[LATEST], first + delay, where=shown)
         if self.longest_delay == (0, 0):
@@ -151,7 +176,7 @@ class Visits:
             for layer, looked in (NOT_IN_MAIN, in_main), (NOT_AT_NATURAL, in_natural):
                 np.maximum(bounds[layer], time, out=bounds[layer], where=missing & looked)
             ever_dated |= dated
-        np.copyto(bounds[NOT_IN_MAIN:], begun - round(WALK * horizon), where=ever_dated)
+        np.copyto(bounds[NOT_IN_MAIN : NOT_AT_NATURAL + 1], begun - round(WALK * horizon), where=ever_dated)
         np.copyto(bounds[EARLIEST], begun - round(DATED_WITHIN * horizon), where=ever_dated & is_unique)
         _count_what_was_seen(latest, scene.faction)
         return _scouted(bounds, scene.sides)
@@ -196,24 +221,12 @@ def _scouted(bounds: Floats, sides: Sides) -> Evidence:
     )
 
 
-TRAINING_MIX: tuple[tuple[float, Fog], ...] = (
-    (0.24, NoFog()),
-    (0.14, Glimpses(hidden=(-0.05, 0.7))),
-    (0.06, Glimpses(hidden=(0.7, 0.98))),
-    (0.13, Glimpses(longest_delay=(0.05, 0.33))),
-    (0.02, Glimpses(hidden=(0, 0.7), longest_delay=(0.03, 0.33))),
-    (0.17, Visits(looking_now=0.3)),
-    # A player looks once or twice, and types a few things that were there and a few that were not.
-    (0.23, Visits(sight=(0.8, 1), noted=(0.05, 0.6), absences_noted=(0.5, 1.3), visits=1, looking_now=0.85)),
-    (0.01, Glimpses(hidden=(1, 1))),
-)
-"""Each fog's share of the training cases. The network is not told which fog it is looking through."""
-
 FOGS: dict[str, Fog] = {
     "none": NoFog(),
     "half-hidden": Glimpses(hidden=(0.5, 0.5)),
     "late": Glimpses(longest_delay=(0.2016, 0.2016)),  # 2,880 frames of Brood War.
     "scouted": Visits(),
+    "real": RealFog(),
     # The last two lie outside all that training draws.
     "barely-scouted": Visits(
         (0.35, 0.45), (0.4, 0.5), (0.3, 0.45), (0.25, 0.35), (0, 0), (0, 0.1), (1, 1), (1, 1)

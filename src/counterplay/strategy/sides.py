@@ -84,7 +84,7 @@ def stack(
     played = np.array([[item.played] for item in faction.items])
     covered &= ~played | has_starts | (first < NEVER)
     first[~covered] = NEVER
-    _add_threats(first, faction)
+    _add_derived(first, faction)
 
     cut_off = np.array([NEVER if each.end is None else each.end for each in timelines], np.float32)
     opponents = _Lookup(lambda name: catalog.faction_number(name and catalog.faction(name).name))
@@ -143,13 +143,11 @@ def _table(orders: Sequence[Mapping[str, int]], rows: _Lookup, height: int) -> F
     return table[:_LEFT_OUT]
 
 
-def _add_threats(first: Floats, faction: Faction) -> None:
-    """A threat comes with the first of its members."""
-    others = first[: len(first) - len(faction.threats)]
-    for threat in faction.threats:
-        given, members = (
-            first[faction.row[threat.key]],
-            first[[faction.row[key] for key in threat.members]].min(axis=0),
-        )
+def _add_derived(first: Floats, faction: Faction) -> None:
+    """A threat or a sign comes with the first of its members."""
+    others = first[[row for row, item in enumerate(faction.items) if not item.members]]
+    for item in faction.derived:
+        given = first[faction.row[item.key]]
+        members = first[[faction.row[key] for key in item.members]].min(axis=0)
         # One that shares its frame with another item came from that, by another catalog's list of members.
         given[:] = np.where((members < NEVER) | (others == given).any(axis=0), members, given)

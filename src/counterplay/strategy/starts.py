@@ -1,11 +1,22 @@
 """When a player's items really began, where a source can tell that from when they were ordered."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from counterplay.strategy.game.item import Place
+
+
+class Spotted(NamedTuple):
+    """One of a player's things, when his opponent first saw it; or, without an item, a look at a place."""
+
+    frame: int
+    item: str | None
+    place: Place | None
+    progress: float | None = None
+    unit_id: int = -1
+    is_glance: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,10 @@ class Starts:
         places = {key: place for key, place in self.places.items() if key in first}
         return Starts(up_to(self.ordered, frame), first, places)
 
+    def spotted(self, at: int | None = None) -> Sequence[Spotted] | None:
+        """What his opponent saw of him, earliest first: by a frame, or with hindsight. None if not known."""
+        return None
+
     def settled(self) -> "Starts":
         """Its values alone, without the source that they were estimated from."""
         return Starts(self.ordered, self.first, self.places)
@@ -36,20 +51,31 @@ class Starts:
 class EstimatedStarts(Starts):
     """Starts that later orders can revise, so that they are worked out afresh for each moment.
 
-    `estimate` takes the last frame that it may use, or None for the whole game. It is called when `first` or
-    `places` is first read: whoever wants only the orders does not wait for it.
+    `estimate` and `spot` take the last frame that they may use, or None for the whole game. They are called
+    when their answer is first read: whoever wants only the orders does not wait for them.
     """
 
     def __init__(
-        self, ordered: dict[str, int], estimate: Callable[[int | None], Starts], last_frame: int | None = None
+        self,
+        ordered: dict[str, int],
+        estimate: Callable[[int | None], Starts],
+        spot: Callable[[int | None], Sequence[Spotted] | None],
+        last_frame: int | None = None,
     ) -> None:
         vars(self)["ordered"] = ordered  # A field of a frozen class cannot be assigned.
-        self._estimate, self._last_frame = estimate, last_frame
+        self._estimate, self._spot, self._last_frame = estimate, spot, last_frame
+
+    def known_at(self, frame: int) -> dict[str, int]:
+        return self._estimate(self._at_most(frame)).first
 
     def until(self, frame: int) -> Starts:
-        if self._last_frame is not None and self._last_frame <= frame:
-            return self
-        return EstimatedStarts(up_to(self.ordered, frame), self._estimate, frame)
+        return EstimatedStarts(up_to(self.ordered, frame), self._estimate, self._spot, self._at_most(frame))
+
+    def spotted(self, at: int | None = None) -> Sequence[Spotted] | None:
+        return self._spot(self._last_frame if at is None else self._at_most(at))
+
+    def _at_most(self, frame: int) -> int:
+        return frame if self._last_frame is None else min(frame, self._last_frame)
 
     def __getattr__(self, name: str) -> Any:
         if name not in ("first", "places"):

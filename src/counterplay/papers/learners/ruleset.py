@@ -63,7 +63,13 @@ class RuleSetClassifier(Classifier):
         bounds[: LATEST + 1] = NEVER
         bounds[: LATEST + 1, self.item_rows_] = np.where(frames > 0, np.ceil(frames), NEVER)
         anybody = np.zeros(len(X), np.intp)
-        evidence = Evidence(bounds, anybody, anybody, anybody + REPLAY, np.zeros((0, len(X)), np.float32))
+        evidence = Evidence(
+            bounds,
+            anybody,
+            anybody,
+            anybody + REPLAY,
+            np.zeros((len(rulebook.catalog.watched), len(X)), np.float32),
+        )
         verdicts: Indices = rulebook.possible(faction, evidence)[
             rulebook.rules(faction).spans[LABELLING]
         ].argmax(axis=0)

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from counterplay.errors import InputError, UsageError, did_you_mean
-from counterplay.strategy.game.clock import Clock
+from counterplay.strategy.game.clock import LAST_FRAME, Clock
 from counterplay.strategy.game.item import Item, copy_key, unfold
 from counterplay.strategy.game.prerequisites import Prerequisites
 
@@ -74,6 +74,19 @@ class Faction:
         return tuple(item for item in self.items if item.kind == "threat")
 
     @cached_property
+    def derived(self) -> tuple[Item, ...]:
+        """The threats and signs that come with the first of their members."""
+        return tuple(item for item in self.items if item.members)
+
+    @cached_property
+    def copies(self) -> dict[str, list[Item]]:
+        """By type, in their order, with those that a player starts with."""
+        copies: dict[str, list[Item]] = {}
+        for item in self.by_key.values():
+            copies.setdefault(item.type, []).append(item)
+        return copies
+
+    @cached_property
     def played(self) -> frozenset[str]:
         """The items that first orders cannot show."""
         return frozenset(item.key for item in self.items if item.played)
@@ -112,10 +125,19 @@ class Faction:
         """What an item of this type is when it stands there: an expansion, or a proxy."""
         return self._by_place.get((item.counts_as or item.type, place))
 
+    def missable(self, place: str) -> list[Item]:
+        """The buildings that a look at a whole place can miss. At the natural, a hall is the expansion."""
+        buildings = self.items[: self.building_count]
+        plain = [item for item in buildings if not item.of]
+        if place == "main":
+            return plain
+        others = [item for item in plain if item.counts_as or not self.placed(item, place)]
+        return [*others, *(item for item in buildings if item.place == place and item.copy == 1)]
+
     def all_but(self, names: Iterable[str]) -> frozenset[str]:
         """What a source that lists these items leaves uncovered. A threat goes with its first member."""
         covered = {item.key for name in names if (item := self.find(name))}
-        covered |= {threat.key for threat in self.threats if threat.members[0] in covered}
+        covered |= {item.key for item in self.derived if item.members[0] in covered}
         return frozenset(self.row) - covered
 
     def names(self) -> list[str]:
@@ -179,6 +201,8 @@ class Catalog:
         """For a game whose builds are written by supply, as in `12 hatch`."""
         self.is_timed_by_starts = data.get("timed_by") == "starts"
         """Whether an item's frame is when it really began, where a source can tell, or its first order."""
+        self.played_until = self.clock.frames(data.get("played_until", LAST_FRAME))
+        """Real starts are known this far into a game. Later counts and attacks are not in the data."""
         self.labelled_by_orders: tuple[str, ...] = tuple(data.get("labelled_by_orders", ()))
         """The labellings that go by first orders all the same."""
         self._faction_numbers: dict[str | None, int] = {name: n for n, name in enumerate(self.factions)}
@@ -239,8 +263,7 @@ class Catalog:
         if item := faction.find(stem):
             copies = [each.key for each in faction.items if each.type == item.type]
             raise UsageError(f"{name!r} is not counted: there are {', '.join(copies)}")
-        advice = did_you_mean(stem, faction.names())
-        advice = advice or f" {faction.name} has {', '.join(dict.fromkeys(i.type for i in faction.items))}."
+        advice = did_you_mean(stem, faction.names(), always=True)
         for other in self.factions.values():
             if other.find(name):
                 raise UsageError(f"{name!r} belongs to {other.name}, not to {faction.name}.{advice}")
@@ -253,7 +276,7 @@ class Catalog:
         if found := {faction: item for faction in factions if (item := faction.find(name))}:
             return found
         names = [each for faction in factions for each in faction.names()]
-        raise UsageError(f"{name!r} is not an item of {self.name}.{did_you_mean(name, names)}")
+        raise UsageError(f"{name!r} is not an item of {self.name}.{did_you_mean(name, names, always=True)}")
 
     @cached_property
     def _matchups(self) -> dict[str, Matchup]:

@@ -6,13 +6,15 @@ from typing import Any, Literal
 
 from counterplay.errors import InputError, did_you_mean
 
-ItemKind = Literal["building", "unit", "upgrade", "threat", "supply"]
+ItemKind = Literal["building", "unit", "upgrade", "threat", "sign", "supply"]
 Place = Literal["main", "natural", "proxy"]
 PLACES: tuple[Place, ...] = ("main", "natural", "proxy")
 
-SUPPLY = "supply"
+SUPPLY, ATTACK = "supply", "attack"
+"""Two keys that the engine knows. The attack is the threat of his first units arriving."""
 
 _SECTIONS: dict[str, ItemKind] = {"buildings": "building", "units": "unit", "upgrades": "upgrade"}
+_DERIVED: dict[str, ItemKind] = {"signs": "sign", "threats": "threat"}
 _MOST_COPIES = 20
 
 
@@ -44,13 +46,17 @@ class Item:
     place: Place | None = None
     """An item derived from place is one `of` a type, in this `place`."""
     members: tuple[str, ...] = ()
-    """A threat is ordered with the first of these."""
+    """A threat, or a sign such as a spinning Core, is ordered with the first of these."""
     many: bool = False
     """Players make many of this building, although only the first is timed."""
     minor: bool = False
     """Too ordinary to tell a player about."""
     played: bool = False
     """First orders cannot show it, as with a count of units. A source must say what really began."""
+    walk: int = 0
+    """The least frames that a unit takes from where it is made to its opponent's base."""
+    attacks_alone: bool = False
+    """One at the opponent's base is an attack. Of other units that takes three."""
     game: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """What only the game's own reader understands, such as ids."""
 
@@ -78,19 +84,9 @@ def unfold(faction: Mapping[str, Any]) -> dict[str, Item]:
     items |= {item.key: item for item in _counts(supply, faction.get("supply", ()), follows=())}
     for key, entry in faction.get("places", {}).items():
         items |= {item.key: item for item in _placed(key, entry, items)}
-    for key, entry in faction.get("threats", {}).items():
-        members = [known(member, items) for member in entry["first_of"]]
-        if not members:
-            raise InputError(f"the threat {key!r} is the first of nothing")
-        items[key] = Item(
-            key,
-            entry.get("name", f"{key} ({members[0].name})"),
-            "threat",
-            key,
-            build_frames=min(member.build_frames for member in members),
-            aliases=tuple(entry.get("aliases", ())),
-            members=tuple(entry["first_of"]),
-        )
+    for section, kind in _DERIVED.items():
+        for key, entry in faction.get(section, {}).items():
+            items[key] = _first_of(key, kind, entry, items)
     return items
 
 
@@ -100,8 +96,26 @@ def known(key: str, items: Mapping[str, Item]) -> Item:
     return items[key]
 
 
+def _first_of(key: str, kind: ItemKind, entry: Mapping[str, Any], items: Mapping[str, Item]) -> Item:
+    members = [known(member, items) for member in entry.get("first_of", ())]
+    if not members and (kind, key) != ("threat", ATTACK):
+        raise InputError(f"the {kind} {key!r} is the first of nothing")
+    return Item(
+        key,
+        entry.get("name", f"{key} ({members[0].name})" if members else key),
+        kind,
+        key,
+        build_frames=min((member.build_frames for member in members), default=0),
+        earliest=entry.get("earliest", 0),
+        aliases=tuple(entry.get("aliases", ())),
+        members=tuple(member.key for member in members),
+        minor=kind == "sign",
+        played=not members,
+    )
+
+
 def _copies(key: str, kind: ItemKind, entry: Mapping[str, Any]) -> Iterator[Item]:
-    plain = ("earliest", "starts_with", "counts_as", "many", "minor", "game")
+    plain = ("earliest", "starts_with", "counts_as", "many", "minor", "walk", "attacks_alone", "game")
     first = Item(
         key,
         entry.get("name") or key.replace("_", " ").title(),
@@ -129,7 +143,7 @@ def _copies(key: str, kind: ItemKind, entry: Mapping[str, Any]) -> Iterator[Item
 
 
 def _counts(first: Item, counts: Iterable[int], follows: tuple[str, ...]) -> Iterator[Item]:
-    """The few counts that rules ask about: the 4th Goliath, or a supply of 12."""
+    """The few counts that are timed: the 4th Goliath, or a supply of 12."""
     for count in sorted(counts):
         key = copy_key(first.key, count)
         name = f"{count} supply" if first.kind == "supply" else f"{ordinal(count)} {first.name}"

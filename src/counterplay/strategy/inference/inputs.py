@@ -1,6 +1,6 @@
 """The network's inputs: evidence as numbers between -1 and 1. Their order belongs to a model's format."""
 
-from counterplay.strategy.inference.bounds import allow
+from counterplay.strategy.inference.bounds import allow, imply_earliest
 from counterplay.strategy.inference.structs import (
     NEVER,
     PART_OF_REPLAY,
@@ -16,11 +16,21 @@ LANDMARKS = (0.0, 0.07, 0.14, 0.21, 0.28, 0.35, 0.42, 0.5, 0.6, 0.7, 0.85, 1.0, 
 """The time is shown as its nearness to each of these moments."""
 NEARNESS_WIDTH = 0.06
 EXACTNESS_WIDTH = 0.03
+LONG_AGO, LATE_GAME = 1.0, 2.0
+"""Few games teach what lies beyond these, so all of it is shown alike."""
+OWN_INPUTS = 4
+"""Of an item's direct inputs, so many are its own absences."""
 
 
 def nearness(moment: float, frame: float, width: float) -> float:
     """1 if they are the same, a half at `width` apart, and 0 for a moment that is none."""
     return width / (abs(moment - frame) + width) if -NEVER < moment < NEVER else 0.0
+
+
+def recency(tables: Tables, moment: float, frame: float) -> float:
+    if tables.reads_all_evidence and moment > -NEVER:
+        moment = max(moment, frame - LONG_AGO * tables.horizon)
+    return nearness(moment, frame, NEARNESS_WIDTH * tables.horizon)
 
 
 def lateness(item: ItemFacts, frame: float) -> float:
@@ -42,8 +52,13 @@ def steady_inputs(tables: Tables) -> int:
     )
 
 
-def input_count(tables: Tables) -> int:
+def first_of_looks(tables: Tables) -> int:
+    """The inputs for proper looks and for places come last. Formats 1 and 2 lack them."""
     return steady_inputs(tables) + 2 * tables.rows + tables.buildings + len(LANDMARKS) + tables.watched
+
+
+def input_count(tables: Tables) -> int:
+    return first_of_looks(tables) + tables.rows + 6 * tables.buildings + tables.labels
 
 
 def is_blank(tables: Tables, belief: Belief) -> bool:
@@ -55,13 +70,16 @@ def is_blank(tables: Tables, belief: Belief) -> bool:
         )
         if is_missed or given.latest[row] < NEVER:
             return False
+    for index in range(tables.watched if tables.reads_all_evidence else 0):
+        if given.rival[index] > -NEVER:
+            return False
     return belief.source == SCOUTED
 
 
 def describe_items(tables: Tables, belief: Belief, frame: float) -> None:
     rows, buildings, given, inputs = tables.rows, tables.buildings, belief.given, belief.inputs
-    seen, recency = 2 * buildings, steady_inputs(tables)
-    width, noted, implied = NEARNESS_WIDTH * tables.horizon, 0, 0
+    seen, recent = 2 * buildings, steady_inputs(tables)
+    noted, implied = 0, 0
     for row in range(rows):
         item, latest = tables.items[row], belief.latest[row]
         not_in_main, not_at_natural = given.not_in_main[row], given.not_at_natural[row]
@@ -71,19 +89,53 @@ def describe_items(tables: Tables, belief: Belief, frame: float) -> None:
             inputs[seen + row] = 1
             inputs[seen + rows + row] = lateness(item, latest)
             inputs[seen + 2 * rows + row] = nearness(since, latest, EXACTNESS_WIDTH * tables.horizon)
-            inputs[recency + row] = nearness(latest, frame, width)
+            inputs[recent + row] = recency(tables, latest, frame)
             noted += int(given.latest[row] < NEVER)
             implied += int(given.latest[row] == NEVER)
             continue
         if not_in_main > -NEVER:
-            inputs[recency + rows + row] = nearness(not_in_main, frame, width)
+            inputs[recent + rows + row] = recency(tables, not_in_main, frame)
             if row < buildings:
                 inputs[row] = max(lateness(item, not_in_main), 0.0)
         if not_at_natural > -NEVER and row < buildings:
-            inputs[recency + 2 * rows + row] = nearness(not_at_natural, frame, width)
+            inputs[recent + 2 * rows + row] = recency(tables, not_at_natural, frame)
             inputs[buildings + row] = max(lateness(item, not_at_natural), 0.0)
     # Items that are known only through what needs them show how thick the fog is.
     inputs[seen + 3 * rows], inputs[seen + 3 * rows + 1] = noted / (noted + 10), implied / (implied + 1)
+
+
+def describe_looks(tables: Tables, belief: Belief, frame: float) -> None:
+    """What proper looks missed, where buildings stand, and the labels that are ruled out if no look erred."""
+    given, buildings, inputs = belief.given, tables.buildings, belief.inputs[first_of_looks(tables) :]
+    missed, has_looked = belief.missed, False
+    for row in range(tables.rows):
+        in_main, at_natural = given.surely_not_in_main[row], given.surely_not_at_natural[row]
+        latest, at = belief.latest[row], tables.rows + row
+        missed[row] = belief.earliest[row]
+        if latest == NEVER and in_main > -NEVER:
+            inputs[row], missed[row], has_looked = (
+                recency(tables, in_main, frame),
+                max(missed[row], in_main),
+                True,
+            )
+        if row >= buildings:
+            continue
+        if latest == NEVER:
+            inputs[at] = recency(tables, at_natural, frame)
+            inputs[at + buildings] = (
+                max(lateness(tables.items[row], in_main), 0.0) if in_main > -NEVER else 0.0
+            )
+        else:
+            # It was missed when it must have stood somewhere.
+            inputs[at + 2 * buildings], inputs[at + 3 * buildings] = in_main > latest, at_natural > latest
+            inputs[at + 4 * buildings], inputs[at + 5 * buildings] = given.in_main[row], given.supply[row] > 0
+    if has_looked:
+        for row in range(tables.rows):
+            belief.believed[row] = min(imply_earliest(tables, missed, row), belief.latest[row])
+        labels = inputs[tables.rows + 6 * buildings :]
+        allow(tables, belief, belief.believed, labels)
+        for label in range(tables.labels):
+            labels[label] = max(belief.possible[label] - labels[label], 0.0)
 
 
 def describe(tables: Tables, belief: Belief, frame: float) -> None:
@@ -92,13 +144,15 @@ def describe(tables: Tables, belief: Belief, frame: float) -> None:
     for index in range(input_count(tables)):
         inputs[index] = 0
     describe_items(tables, belief, frame)
+    if belief.source == SCOUTED and tables.reads_all_evidence:
+        describe_looks(tables, belief, frame)
 
     at = 2 * tables.buildings + 3 * tables.rows + 2
     for label in range(tables.labels):
         inputs[at + label] = belief.possible[label]
     at += tables.labels
     # The labels that would hold if nothing were hidden or late.
-    allow(tables, belief.against, belief.latest, belief.latest, inputs[at:])
+    allow(tables, belief, belief.latest, inputs[at:])
     at += tables.labels
     # "Unknown" comes after the last faction and the last era, and has no input.
     if belief.against < tables.factions:
@@ -110,13 +164,18 @@ def describe(tables: Tables, belief: Belief, frame: float) -> None:
     inputs[at], inputs[at + 1] = belief.source != SCOUTED, belief.source == PART_OF_REPLAY
 
     landmarks = steady_inputs(tables) + 2 * tables.rows + tables.buildings
+    time = min(frame, LATE_GAME * tables.horizon) if tables.reads_all_evidence else frame
     for mark in range(len(LANDMARKS)):
-        inputs[landmarks + mark] = nearness(LANDMARKS[mark] * tables.horizon, frame, width)
-    if tables.watched > 0 and belief.source != SCOUTED and belief.rival[0] > -NEVER:
-        inputs[at + 2] = 1
-        for index in range(tables.watched):
-            inputs[at + 3 + index] = belief.rival[index] < NEVER
-            inputs[landmarks + len(LANDMARKS) + index] = nearness(belief.rival[index], frame, width)
+        inputs[landmarks + mark] = nearness(LANDMARKS[mark] * tables.horizon, time, width)
+    # A replay shows all of the other side's build, and a scout tells some of his own.
+    for index in range(tables.watched if belief.source != SCOUTED or tables.reads_all_evidence else 0):
+        ordered = belief.given.rival[index]
+        inputs[at + 2] = belief.source != SCOUTED and ordered > -NEVER
+        if -NEVER < ordered < NEVER:
+            inputs[at + 3 + index], inputs[landmarks + len(LANDMARKS) + index] = (
+                1,
+                recency(tables, ordered, frame),
+            )
 
 
 def describe_directly(tables: Tables, belief: Belief, row: int, inputs: Doubles) -> None:
@@ -127,7 +186,7 @@ def describe_directly(tables: Tables, belief: Belief, row: int, inputs: Doubles)
     order of each prerequisite allows; the same for a dated one; and its own absences.
     """
     given, depth, start = belief.given, tables.depth, max(belief.earliest[row], belief.frame)
-    for index in range(2 * depth + 2):
+    for index in range(2 * depth + OWN_INPUTS):
         inputs[index] = 0
     if belief.source != SCOUTED:
         return
@@ -138,7 +197,7 @@ def describe_directly(tables: Tables, belief: Belief, row: int, inputs: Doubles)
             index = rank if said == belief.latest[need.row] else depth + rank
             inputs[index] = nearness(said + need.lead, start, EXACTNESS_WIDTH * tables.horizon)
     if belief.latest[row] == NEVER:
-        inputs[2 * depth] = nearness(given.not_in_main[row], belief.frame, NEARNESS_WIDTH * tables.horizon)
-        inputs[2 * depth + 1] = nearness(
-            given.not_at_natural[row], belief.frame, NEARNESS_WIDTH * tables.horizon
-        )
+        inputs[2 * depth] = recency(tables, given.not_in_main[row], belief.frame)
+        inputs[2 * depth + 1] = recency(tables, given.not_at_natural[row], belief.frame)
+        inputs[2 * depth + 2] = recency(tables, given.surely_not_in_main[row], belief.frame)
+        inputs[2 * depth + 3] = recency(tables, given.surely_not_at_natural[row], belief.frame)

@@ -64,7 +64,7 @@ def forecast(tables: Tables, belief: Belief, tilt: Doubles, is_tilted: bool) -> 
     `tilt` is how much likelier each label is of this player than of anybody.
     """
     tighten(tables, belief)
-    allow(tables, belief.against, belief.earliest, belief.latest, belief.possible)
+    allow(tables, belief, belief.earliest, belief.possible)
     # Time alone tells nothing of a label: it stays the matchup's prior.
     blank = is_blank(tables, belief)
     run_network(tables, belief, 0.0 if blank else belief.frame)

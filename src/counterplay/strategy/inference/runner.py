@@ -6,7 +6,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, get_args, get_type_hint
 
 import numpy as np
 
-from counterplay.strategy.inference.structs import Doubles, Tables
+from counterplay.strategy.inference.structs import Bounds, Doubles, Sightings, Tables
+from counterplay.strategy.inference.tables import state_sizes
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -16,10 +17,14 @@ PLAIN_CASES = 300
 
 
 class Runner:
-    """Call it with one of `entries` and its arguments, less the tables. Both ways give the same bits."""
+    """Call it with one of `entries` and its arguments, less the tables. Both ways give the same bits.
+
+    An entry's arguments must have the same types in every call, and its arrays must be contiguous.
+    """
 
     def __init__(self, tables: Tables, plain_cases: int = PLAIN_CASES) -> None:
         self.tables, self._cases_left = tables, plain_cases
+        self._belief_size = int(tables.belief_layout[-1])
         self._compiled: dict[object, Callable[..., Any]] = {}
 
     def expect(self, cases: int) -> None:
@@ -28,18 +33,25 @@ class Runner:
 
     def __call__(self, entry: Callable[Concatenate[Tables, P], R], *arguments: P.args, **_: P.kwargs) -> R:
         call: Callable[..., R] | None = self._compiled.get(entry)
-        if call is None and self._cases_left >= 0:
+        if call is not None:
+            return call(self._arrays, *arguments)
+        if self._cases_left >= 0:
             call = entry
             return call(self.tables, *map(_for_python, arguments))
-        if call is None:
-            from counterplay.compiled import compiled  # Importing Numba is most of what plain Python saves.
+        # Importing Numba is most of what plain Python saves.
+        from counterplay.compiled import compiled_for
 
-            call = self._compiled[entry] = compiled(entry)
+        call = self._compiled[entry] = compiled_for(entry, self._arrays, *arguments)
         return call(self._arrays, *arguments)
 
     def new_belief(self) -> Doubles:
         """Room for the numbers of one `Belief`."""
-        return np.empty(self.tables.belief_layout[-1])
+        return np.empty(self._belief_size)
+
+    def new_sightings(self) -> Doubles:
+        """Room for those of one `Sightings`."""
+        sizes = state_sizes(self.tables)
+        return np.zeros(sum(sizes[Bounds].values()) + sum(sizes[Sightings].values()))
 
     @cached_property
     def _arrays(self) -> Tables:

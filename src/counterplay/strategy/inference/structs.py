@@ -24,6 +24,14 @@ class ItemFacts(NamedTuple):
     is_building: bool
     is_unique: bool
     is_timed: bool
+    is_counted: bool
+    """Whether it is a unit of which the catalog counts more than the first."""
+    is_missed_in_main: bool
+    is_missed_at_natural: bool
+    """Whether a look at that whole place tells that it is absent."""
+    attacks_alone: bool
+    walk: int
+    """A fighter's or a worker's least frames from where he makes it to his opponent's base; or 0."""
     build_frames: int
     soonest: float
     """The game allows no order before this."""
@@ -35,6 +43,7 @@ class ItemFacts(NamedTuple):
     starts_with: int
     copy: int
     copies: int
+    """The slots of its type's roster."""
     next_copy: int
     plain: int
     """The first of its type; for an expansion or a proxy, of the type that makes one."""
@@ -46,7 +55,7 @@ class ItemFacts(NamedTuple):
     """What one of its type is when it stands there."""
     counts_as: int
     roster: int
-    """Where the buildings of its type begin in `Sightings`."""
+    """Its type's first slot."""
 
 
 class Need(NamedTuple):
@@ -66,6 +75,9 @@ class RuleStep(NamedTuple):
     """What is possible if the test holds."""
     skip: int
     """How many of the next steps rest on it."""
+    building: int
+    supply: int
+    """If it races a building with a supply: those two. The supply at which it began then decides."""
 
 
 class Layer(NamedTuple):
@@ -90,6 +102,7 @@ class Tables(NamedTuple):
 
     rows: int
     all_items: int
+    slots: int
     buildings: int
     labels: int
     labellings: int
@@ -100,6 +113,11 @@ class Tables(NamedTuple):
     """Each row has this many entries in `needs`, padded with itself."""
     state_units: int
     horizon: int
+    attack: int
+    supply: int
+    """The row of the attack, and that of the lowest supply; or NONE."""
+    reads_all_evidence: bool
+    """Whether it was trained on counts, believed absences and the observer's own build, as format 3 is."""
     items: Sequence[ItemFacts]
     needs: Sequence[Need]
     steps: Sequence[RuleStep]
@@ -113,25 +131,34 @@ class Tables(NamedTuple):
 
 
 class Bounds(NamedTuple):
-    """When each row was first ordered: no sooner, no later, and when it was last missing from two places."""
+    """What is known of each row's first order."""
 
+    rival: Doubles
+    """The other player's orders, by watched item: NEVER if not ordered, and minus NEVER if not known."""
     earliest: Doubles
     latest: Doubles
     not_in_main: Doubles
     not_at_natural: Doubles
+    """When it was last missed there, if only at a glance."""
+    surely_not_in_main: Doubles
+    surely_not_at_natural: Doubles
+    """The same, by a proper look."""
+    in_main: Doubles
+    """1 if it was seen to stand there."""
+    supply: Doubles
+    """At which it began, or 0."""
+    lost: Doubles
+    """When it was destroyed, if he has no other."""
 
 
 class Sightings(NamedTuple):
-    """All that observations have said. For each type, a roster keeps the oldest buildings that have ids."""
+    """All that observations have said. It does not grow with their number."""
 
     said: Bounds
-    unit_ids: Doubles
-    ordered: Doubles
-    """No later than this. NEVER for an empty place."""
-    is_new: Doubles
-    """Whether it cannot be one that the player started with."""
-    is_dated: Doubles
-    """Whether its progress was seen, so that it was not ordered much earlier either."""
+    last_seen: Doubles
+    cancelled: Doubles
+    """By row."""
+    rosters: Doubles
 
 
 class Belief(NamedTuple):
@@ -142,8 +169,6 @@ class Belief(NamedTuple):
     era: int
     source: int
     given: Bounds
-    rival: Doubles
-    """The other player's orders of the watched items. Minus NEVER if his side is not known."""
     earliest: Doubles
     latest: Doubles
     """The given bounds, tightened through the tech tree."""
@@ -151,6 +176,9 @@ class Belief(NamedTuple):
     possible: Doubles
     shift: Doubles
     """By label. The last is how far a player's history moves the odds."""
+    missed: Doubles
+    believed: Doubles
+    """The lower bounds if no proper look erred, before and after the tech tree tightens them."""
     inputs: Doubles
     hidden: Doubles
     state: Doubles

@@ -78,10 +78,21 @@ def draw(tables: Tables, belief: Belief, row: int, is_ready: bool, curve: Double
         return
     earliest, latest, mass, now = belief.earliest[row], belief.latest[row], belief.mass, belief.frame
     already, in_all = 1.0 if earliest <= now else 0.0, 1.0
+    rebuilt = 0.0
     weigh_bins(tables, belief, row)
-    # Each item has a head of its own, so nothing else keeps a Mutalisk from being likelier than a Spire.
     for rank in range(tables.items[row].needs if latest == NEVER else 0):
-        needed = tables.needs[row * tables.depth + rank].row
+        needed, lead = (
+            tables.needs[row * tables.depth + rank].row,
+            tables.needs[row * tables.depth + rank].lead,
+        )
+        # What needs a destroyed building waits for a new one, unless it was ordered before the loss.
+        lost = belief.given.lost[needed]
+        if lost > -NEVER and lead > 0 and lead == tables.items[needed].build_frames:
+            rebuilt = max(rebuilt, lost + lead)
+            if earliest > lost:
+                earliest = max(earliest, rebuilt)
+                already = already if earliest <= now else 0.0
+        # Each item has a head of its own, so nothing else keeps a Mutalisk from being likelier than a Spire.
         if tables.items[needed].is_timed and belief.latest[needed] == NEVER:
             weigh_bins(tables, belief, needed)
             already = min(already, mass[needed * BINS + PAST_BINS - 1])
@@ -94,7 +105,7 @@ def draw(tables: Tables, belief: Belief, row: int, is_ready: bool, curve: Double
         curve[edge] = start + PAST_EDGES[edge] * (stop - start) + delay
         curve[KNOTS + edge] = min(mass[first + edge - 1] * scale, already) if edge > 0 else 0.0
     curve[KNOTS + PAST_BINS] = already
-    start = max(earliest - 1, now)
+    start = max(earliest - 1, rebuilt - 1, now)
     stop, scale = (
         max(start, now + tables.horizon),
         max(in_all - already, 0.0) / (mass[first + BINS - 2] + TINY),

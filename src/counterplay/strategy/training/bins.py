@@ -37,7 +37,7 @@ def bin_targets(
     may_be_past, may_be_later = earliest <= frames, latest == NEVER
     may_be_ahead = may_be_later & (start < frames + horizon)
 
-    moment = np.where(first < NEVER, first - rng.random(len(end), np.float32), end)
+    moment = np.where(first < NEVER, first - rng.random(len(frames), np.float32), end)
     past = _in_bins(moment, np.minimum(earliest - 1, past_stop), past_stop, PAST_EDGES)
     future = np.where(
         may_be_ahead, PAST_BINS + _in_bins(moment, start, frames + horizon, FUTURE_EDGES), BINS - 1

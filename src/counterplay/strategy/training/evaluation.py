@@ -15,7 +15,7 @@ from counterplay.strategy.game.clock import Time
 from counterplay.strategy.model import Model
 from counterplay.strategy.rulebook import Games
 from counterplay.strategy.scouting import FOGS, Fog, Scene
-from counterplay.strategy.sides import Sides, stack, stack_places
+from counterplay.strategy.sides import Sides, stack
 from counterplay.strategy.timeline import distinct
 from counterplay.strategy.training import scores
 from counterplay.strategy.training.scores import CalibrationBin, Estimate, mean
@@ -101,6 +101,12 @@ def evaluate(
     if not timelines:
         cause = f"the model was trained on all {len(unique):,} of these" if unique else "there is no game"
         raise InputError(f"nothing to evaluate on: {cause}")
+    if fog == "real":
+        timelines = [each for each in timelines if each.starts and each.starts.spotted() is not None]
+        if not timelines:
+            raise InputError(
+                "none of these games shows what its players saw: real fog needs replays of duels"
+            )
     horizon = model.catalog.horizon
     frames = sorted({*map(model.catalog.clock.frames, at)} or {round(share * horizon) for share in TIMES})
     window = model.catalog.window
@@ -111,7 +117,7 @@ def evaluate(
     batches = list(model.batches(timelines))
     for number, (faction, places) in enumerate(batches):
         own = [timelines[place] for place in places]
-        sides, places_of = stack(own, model.catalog, faction), stack_places(own, model.catalog, faction)
+        sides = stack(own, model.catalog, faction)
         outcomes = model.rulebook.outcomes(own, faction)
         who = {
             "player": np.array([players.setdefault(each.player or id(each), len(players)) for each in own]),
@@ -121,8 +127,7 @@ def evaluate(
         }
         for frame in frames:
             moments = np.full(len(own), frame, np.float32)
-            # What he cancelled later still stood at this frame.
-            scene = Scene(faction, horizon, stack(own, model.catalog, faction, [frame] * len(own)), places_of)
+            scene = Scene.of(own, model.rulebook, frame)
             batch = model.batch(faction, view(scene, moments, np.random.default_rng([seed, number])), moments)
             for labelling, columns in _label_answers(batch, outcomes, sides.cut_off >= frame, who):
                 answers[labelling, frame].append(columns)
@@ -137,7 +142,7 @@ def evaluate(
         fog if isinstance(fog, str) else "custom",
         window,
         len(timelines),
-        len(unique) - len(timelines),
+        sum(map(model.was_trained_on, unique)),
         len(games.timelines) - len(unique),
         [
             each

@@ -1,23 +1,27 @@
 """Training examples without end: games cut at random times, seen through random fog, with their answers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.strategy.evidence import NOT_IN_MAIN, Evidence
+from counterplay.strategy.evidence import NOT_IN_MAIN, SURELY_NOT_IN_MAIN, Evidence, no_bounds
 from counterplay.strategy.game.catalog import Faction
+from counterplay.strategy.inference.bounds import WALK
 from counterplay.strategy.inference.entries import FRAME, Floats, describe_many
-from counterplay.strategy.inference.inputs import input_count
+from counterplay.strategy.inference.inputs import OWN_INPUTS, input_count
 from counterplay.strategy.inference.runner import Runner
-from counterplay.strategy.inference.structs import NEVER
+from counterplay.strategy.inference.structs import NEVER, SCOUTED
 from counterplay.strategy.inference.tables import tables_of
+from counterplay.strategy.real_fog import RealFog
 from counterplay.strategy.rulebook import Rulebook
-from counterplay.strategy.scouting import TRAINING_MIX, Scene
-from counterplay.strategy.sides import Sides, stack, stack_places
+from counterplay.strategy.scouting import Fog, Glimpses, NoFog, Scene, Visits
+from counterplay.strategy.sides import Sides
 from counterplay.strategy.timeline import Timeline
 from counterplay.strategy.training.bins import bin_targets
+from counterplay.strategy.training.remarks import Remarks
 from counterplay.strategy.training.targets import habits_of, label_targets
 
 ITEMS_PER_STEP = 32
@@ -37,7 +41,33 @@ HISTORY_SHARE = 0.3
 """This share of players comes with a history, from which the timings learn what a label means for them."""
 THOROUGH_SHARE = 0.12
 """This share of scouts, like a bot, reports every absence."""
-_MOMENTS = 60
+STALE_SHARE = 0.15
+"""This share of scouts stopped looking some time before the question."""
+OWN_BUILD_SHARE = 0.35
+"""This share of scouts tells some of their own build."""
+BELIEVED_ERRORS = 0.1
+PLAYED_BACK_WEIGHT = 2.5
+"""A game with real starts teaches more than first orders alone do, and is drawn this much more often."""
+RARE_BELOW, MOST_RARITY = 0.15, 4
+"""A game with a rarer label is drawn more often, up to so many times, and counts that much less each time."""
+_MOMENTS = 120
+_SOFT, _SURE = slice(NOT_IN_MAIN, NOT_IN_MAIN + 2), slice(SURELY_NOT_IN_MAIN, SURELY_NOT_IN_MAIN + 2)
+
+SIMULATED_FOGS: tuple[tuple[float, Fog], ...] = (
+    (0.22, NoFog()),
+    (0.11, Glimpses(hidden=(-0.05, 0.7))),
+    (0.03, Glimpses(hidden=(0.7, 0.98))),
+    (0.09, Glimpses(longest_delay=(0.05, 0.33))),
+    (0.01, Glimpses(hidden=(0, 0.7), longest_delay=(0.03, 0.33))),
+    (0.09, Visits(looking_now=0.3)),
+    (0.04, Visits(sight=(0.8, 1), noted=(0.05, 0.6), absences_noted=(0.5, 1.3), visits=1, looking_now=0.85)),
+    (0.01, Glimpses(hidden=(1, 1))),
+)
+_FOGS_WITH_STAND_INS = 5
+"""Only under the first few are stand-ins mislabelled: what a scout makes plain stays plain in any era."""
+REMARKS_SHARE, REAL_SHARE = 0.23, 0.17
+"""Each fog's share of the training cases. The network is not told which fog it is looking through."""
+_REAL_FOG = RealFog(looks=0.65, progress=0.65, places=0.8, unit_numbers=0.75)
 
 
 class Minibatch(NamedTuple):
@@ -56,6 +86,7 @@ class Minibatch(NamedTuple):
     """By item and case, in bins: where the order fell, or, if it is censored, where the game ended."""
     censored: NDArray[np.bool_]
     timing_weights: NDArray[np.bool_]
+    case_weights: Floats
 
 
 def usual_times(sides: Sides, horizon: int) -> Floats:
@@ -74,8 +105,8 @@ class Examples:
     ) -> None:
         catalog = self._catalog = rulebook.catalog
         self._faction, self.rules = faction, rulebook.rules(faction)
-        self.sides = stack(timelines, catalog, faction)
-        self._places = stack_places(timelines, catalog, faction)
+        self._scene = Scene.of(timelines, rulebook)
+        self.sides = self._scene.sides
         self.usual = usual_times(self.sides, catalog.horizon) if usual is None else usual
         self._run = Runner(tables_of(catalog, faction, self.rules, {"usual": self.usual}), plain_cases=-1)
         self._answers, self._unshowable = label_targets(rulebook, faction, timelines, self.sides)
@@ -94,30 +125,54 @@ class Examples:
         commonness = np.sqrt((self.sides.first < 1.5 * catalog.horizon).mean(axis=1) + 0.01) * self.timed
         self._item_odds = commonness / commonness.sum()
 
+        self._rarity = np.sqrt(self._habits.max(axis=0, initial=0) * RARE_BELOW).clip(1, MOST_RARITY)
+        odds = self._rarity * [PLAYED_BACK_WEIGHT if each.starts else 1 for each in timelines]
+        self._mix = [
+            (share, fog, odds) for share, fog in (*SIMULATED_FOGS, (REMARKS_SHARE, Remarks(self._ordered_by)))
+        ]
+        if (
+            were_watched := np.array([len(self._scene.reports(case)) > 0 for case in range(len(timelines))])
+        ).any():
+            self._mix.append((REAL_SHARE, _REAL_FOG, odds * were_watched))
+        self._mix = [(share, fog, np.cumsum(odds / odds.sum())[:-1]) for share, fog, odds in self._mix]
+        self._played_until = np.array(
+            [[catalog.played_until if item.played else NEVER] for item in faction.items], np.float32
+        )
+
     def batch(self, size: int, rng: np.random.Generator) -> Minibatch:
-        games = rng.integers(len(self.sides), size=size)
-        sides, horizon = self._varied(self.sides[games], rng), self._catalog.horizon
+        shares = np.cumsum([0, *(share for share, _, _ in self._mix)])
+        edges = np.round(shares / shares[-1] * size).astype(int)
+        drawn = (
+            np.searchsorted(odds, rng.random(count))
+            for (_, _, odds), count in zip(self._mix, np.diff(edges), strict=True)
+        )
+        games, horizon = np.concatenate([*drawn]), self._catalog.horizon
+        shift = np.round(rng.standard_normal(size, np.float32) * (JITTER * horizon))
+        sides = self._varied(self.sides[games], shift, rng)
         # Most questions are about the opening. The rest reach into the late game, as far as it goes.
-        reach = np.where(rng.random(size) < 0.85, 0.85 * horizon, np.minimum(sides.end, 3 * horizon))
+        reach = np.where(rng.random(size) < 0.8, 0.85 * horizon, np.minimum(sides.end, 3 * horizon))
         frames = np.floor(rng.random(size) * reach).astype(np.float32)
-        questions = self._seen(sides, games, frames, rng).asked_at(frames)
+        questions = self._seen(sides, games, shift, edges, frames, rng).asked_at(frames)
         count, tables = min(ITEMS_PER_STEP, int(self.timed.sum())), self._run.tables
         items = rng.choice(len(self.timed), count, replace=False, p=self._item_odds)
         worked_out = np.empty((size, 2 * (tables.rows + tables.labels)))
         inputs = np.empty((size, input_count(tables)), np.float32)
-        direct = np.empty((size, count, 2 * tables.depth + 2), np.float32)
+        direct = np.empty((size, count, 2 * tables.depth + OWN_INPUTS), np.float32)
         self._run(describe_many, self._run.new_belief(), questions, items, worked_out, inputs, direct)
         earliest, latest, frames = worked_out.T[items], worked_out.T[tables.rows + items], questions[FRAME]
 
         running = frames <= sides.cut_off
         choices = (worked_out.T[2 * tables.rows + tables.labels :] > 0) & ~self._unshowable[:, games]
-        answers = self._answers[:, self._labelled_as(games, sides.era, rng)] & choices
+        answers = (
+            self._answers[:, self._labelled_as(games, sides.era, edges[_FOGS_WITH_STAND_INS], rng)] & choices
+        )
         weights = [
             answers[span].any(axis=0) & (running | (name in self.rules.closed))
             for name, span in self.rules.spans.items()
         ]
 
-        bins = bin_targets(sides.first[items], sides.cut_off, earliest, latest, frames, horizon, rng)
+        ends = np.minimum(sides.cut_off, self._played_until[items])
+        bins = bin_targets(sides.first[items], ends, earliest, latest, frames, horizon, rng)
         return Minibatch(
             inputs.T,
             choices,
@@ -129,15 +184,16 @@ class Examples:
             bins.parts_allowed,
             bins.positions,
             bins.censored,
-            bins.are_allowed & running & sides.covered[items] & (earliest < latest),
+            bins.are_allowed & (frames <= ends) & sides.covered[items] & (earliest < latest),
+            (self._rarity.mean() / self._rarity[games]).astype(np.float32),
         )
 
     def _labelled_as(
-        self, games: NDArray[np.intp], eras: NDArray[np.intp], rng: np.random.Generator
+        self, games: NDArray[np.intp], eras: NDArray[np.intp], until: int, rng: np.random.Generator
     ) -> NDArray[np.intp]:
-        """The game from which each case takes its labels: its own, but for some stand-ins."""
+        """The game from which each case takes its labels: its own, but for some stand-ins before `until`."""
         own, sources, opponents = self.sides.era[games], games.copy(), self.sides.opponent
-        stands_in = (eras != own) & (eras == self._borrower[own])
+        stands_in = (eras != own) & (eras == self._borrower[own]) & (np.arange(len(games)) < until)
         for case in np.flatnonzero(stands_in & (rng.random(len(games)) < MISLABELLED_SHARE)):
             sources[case] = rng.choice(np.flatnonzero(opponents == opponents[games[case]]))
         return sources
@@ -150,9 +206,8 @@ class Examples:
         tilt: Floats = np.log1p(self._habits[:, last] * (chance / (1 - chance)))
         return tilt
 
-    def _varied(self, sides: Sides, rng: np.random.Generator) -> Sides:
+    def _varied(self, sides: Sides, shift: Floats, rng: np.random.Generator) -> Sides:
         size = len(sides)
-        shift = np.round(rng.standard_normal(size, np.float32) * (JITTER * self._catalog.horizon))
         other = self.sides.covered[:, rng.integers(len(self.sides), size=size)]
         covered = sides.covered & (other | (rng.random(size) > NARROWED_SHARE))
         first = np.where(covered, np.maximum(sides.first + shift, 0), NEVER)
@@ -165,18 +220,46 @@ class Examples:
         return Sides(first, covered, sides.end, sides.cut_off + shift, sides.over, opponent, era, rival)
 
     def _seen(
-        self, sides: Sides, games: NDArray[np.intp], frames: Floats, rng: np.random.Generator
+        self,
+        sides: Sides,
+        games: NDArray[np.intp],
+        shift: Floats,
+        edges: NDArray[np.intp],
+        frames: Floats,
+        rng: np.random.Generator,
     ) -> Evidence:
-        edges = np.round(np.cumsum([0, *(share for share, _ in TRAINING_MIX)]) * len(games)).astype(int)
-        parts = []
-        for (_, fog), start, stop in zip(TRAINING_MIX, edges, edges[1:], strict=False):
-            cases = slice(start, stop)
-            scene = Scene(self._faction, self._catalog.horizon, sides[cases], self._places[:, games[cases]])
-            parts.append(fog(scene, frames[cases], rng))
-        bounds = np.concatenate([part.bounds for part in parts], axis=-1)
-        self._drop_idle_absences(bounds[NOT_IN_MAIN:], rng)
-        view = np.concatenate([part.view for part in parts])
-        rival = np.concatenate([part.rival for part in parts], axis=-1)
+        bounds, view, rival = (
+            no_bounds(*sides.first.shape),
+            np.empty_like(sides.era),
+            np.empty_like(sides.rival),
+        )
+        last_looks = np.floor(frames * np.minimum(rng.random(len(frames), np.float32) / STALE_SHARE, 1))
+        for (_, fog, _), cases in zip(self._mix, map(slice, edges, edges[1:]), strict=False):
+            own = games[cases]
+            scene = replace(
+                self._scene,
+                sides=sides[cases],
+                places=self._scene.places[:, own],
+                run=self._run,
+                delays=shift[cases],
+            )
+            scene = replace(scene, reports=lambda case, own=own: self._scene.reports(int(own[case])))  # type: ignore[misc]
+            part = fog(scene, (frames if isinstance(fog, NoFog) else last_looks)[cases], rng)
+            if isinstance(fog, Visits):
+                self._drop_idle_absences(part.bounds[_SOFT], rng)
+                is_proper = rng.random(len(own)) < 0.5
+                part.bounds[_SURE, :, is_proper] = part.bounds[_SOFT, :, is_proper]
+            if isinstance(fog, Visits | RealFog):
+                _doubt_wrong_absences(part.bounds, scene, rng)
+            bounds[: len(part.bounds), :, cases], view[cases], rival[:, cases] = (
+                part.bounds,
+                part.view,
+                part.rival,
+            )
+        told = rng.random(rival.shape) < rng.uniform(0.2, 1.5, len(view)) * (
+            rng.random(len(view)) < OWN_BUILD_SHARE
+        )
+        np.copyto(rival, sides.rival, where=told & (view == SCOUTED) & (sides.rival <= frames))
         return Evidence(bounds, sides.opponent, sides.era, view, rival)
 
     def _drop_idle_absences(self, absent: Floats, rng: np.random.Generator) -> None:
@@ -186,3 +269,10 @@ class Examples:
         moments = np.minimum(last[rows, cases] * (_MOMENTS / (2 * self._catalog.horizon)), _MOMENTS - 1)
         is_idle = rng.random(len(rows)) > 5 * self._ordered_by[rows, moments.astype(np.intp)]
         absent[:, rows[is_idle], cases[is_idle]] = -NEVER
+
+
+def _doubt_wrong_absences(bounds: Floats, scene: Scene, rng: np.random.Generator) -> None:
+    """These scouts err more often than a proper look does, so most of their errors count as glances."""
+    for place, absent in enumerate(bounds[_SURE]):
+        is_wrong = (scene.sides.first + WALK * scene.horizon <= absent) & (scene.places == place)
+        absent[is_wrong & (rng.random(absent.shape) > BELIEVED_ERRORS)] = -NEVER

@@ -135,7 +135,8 @@ def _loss(weights: network.Parameters, batch: Minibatch, keep: Any, spans: Spans
     answers = jnp.where(batch.censored[:, None], jnp.clip(after, 0, 1), (after > 0) & (after <= 1))
     logits = network.timing_logits(weights, state, batch.direct, batch.items)
     surprises = _surprise(logits, batch.parts_allowed[:, PART_OF_BIN], answers, axis=1)
-    return jnp.mean(loss + TIMING_WEIGHT * jnp.sum(batch.timing_weights * surprises, axis=0))
+    loss += TIMING_WEIGHT * jnp.sum(batch.timing_weights * surprises, axis=0)
+    return jnp.mean(batch.case_weights * loss)
 
 
 def _surprise(logits: Any, choices: Any, answers: Any, axis: int) -> Any:

@@ -43,6 +43,7 @@ def train(
     for (faction, own), own_steps in zip(by_faction.items(), steps, strict=True):
         old = {name: array.astype(np.float32) for name, array in weights.get(faction.name, {}).items()}
         examples = Examples(rulebook, faction, own, old.pop("usual", None))
+        old.pop("soft_only", None)
         timed = examples.timed | (old.pop("timed", 0) > 0)
         rng = np.random.default_rng(seed)
         learned = fit(examples, own_steps, effort, rng, old, lambda: progress(next(done), sum(steps)))
