@@ -4,6 +4,7 @@ Numba compiles on one thread. So other processes take a part of the kernels each
 in its cache on disk. If one of them fails, its kernels are compiled on first use, as without this.
 """
 
+import gc
 import os
 import subprocess
 import sys
@@ -79,6 +80,9 @@ def _share_out(parts: tuple[Part, ...], stack: ExitStack) -> None:
         soonest = seconds.index(min(seconds))
         seconds[soonest] += _PARTS[part][1]
         shares[soonest].append(part)
+    if gc.isenabled():  # Collecting among the compiler's many objects would take a sixth of the time.
+        gc.disable()
+        stack.callback(gc.enable)
     quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     for share in filter(None, shares[1:]):
         with suppress(OSError):
@@ -104,4 +108,5 @@ class _OnFirstCompile(event.Listener):
 
 
 if __name__ == "__main__":
+    gc.disable()
     _compile(sys.argv[1:])
