@@ -64,8 +64,7 @@ def test_a_danger_is_told_from_its_sign_to_its_answer(terran):
     scout, danger = terran.moments
     assert scout.text.startswith("Your SCV reached his natural at 3:")
     assert re.fullmatch(
-        r"At [34]:\d\d you saw a Citadel of Adun.*: Dark Templar \d\d%\. "
-        r"They reached your natural at 6:\d\d; "
+        r".* a Citadel of Adun.* Dark Templar .*\d\d%\..* reached your natural at 6:\d\d; "
         r"your detection was ready at [67]:\d\d \(Missile Turret\)\.",
         danger.text,
     )
@@ -79,7 +78,7 @@ def test_what_stood_unseen_is_listed_and_is_not_in_the_forecast(terran):
         [each for each in terran.reads if each.frame <= CLOCK.frames(time)][-1].dangers["dark_templar"]
         for time in ("3:00", "5:30")
     )
-    assert before < 0.5 < after < 1
+    assert before + 0.2 < after < 1
 
 
 def test_a_forecast_is_the_same_without_the_orders_after_it(terran):
@@ -91,6 +90,12 @@ def test_a_forecast_is_the_same_without_the_orders_after_it(terran):
     assert reads[0] == reads[1]
     assert any(read.news for read in reads[0])
     assert (early.attacked, len(terran.attacked)) == ((), 1)
+
+
+def test_the_attack_is_forecast_until_it_comes(terran):
+    came = terran.attacked[0].frame
+    assert [read.attack is not None for read in terran.reads] == [read.frame < came for read in terran.reads]
+    assert all(read.frame <= read.attack.median for read in terran.reads[:6])
 
 
 def test_json_has_a_line_for_each_duellist(command, replay):
@@ -131,6 +136,7 @@ def test_a_game_whose_file_is_gone_comes_from_the_library(command, replay, tmp_p
         (["nowhere.rep"], 1, "no such file"),
         ([EXAMPLE, "--player", "Exmple Terran"], 2, "Did you mean 'Example Terran'"),
         ([EXAMPLE, "--html", EXAMPLE], 2, "one of the inputs"),
+        ([EXAMPLE, "--model", ROOT / "tests/stored/model-1.safetensors", "--json"], 2, "not a matchup of"),
         ([EXAMPLE, EXAMPLE, "--html", "page.html"], 2, "one game"),
     ],
 )

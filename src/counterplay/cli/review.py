@@ -15,6 +15,7 @@ from counterplay.outputs import PAGE, check_output, write_output
 from counterplay.review import Review, review_game
 from counterplay.review import wording as say
 from counterplay.review.assembly import people_in
+from counterplay.review.result import Read
 from counterplay.strategy.model import Model
 from counterplay.text import percent
 
@@ -148,20 +149,29 @@ def _show_side(review: Review) -> None:
         )
         show(table([">from", ">to", "your first scouts", "in his", ">in sight"], rows), "")
     if reads := [each for each in review.reads if each.is_scouted][:MOST_ROWS]:
-        lines = [
-            [
-                say.clock(each.frame),
-                say.sights(each.news, each.absent),
-                *(say.likeliest(each, name) for name in review.truth),
-            ]
-            for each in reads
-        ]
-        if review.truth:
-            lines.append(["", "he played", *(label or "not settled" for label in review.truth.values())])
-        show(table([">time", "you saw", *(f"his {name}, from that" for name in review.truth)], lines), "")
+        _show_scouting(review, reads)
     if review.missed:
         rows = (
             [say.clock(each.frame), say.name(each.item, each.copy), say.PLACES[each.place], say.fate(each)]
             for each in review.missed[:MOST_ROWS]
         )
         show(table([">begun", "where you did not look", "", ""], rows), "")
+
+
+def _show_scouting(review: Review, reads: Sequence[Read]) -> None:
+    columns = {
+        ">time": [*(say.clock(each.frame) for each in reads), ""],
+        "you saw": [*(say.sights(each.news, each.absent) for each in reads), "in fact" * bool(review.truth)],
+    }
+    for name, played in review.truth.items():
+        columns[f"pointing to the {name}"] = [
+            *(say.likeliest(each, name) for each in reads),
+            played or "not settled",
+        ]
+    if any(each.attack for each in reads):
+        came = say.clock(review.attacked[0].frame) if review.attacked else "none"
+        columns[">attack due"] = [
+            *(say.clock(each.attack.median) if each.attack else "" for each in reads),
+            came,
+        ]
+    show(table(columns, zip(*columns.values(), strict=True)), "")

@@ -1,6 +1,7 @@
 """From a game to its reviews."""
 
 from dataclasses import replace
+from functools import partial
 
 from counterplay.broodwar import bundled
 from counterplay.broodwar.forecasting import Opponent
@@ -54,16 +55,14 @@ def _review(game: Game, player: Player, model: Model | None) -> Review:
 
     faction = bundled.rulebook().catalog.factions[rival.race]
     # Sight is an estimate, so a sighting may come a little sooner than the game allows.
-    opponent = (
-        None
-        if game.no_forecast
-        else Opponent(rival.matchup, era=game.era, model=model, strict=False, compiled=False)
-    )
+    new_opponent = partial(Opponent, rival.matchup, era=game.era, model=model, strict=False, compiled=False)
+    reads = scouting.reads(own, player.start, enemy, faction, None if game.no_forecast else new_opponent)
+    first_attack = enemy.attacks[0].frame if enemy.attacks else own.until + 1
     review = replace(
         review,
         looks=own.looks,
         saw=own.saw,
-        reads=tuple(scouting.reads(own, enemy, faction, opponent)),
+        reads=tuple(each._replace(attack=None) if each.frame >= first_attack else each for each in reads),
         missed=tuple(scouting.missed(own, enemy, faction)),
         attacks=own.attacks,
         attacked=enemy.attacks,

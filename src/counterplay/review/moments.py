@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from counterplay.broodwar import CLOCK
 from counterplay.broodwar.playback import Side
-from counterplay.broodwar.playback.results import Sighting
+from counterplay.broodwar.playback.results import Attack, Sighting
 from counterplay.broodwar.replay.terrain import Point
 from counterplay.review import dangers
 from counterplay.review import wording as say
@@ -36,13 +36,17 @@ def moments(review: Review, own: Side, enemy: Side) -> tuple[Moment, ...]:
     found += [_danger(review, own, enemy, each) for each in arrivals] or _turn(review)
     for attack in review.attacked[:1]:
         if not any(each.attack == attack for each in arrivals):
-            text = (
-                f"His first attack reached your {attack.place} at {clock(attack.frame)}: {say.attack(attack)}"
-            )
-            found.append(
-                Moment(attack.frame, "attack", "First attack", f"{text}{_defence(own, attack.frame)}.")
-            )
+            found.append(_first_attack(review, own, attack))
     return tuple(sorted(found, key=attrgetter("frame")))
+
+
+def _first_attack(review: Review, own: Side, attack: Attack) -> Moment:
+    text = f"His first attack reached your {attack.place} at {clock(attack.frame)}: {say.attack(attack)}"
+    text += f"{_defence(own, attack.frame)}."
+    reads = [each for each in review.reads if each.is_scouted and each.frame <= attack.frame - _NOTICE]
+    if reads and (due := reads[-1].attack) and attack.frame <= OPENING_FRAMES:
+        text += f" What you had seen by {clock(reads[-1].frame)} put it at about {clock(due.median)}."
+    return Moment(attack.frame, "attack", "First attack", text)
 
 
 def _first_scout(review: Review) -> Iterator[Moment]:

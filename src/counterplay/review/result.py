@@ -11,6 +11,16 @@ Site = Literal["main", "natural", "expansion", "proxy"]
 """Where a building stands, from its owner's side. An expansion is any base but the main and the natural."""
 
 
+class Due(NamedTuple):
+    """When the opponent's first attack is expected to arrive: the 10%, 50% and 90% quantiles."""
+
+    low: int
+    median: int
+    high: int
+    soon: float
+    """The probability that it has come by three minutes from now."""
+
+
 class Read(NamedTuple):
     """The forecast at one time, from only what the player had seen by then."""
 
@@ -23,10 +33,16 @@ class Read(NamedTuple):
     """By labelling, the likeliest first. Empty in a game that the model does not hold for."""
     dangers: Mapping[str, float]
     """For each dangerous unit, the probability that the opponent has begun one by three minutes from now."""
+    attack: Due | None = None
+    """None once it has come, and with a model that does not forecast it."""
 
     @property
     def is_scouted(self) -> bool:
         return bool(self.news or self.absent)
+
+    def to_dict(self) -> dict[str, Any]:
+        attack = self.attack._asdict() if self.attack else None
+        return self._asdict() | {"news": [each.item for each in self.news], "attack": attack}
 
 
 class Moment(NamedTuple):
@@ -101,6 +117,6 @@ class Review:
                 name: [each._asdict() for each in getattr(self, name)]
                 for name in ("moments", "looks", "saw", "missed", "attacks", "attacked")
             },
-            "reads": [each._asdict() | {"news": [new.item for new in each.news]} for each in self.reads],
+            "reads": [each.to_dict() for each in self.reads],
             "missing": list(self.missing),
         }

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise, takewhile
 
@@ -12,25 +12,23 @@ from counterplay.broodwar.naming import shown_labellings
 from counterplay.broodwar.playback import Side
 from counterplay.broodwar.playback.results import Look, Sighting, Step
 from counterplay.broodwar.replay.terrain import Point
+from counterplay.broodwar.spotting import GLANCE, spotted
 from counterplay.errors import UsageError
-from counterplay.review import dangers
-from counterplay.review.result import Missed, Read, Site
+from counterplay.review import dangers, wording
+from counterplay.review.result import Due, Missed, Read, Site
 from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.game.clock import Time
-from counterplay.strategy.game.item import Item, Place, copy_key
+from counterplay.strategy.game.item import ATTACK, Item, Place, copy_key
+from counterplay.strategy.starts import Spotted
 
 OPENING_FRAMES = CLOCK.frames("10:00")
 """Later, most of a base is out of sight, and a new building tells little."""
 DANGER_SPAN = "3:00"
-PROPER_LOOK = 0.5
-"""A scout that had this share of a base in sight has also told what is not there."""
 
 _ONE_GLANCE, _A_WHILE = CLOCK.frames("0:12"), CLOCK.frames("1:00")
 _REGULAR = [CLOCK.frames(f"{second}s") for second in (*range(0, 600, 30), *range(600, 901, 60))]
 """Time alone moves a forecast, so there are reads between the sightings too."""
-_LONGEST_LOOK = CLOCK.frames("2:30")
-"""After so long in a main, what a scout saw at first no longer says what is there."""
 _FIRST_SCOUT = CLOCK.frames("3:00")
 """Nobody is expected to have seen a base before this."""
 _EXPECTED = 0.2
@@ -49,62 +47,46 @@ def _is_telling(item: Item, copy: int, place: Place | None) -> bool:
     return copy == 1 or not _is_routine(item)
 
 
-def reads(own: Side, enemy: Side, faction: Faction, opponent: Opponent | None) -> Iterator[Read]:
-    """One read after each piece of scouting, and some in between. Without `opponent`, none has a forecast."""
+def reads(
+    own: Side, start: Point | None, enemy: Side, faction: Faction, new_opponent: Callable[[], Opponent] | None
+) -> Iterator[Read]:
+    """One read after each piece of scouting, and some in between. Without an `Opponent`, none forecasts."""
     news = _news(own.saw, faction)
-    times = _times(
-        [each.frame for each in news] + [each.until for each in own.looks if _is_proper(each)], own.until
-    )
-    if opponent is None:
+    times = _times([each.frame for each in news] + [each.until for each in _telling_looks(own)], own.until)
+    if new_opponent is None:
         for last, now in pairwise([-1, *times]):
             yield Read(now, tuple(each for each in news if last < each.frame <= now), None, {}, {})
         return
-    report = _ScoutReport(faction, opponent)
+    told: set[tuple[str, int]] = set()
+    told_absent: set[str | None] = set()
+    before = None
     for now in times:
         # Later orders correct the estimate of what he saw, so each read plays back only those up to its time.
-        so_far = own.up_to(now)
-        fresh = report.take_sightings(so_far.saw, enemy.up_to(now))
-        absent = report.take_looks(so_far.looks, now)
+        so_far, opponent = own.up_to(now), new_opponent()
+        _tell(opponent, so_far, spotted(so_far, start, enemy.up_to(now), faction))
         forecast = opponent.forecast(now)
-        yield Read(now, fresh, absent, _labels(forecast), _dangers(forecast, faction))
+        fresh = tuple(each for each in _news(so_far.saw, faction) if (each.item, each.copy) not in told)
+        absent = _surprise(before, forecast, _telling_looks(so_far), faction) if before else None
+        absent = None if absent in told_absent else absent
+        told_absent.add(absent)
+        told |= {(each.item, each.copy) for each in fresh}
+        yield Read(now, fresh, absent, _labels(forecast), _dangers(forecast, faction), _attack(forecast))
+        before = forecast
 
 
-class _ScoutReport:
-    """Tells an `Opponent` each sighting and each look once."""
-
-    def __init__(self, faction: Faction, opponent: Opponent) -> None:
-        self._faction, self._opponent = faction, opponent
-        self._told: set[object] = set()
-        self._sites: dict[Point, int] = {}
-
-    def take_sightings(self, saw: Sequence[Sighting], enemy: Side) -> tuple[Sighting, ...]:
-        """Gives those that are news."""
-        for each in _noticed(saw):
-            item = self._faction.by_key[each.item]
-            if item.kind != "building":
-                if self._is_new(each.item):
-                    self._opponent.seen(each.item, each.frame, finished=True)
-            elif self._is_new((each.item, each.at)):
-                site = self._sites.setdefault(each.at, len(self._sites) + 1)
-                progress = 1 if each.finished else _progress(each, item, enemy)
-                self._opponent.seen(each.item, each.frame, progress=progress, where=each.place, unit_id=site)
-        return tuple(each for each in _news(saw, self._faction) if self._is_new((each.item, each.copy)))
-
-    def take_looks(self, looks: Sequence[Look], now: int) -> str | None:
-        """Gives the building whose absence is news, if one's is."""
-        absent = None
-        for look in filter(_is_proper, looks):
-            if self._is_new((look.place, look.until)):
-                expected = _most_expected(self._opponent.forecast(now), self._faction, look)
-                if expected and absent is None and self._is_new(("no", expected)):
-                    absent = expected
-                self._opponent.looked(look.place, look.until)
-        return absent
-
-    def _is_new(self, fact: object) -> bool:
-        is_new = fact not in self._told
-        self._told.add(fact)
-        return is_new
+def _tell(opponent: Opponent, own: Side, evidence: Iterable[Spotted]) -> None:
+    """All that a player knew: what he had seen, and his own build, which the opponent may be answering."""
+    is_new_model = opponent.log.forecaster.tables.reads_all_evidence
+    noticed = {each.item for each in _noticed(own.saw)}
+    for frame, item, place, progress, unit_id, is_glance in evidence:
+        if item is None and place:
+            opponent.looked(place, frame, glance=is_glance)
+        elif item in noticed:
+            where = place if is_new_model or wording.item(item).kind == "building" else None
+            opponent.seen(item, frame, progress=progress, where=where, unit_id=unit_id)
+    for step in own.steps if is_new_model else ():
+        if copy_key(step.item, step.copy) in opponent.model.catalog.watched:
+            opponent.mine(step.item, step.frame, count=step.copy)
 
 
 def missed(own: Side, enemy: Side, faction: Faction) -> Iterator[Missed]:
@@ -172,30 +154,31 @@ def _times(events: Sequence[int], until: int) -> list[int]:
     return sorted({*between, *(each[-1] for each in glances)})
 
 
-def _is_proper(look: Look) -> bool:
-    is_fresh = look.place == "natural" or look.until - look.frame <= _LONGEST_LOOK
-    return look.share >= PROPER_LOOK and look.until <= OPENING_FRAMES and is_fresh
+def _telling_looks(side: Side) -> list[Look]:
+    return [each for each in side.looks if each.share >= GLANCE and each.until <= OPENING_FRAMES]
 
 
-def _progress(seen: Sighting, item: Item, enemy: Side) -> float | None:
-    """A building's hit points show how far it is built."""
-    begun = next((step.frame for step in enemy.steps if (step.item, step.at) == (seen.item, seen.at)), None)
-    return None if begun is None else min(max((seen.frame - begun) / item.build_frames, 0), 0.99)
+def _surprise(before: Forecast, after: Forecast, looks: Iterable[Look], faction: Faction) -> str | None:
+    """Of the buildings that a look between two forecasts did not find, the one that was most expected."""
+    places = {look.place for look in looks if look.until > before.frame}
+    keys = [item.key for item in faction.items if _usual_place(item) in places]
+    expected, left = _chances(before, keys, max(after.frame - before.frame, 0)), _chances(after, keys, 0)
+    lacking = [key for key in expected if expected[key] >= _EXPECTED and left[key] < expected[key]]
+    return max(lacking, key=expected.__getitem__, default=None)
 
 
-def _most_expected(forecast: Forecast, faction: Faction, look: Look) -> str | None:
-    def belongs(item: Item) -> bool:
-        if look.place == "natural":
-            return item.place == "natural" and item.copy == 1
-        return (
-            item.kind == "building"
-            and item.copy == 1
-            and not (item.of or item.minor or item.many or item.played)
-        )
+def _usual_place(item: Item) -> Place | None:
+    """Where a scout looks for it. None if its absence is not worth a word."""
+    if item.kind != "building" or item.copy > 1 or item.minor or item.played or item.many:
+        return None
+    return item.place or "main"
 
-    there = _chances(forecast, [item.key for item in faction.items if belongs(item)], 0)
-    unproven = [key for key, chance in there.items() if _EXPECTED <= chance < 1]
-    return max(unproven, key=there.__getitem__, default=None)
+
+def _attack(forecast: Forecast) -> Due | None:
+    timing = forecast.threats.get(ATTACK)
+    if timing is None or timing.known or timing.low is None or timing.median is None or timing.high is None:
+        return None
+    return Due(timing.low, timing.median, timing.high, forecast.within(ATTACK, DANGER_SPAN))
 
 
 def _labels(forecast: Forecast) -> dict[str, dict[str, float]]:
