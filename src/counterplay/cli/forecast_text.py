@@ -5,39 +5,37 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from counterplay.broodwar.advising import answer_text, attack_text
 from counterplay.broodwar.naming import shown_labellings, shown_labels
 from counterplay.cli.terminal import printable, table
 from counterplay.strategy.forecast import Forecast, Timing
 from counterplay.strategy.game.clock import Clock
+from counterplay.strategy.game.item import ATTACK
 from counterplay.text import percent
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from counterplay.strategy.advice import Advice
+    from counterplay.strategy.advice import Advice, Lookout
 
-MOST_LABELS, MOST_ITEMS, MOST_ADVICE = 4, 8, 3
+MOST_LABELS, MOST_ITEMS, MOST_DANGERS, MOST_ANSWERS, MOST_ADVICE = 4, 8, 4, 2, 3
 _WORTH_NAMING = 0.05
+_Table = tuple[list[str], list[list[str]]]
+"""Headings and rows."""
 
 
-def summary(forecast: Forecast) -> Iterator[RenderableType]:
-    clock = forecast.clock
-    labellings = shown_labellings(forecast.labels)
-    width = max(map(len, labellings), default=0)
-    for name in labellings:
-        yield printable(f"{name:{width}}  {_likeliest(forecast, name, MOST_LABELS)}")
-    if unseen := forecast.unseen[:MOST_ITEMS]:
-        yield ""
-        rows = ([each.item.name, percent(each.already)] for each in unseen)
-        yield table(["probably there, unseen", ">chance"], rows)
-    if expected := forecast.expected[:MOST_ITEMS]:
-        yield ""
-        rows = ([each.item.name, percent(each.probability), *_when(each, clock)] for each in expected)
-        yield table(["expect next", ">chance", ">ordered", "range"], rows)
-    if threats := forecast.threats.values():
-        yield ""
-        headings = ["threat", ">chance", ">can be ready", ">likely ready", "range"]
-        yield table(headings, (_threat(each, forecast) for each in threats))
+def summary(given: Advice) -> Iterator[RenderableType]:
+    """What is coming and what to do about it; then the details, and what lies behind them."""
+    forecast = given.forecast
+    lines = {name: _likeliest(forecast, name, MOST_LABELS) for name in shown_labellings(forecast.labels)}
+    if attack := attack_text(forecast):
+        is_nearest = next(iter(forecast.threats)) == ATTACK or forecast.timing(ATTACK).known
+        lines = {ATTACK: attack} | lines if is_nearest else lines | {ATTACK: attack}
+    width = max(map(len, lines), default=0)
+    yield from (printable(f"{name:{width}}  {text}") for name, text in lines.items())
+    for headings, rows in (*_tables(given), *_behind(given)):
+        if rows:
+            yield from ("", table(headings, rows))
 
 
 def development(forecasts: Sequence[Forecast], outcome: Mapping[str, str | None]) -> Iterator[RenderableType]:
@@ -54,27 +52,59 @@ def development(forecasts: Sequence[Forecast], outcome: Mapping[str, str | None]
     yield table([">time", *labellings, "expect next"], rows)
 
 
-def advice(given: Advice) -> Iterator[RenderableType]:
-    influences, lookouts, clock = given.influences, given.lookouts, given.forecast.clock
-    moved = [each for each in influences[:MOST_ADVICE] if abs(each.probability - each.without) >= 0.01]
-    if moved:
-        yield ""
-        rows = (
-            [each.observation.text(clock), each.label, percent(each.without), percent(each.probability)]
-            for each in moved
+def _tables(given: Advice) -> Iterator[_Table]:
+    forecast, clock = given.forecast, given.forecast.clock
+    yield ["prepare for", ">chance", ">from", "answer"], [*_answers(given)]
+    yield (
+        ["threat", ">chance", ">can be ready", ">likely ready", "range"],
+        [_threat(each, forecast) for each in forecast.threats.values()],
+    )
+    yield (
+        ["probably there, unseen", ">chance"],
+        [[each.item.name, percent(each.already)] for each in forecast.unseen[:MOST_ITEMS]],
+    )
+    yield (
+        ["expect next", ">chance", ">ordered", "range"],
+        [
+            [each.item.name, percent(each.probability), *_when(each, clock)]
+            for each in forecast.expected[:MOST_ITEMS]
+        ],
+    )
+
+
+def _answers(given: Advice) -> Iterator[list[str]]:
+    now, clock = given.forecast.frame, given.forecast.clock
+    for each in given.pressing[:MOST_DANGERS]:
+        best, *others = (answer_text(answer, now) for answer in each.answers[:MOST_ANSWERS])
+        yield [each.name, percent(each.probability), clock.text(each.due) if each.due > now else "now", best]
+        if each.answers[0].start or each.threat == ATTACK:
+            yield from (["", "", "", f"or {text}"] for text in others)
+
+
+def _behind(given: Advice) -> Iterator[_Table]:
+    clock, lookouts = given.forecast.clock, given.lookouts[:MOST_ADVICE]
+    if moved := [
+        each for each in given.influences[:MOST_ADVICE] if abs(each.probability - each.without) >= 0.01
+    ]:
+        yield (
+            ["what moved it most", moved[0].labelling, ">without", ">with"],
+            [
+                [each.observation.text(clock), each.label, percent(each.without), percent(each.probability)]
+                for each in moved
+            ],
         )
-        yield table(["what moved it most", moved[0].labelling, ">without", ">with"], rows)
-    if lookouts:
-        yield ""
-        rows = (
-            [each.item.name, percent(each.probability)]
-            + [f"{label} {percent(odds)}" for label, odds in filter(None, (each.if_present, each.if_absent))]
-            for each in lookouts[:MOST_ADVICE]
-        )
-        yield table(
-            ["scout next", ">there now", *(["if it is", "if it is not"] if lookouts[0].if_present else [])],
-            rows,
-        )
+    rows = [[each.item.name, percent(each.probability), *_outcomes(each, clock)] for each in lookouts]
+    yield ["scout next", ">there now", "if it is", "if it is not"][: len(rows[0]) if rows else 0], rows
+
+
+def _outcomes(lookout: Lookout, clock: Clock) -> list[str]:
+    """What I would believe if the building is there, and if it is not."""
+    if lookout.shift and not lookout.changes_leader:
+        threat, frame, *chances = lookout.shift
+        return [f"{threat.key} by {clock.text(frame)} {percent(each)}" for each in chances]
+    return [
+        f"{label} {percent(odds)}" for label, odds in filter(None, (lookout.if_present, lookout.if_absent))
+    ]
 
 
 def _likeliest(forecast: Forecast, labelling: str, most: int) -> str:

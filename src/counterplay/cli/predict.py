@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from counterplay.broodwar.advising import advise
 from counterplay.broodwar.forecasting import Opponent, load_model
 from counterplay.cli import forecast_text
 from counterplay.cli.terminal import Failures, complain, print_json, printable, show
 from counterplay.errors import InputError, UsageError, did_you_mean
 from counterplay.outputs import PAGE, check_output, write_output
-from counterplay.strategy.advice import advise
 from counterplay.strategy.game.clock import TimeUnit
 from counterplay.strategy.model import Model
 from counterplay.strategy.observation import is_observation
@@ -125,7 +125,7 @@ def _from_scouting(opponent: Opponent, typed: Sequence[str], at: str | None, jso
         print_json(advice.to_dict())
     else:
         heading = printable(f"{forecast.matchup} at {clock.text(forecast.frame)}")
-        show(heading, "", *forecast_text.summary(forecast), *forecast_text.advice(advice))
+        show(heading, "", *forecast_text.summary(advice))
     return 0
 
 
@@ -150,13 +150,13 @@ def _from_games(
         )
         if json:
             for forecast in forecasts:
-                print_json(forecast.to_dict())
+                print_json(advise(forecast).to_dict())
         elif frame is None:
             heading = printable(f"{_title(timeline)}, {forecasts[0].matchup}")
             show(heading, "", *forecast_text.development(forecasts, model.rulebook.label([timeline])[0]), "")
         else:
             heading = printable(f"{_title(timeline)}, {forecasts[0].matchup} at {clock.text(frame)}")
-            show(heading, "", *forecast_text.summary(forecasts[0]), "")
+            show(heading, "", *forecast_text.summary(advise(forecasts[0])), "")
     return int(bool(timelines) and not running)
 
 

@@ -1,0 +1,98 @@
+"""Advice on a Brood War forecast, from `data/dangers.toml`, and the words in which a player is told it."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from counterplay.broodwar import CLOCK, bundled
+from counterplay.broodwar.notation import plural
+from counterplay.errors import InputError
+from counterplay.strategy.advice import Advice
+from counterplay.strategy.answers import Answer, Danger, DangerTable, Deadline
+from counterplay.strategy.forecast import Count, Forecast
+from counterplay.strategy.game.catalog import Catalog
+from counterplay.strategy.game.clock import Time
+from counterplay.strategy.game.item import ATTACK, Item
+from counterplay.strategy.opponent import ScoutedOpponent
+from counterplay.text import percent
+
+MOST_UNITS = 3
+_AT_ONCE = CLOCK.frames("0:03")
+
+
+def advise(subject: ScoutedOpponent | Forecast, at: Time | None = None) -> Advice:
+    """What to do about an opponent: my answers to each danger, and when to start them.
+
+    For an `Opponent`, it is as of `at` or of his last observation, and also has what moved the forecast and
+    what to scout next. For a replay's `Forecast`, my own build is that of the game's other side.
+    """
+    if isinstance(subject, Forecast):
+        return Advice.of_forecast(subject, _table_for(subject.catalog))
+    return Advice.of_scouting(subject, at, _table_for(subject.model.catalog))
+
+
+@cache
+def danger_table() -> DangerTable:
+    data = bundled.table("dangers")
+    try:
+        return DangerTable({key: Danger(**entry) for key, entry in data["dangers"].items()}, data["usual"])
+    except (KeyError, TypeError) as error:
+        raise InputError(
+            f"{bundled.FOLDER / 'dangers.toml'}: has a missing or unknown key: {error}"
+        ) from None
+
+
+def _table_for(catalog: Catalog) -> DangerTable:
+    return danger_table() if catalog.name == "Brood War" else DangerTable()
+
+
+def attack_text(forecast: Forecast) -> str | None:
+    """When his first attack reaches me, and with what. None if it is past, or the model cannot tell."""
+    attack, clock = forecast.timings.get(ATTACK), forecast.clock
+    if attack is None or attack.low is None or attack.median is None or attack.high is None:
+        return None
+    if attack.known and attack.high < forecast.frame - forecast.window // 2:
+        return None
+    low, median, high = map(clock.text, (attack.low, attack.median, attack.high))
+    when = f"reaches you about {median} ({low} to {high})"
+    if attack.known:
+        when = "has reached you"
+    elif attack.median <= forecast.frame:
+        when = "is due now"
+    chance = "" if attack.known else f"{percent(attack.probability)}: "
+    return ", with ".join(filter(None, (chance + when, army_text(forecast, forecast.army()))))
+
+
+def army_text(forecast: Forecast, army: Mapping[str, Count]) -> str:
+    """Such as "8 Zerglings (6 to 12), 2 Hydralisks (0 to 5)". What he probably lacks is left out."""
+    words = []
+    for key, count in [pair for pair in army.items() if pair[1].median][:MOST_UNITS] or [*army.items()][:1]:
+        name = forecast.timings[key].item.name
+        if count.most == 1:  # The model tells only whether he has any.
+            words.append(plural(name))
+            continue
+        low, median, high = (f"{n}{'+' * (n == count.most)}" for n in (count.low, count.median, count.high))
+        spread = f" ({low} to {high})" * (low != high)
+        words.append(f"{median} {name if median == '1' else plural(name)}{spread}")
+    return ", ".join(words)
+
+
+def answer_text(answer: Answer, now: int) -> str:
+    """Such as "start an Engineering Bay by 4:35, a Missile Turret by 5:13". `now` is the forecast's frame."""
+    ready = f"ready at {CLOCK.text(answer.ready)}"
+    if not answer.start:
+        name = _named(answer.item)
+        return f"you have {name}" if answer.ready <= now else f"{name} under way, {ready}"
+    return f"start {_steps(answer.start, now)}" + f"; {ready}" * (answer.late > _AT_ONCE)
+
+
+def _steps(start: Sequence[Deadline], now: int) -> str:
+    return ", ".join(
+        f"{_named(item)} {'now' if frame <= now + _AT_ONCE else f'by {CLOCK.text(frame)}'}"
+        for item, frame in start
+    )
+
+
+def _named(item: Item) -> str:
+    if item.kind == "building":
+        return f"{'an' if item.name[0] in 'AEIOU' else 'a'} {item.name}"
+    return plural(item.name) if item.kind == "unit" else item.name

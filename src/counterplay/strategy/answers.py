@@ -1,0 +1,179 @@
+"""What to do about a forecast: the dangers that it holds, my answers to each, and when to start them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from counterplay.strategy.forecast import Forecast, Timing
+from counterplay.strategy.game.catalog import Faction
+from counterplay.strategy.game.clock import Time
+from counterplay.strategy.game.item import ATTACK, Item
+
+WORTH_PREPARING = 0.15
+"""A danger gets answers if it is at least this likely to come by the horizon."""
+
+
+@dataclass(frozen=True, slots=True)
+class Danger:
+    """Something of his that I must prepare for: one entry of a game's table."""
+
+    name: str
+    answers: Mapping[str, Sequence[str]]
+    """By my faction, the best first."""
+    threat: str | None = None
+    """The forecast's threat that it belongs to."""
+    need: str = "defence"
+    """What its answers have in common."""
+    timed_by: str | None = None
+    """The item from which it is a danger, such as the 4th of them, if that is not its first."""
+    walk: Time = "0:30"
+    """From when it is finished until it reaches me."""
+    only_in_the_attack: bool = False
+    """It is so ordinary that it is a danger only when it makes up his attack."""
+    supply: float = 2
+    """What one counts for in an army."""
+
+
+@dataclass(frozen=True, slots=True)
+class DangerTable:
+    """A game's dangers, by the key of his item."""
+
+    dangers: Mapping[str, Danger] = field(default_factory=dict)
+    usual: Mapping[str, Mapping[str, Time]] = field(default_factory=dict)
+    """By my faction: what nearly every build has, and by when it has begun."""
+
+
+class Deadline(NamedTuple):
+    """The last frame at which I can start an item."""
+
+    item: Item
+    frame: int
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """One way to meet a danger."""
+
+    item: Item
+    start: tuple[Deadline, ...]
+    """What I have yet to start for it, the most urgent first. None is before the forecast's frame."""
+    ready: int
+    """The first frame by which I can have it finished."""
+    late: int
+    """By how many frames that misses the danger; 0 if it is in time."""
+
+    def to_dict(self) -> dict[str, Any]:
+        start = [{"item": each.item.key, "by": each.frame} for each in self.start]
+        return {"item": self.item.key, "start": start, "ready": self.ready, "late": self.late}
+
+
+@dataclass(frozen=True, slots=True)
+class Preparation:
+    """A danger that may be coming, and my answers to it."""
+
+    key: str
+    """His item. For the attack, the unit that makes up most of it."""
+    name: str
+    threat: str | None
+    probability: float
+    due: int
+    """If it comes, then in nine games of ten it reaches me no sooner than this. Never in the past."""
+    answers: tuple[Answer, ...]
+    """Those that I have begun, then those that can be in time, then the least late."""
+
+    def to_dict(self) -> dict[str, Any]:
+        about = {"danger": self.key, "name": self.name, "threat": self.threat}
+        answers = [each.to_dict() for each in self.answers]
+        return {**about, "probability": self.probability, "due": self.due, "answers": answers}
+
+
+class OwnBuild:
+    """What I have begun by a frame, and from that what I can have by when."""
+
+    def __init__(
+        self, faction: Faction, now: int, begun: Mapping[str, int], usual: Mapping[str, int]
+    ) -> None:
+        """`usual` has the items that I begin by some frame without being told to."""
+        self.faction, self._now, self._usual = faction, now, usual
+        self._begun = {key: frame for key, frame in usual.items() if frame <= now}
+        self._begun |= {key: frame for key, frame in begun.items() if frame <= now and key in faction.by_key}
+        for key in [key for key, frame in begun.items() if self._begun.get(key) == frame]:
+            self._imply_needs(faction.by_key[key])
+
+    def answer(self, item: Item, due: int) -> Answer:
+        """How to have an item finished by a frame, or as soon after it as I can."""
+        ready, last = self._ready(item), dict[str, int]()
+        self._work_back(item, max(due, ready), last)
+        start = (
+            Deadline(self.faction.by_key[key], frame)
+            for key, frame in sorted(last.items(), key=lambda pair: pair[1])
+            if key == item.key or frame < self._usual.get(key, frame + 1)
+        )
+        return Answer(item, tuple(start), ready, max(ready - due, 0))
+
+    def _needs(self, item: Item) -> list[Item]:
+        return [self.faction.by_key[key] for key in item.needs]
+
+    def _imply_needs(self, item: Item) -> None:
+        for needed in self._needs(item):
+            latest = self._begun[item.key] - needed.build_frames
+            self._begun[needed.key] = min(self._begun.get(needed.key, latest), latest)
+            self._imply_needs(needed)
+
+    def _ready(self, item: Item) -> int:
+        if item.copy <= item.starts_with:
+            return 0
+        if item.key in self._begun:
+            return self._begun[item.key] + item.build_frames
+        return max(self._now, item.earliest, *map(self._ready, self._needs(item))) + item.build_frames
+
+    def _work_back(self, item: Item, finished: int, last: dict[str, int]) -> None:
+        if item.key not in self._begun and item.copy > item.starts_with:
+            start = finished - item.build_frames
+            last[item.key] = min(last.get(item.key, start), start)
+            for needed in self._needs(item):
+                self._work_back(needed, start, last)
+
+
+def preparations(forecast: Forecast, table: DangerTable, own: OwnBuild | None) -> list[Preparation]:
+    """The dangers in a forecast, the first to reach me first. Without my own faction they have no answers."""
+    found = []
+    for each in (*_attack(forecast, table), *_others(forecast, table)):
+        if own:
+            keys = table.dangers[each.key].answers.get(own.faction.name, ())
+            answers = [own.answer(item, each.due) for key in keys if (item := own.faction.find(key))]
+            answers.sort(key=lambda answer: (answer.late, bool(answer.start)))
+            each = replace(each, answers=tuple(answers))
+        found.append(each)
+    return sorted(found, key=lambda each: each.due)
+
+
+def _attack(forecast: Forecast, table: DangerTable) -> Iterator[Preparation]:
+    """His first attack, until it has been at my base for half a window."""
+    attack = forecast.timings.get(ATTACK)
+    if not attack or not _is_coming(attack, forecast.frame - forecast.window // 2):
+        return
+    army = {key: count for key, count in forecast.army().items() if key in table.dangers}
+    strength = {key: (each.median * table.dangers[key].supply, each.high) for key, each in army.items()}
+    if strength:
+        key = max(strength, key=strength.__getitem__)
+        # The early end of the attack's range may be owed to other units than these.
+        due = max(attack.low or 0, forecast.timings[key].ready.low or 0, forecast.frame)
+        yield Preparation(key, table.dangers[key].name, ATTACK, attack.probability, due, ())
+
+
+def _others(forecast: Forecast, table: DangerTable) -> Iterator[Preparation]:
+    timings = forecast.timings
+    for key, danger in table.dangers.items():
+        timing = timings.get(danger.timed_by or key) or timings.get(key)
+        if timing and not danger.only_in_the_attack and timing.probability >= WORTH_PREPARING:
+            walk, ready = forecast.clock.frames(danger.walk), timing.ready
+            if _is_coming(ready, forecast.frame - walk - forecast.window):
+                due = max((ready.low or 0) + walk, forecast.frame)
+                yield Preparation(key, danger.name, danger.threat, timing.probability, due, ())
+
+
+def _is_coming(timing: Timing, old_news: int) -> bool:
+    """Whether it is likely enough, and not known to have come before `old_news`."""
+    is_old = timing.known and (timing.high or 0) < old_news
+    return timing.probability >= WORTH_PREPARING and timing.median is not None and not is_old
