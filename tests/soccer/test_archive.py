@@ -23,7 +23,7 @@ def sides_of(folder, names, *pairings):
 
 
 @pytest.mark.parametrize(
-    "renamed", ["CYRUS", "Cyrus2024", "cyrus_v1.2", "Cyrus-2", "Cyrus24_r2", "Cyrus_final"]
+    "renamed", ["CYRUS", "Cyrus2024b", "cyrus_v1.2", "Cyrus-2", "Cyrus24_r2", "Cyrus_final"]
 )
 def test_a_team_that_changes_sides_and_version_is_one_team(tmp_path, renamed):
     assert sides_of(tmp_path, ["Cyrus"], ("Cyrus", "A"), ("B", renamed)) == [("Cyrus", "l"), (renamed, "r")]

@@ -1,6 +1,9 @@
 import csv
 import io
+import json
+import random
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -8,10 +11,13 @@ from soccer.scripted_match import OURS, scripted_match
 from soccer.support import DATA, unzipped, written
 
 from counterplay import soccer
-from counterplay.errors import InputError
+from counterplay.errors import InputError, UsageError
+from counterplay.report.soccer_scouting import scouting_page
+from counterplay.soccer.predictor.casebase import CaseBase
 from counterplay.soccer.scouting import scout
 from counterplay.soccer.scouting.zones import ZONES
 
+FUZZED_LOGS = 20
 MANUAL = (Path(__file__).resolve().parents[2] / "docs/soccer-scout.md").read_text(encoding="utf-8")
 
 
@@ -162,3 +168,21 @@ def test_the_manuals_examples_run(command, logs, monkeypatch, capsys):
         assert command(*line.split()).status == 0
     exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], {})
     assert "shot from 12 m" in capsys.readouterr().out
+
+
+@pytest.mark.filterwarnings("ignore::counterplay.errors.CounterplayWarning")
+def test_a_damaged_log_gives_a_report_or_a_clear_error(tmp_path):
+    rng, reports = random.Random(0), 0
+    for _ in range(FUZZED_LOGS):
+        words = scripted_match().split(b" ")
+        # Cycles, play modes and the ball matter most, and they are in the first words of a line.
+        starts = [at for at, word in enumerate(words) if b"\n" in word]
+        for at in rng.sample(starts[:-2], 4):
+            words[at + rng.randint(1, 3)] = rng.choice(
+                [b"0", b"-5", b"70", b"99999", b"goal_l)", b"kick_in_l)\n"]
+            )
+        with suppress(InputError, UsageError):
+            report = scout(written(tmp_path, b" ".join(words)), "l", cases=CaseBase())
+            json.dumps(report.to_dict(), allow_nan=False)
+            reports += bool(report.to_csv() and scouting_page(report))
+    assert reports > FUZZED_LOGS / 2

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from counterplay.report.page import render
 from counterplay.soccer.scouting import ScoutingReport, habits, moments, zones
-from counterplay.soccer.scouting.moments import Moment, Place
+from counterplay.soccer.scouting.moments import MatchMoment, Place
 
 _ARROWS_SHOWN = 30
 _NODE_RADIUS_M = 2.7
@@ -17,10 +17,10 @@ class _Links:
     """Numbers the lists of moments as the template asks for links to them, and holds each moment once."""
 
     def __init__(self) -> None:
-        self._numbers: dict[int, tuple[int, Moment]] = {}
+        self._numbers: dict[int, tuple[int, MatchMoment]] = {}
         self._lists: dict[tuple[str, bool, tuple[int, ...]], int] = {}
 
-    def __call__(self, shown: Sequence[Moment], title: str, by_opponents: bool = False) -> str:
+    def __call__(self, shown: Sequence[MatchMoment], title: str, by_opponents: bool = False) -> str:
         numbers = tuple(self._numbers.setdefault(id(each), (len(self._numbers), each))[0] for each in shown)
         return f"#show={self._lists.setdefault((title, by_opponents, numbers), len(self._lists))}"
 

@@ -13,8 +13,10 @@ from counterplay.soccer.situation import SIDES, Side
 
 SUFFIXES = (".rcg", ".rcg.gz")
 
-# What teams add to their name from round to round: 2024, 24, _2, -v3, _v1.2, _r2, _day3, _final.
-_VERSION = re.compile(r"(?:[-_.]*+(?:v\d++|\d{2,}+)|[-_.]++(?:(?:r|round|day)?\d++[a-z]?|final|new))++\Z")
+# What teams add to their name from round to round: 2024, 24b, _2, -v3, _v1.2, _r2, _day3, _final.
+_VERSION = re.compile(
+    r"(?:[-_.]*+(?:v\d++|\d{2,}+)(?:[a-z]\Z)?|[-_.]++(?:(?:r|round|day)?\d++[a-z]?|final|new))++\Z"
+)
 _NAMES_SHOWN = 30
 
 

@@ -49,7 +49,7 @@ _SURE_TACKLE = 0.8
 _NEGLIGIBLE = 0.12
 
 
-class Value(NamedTuple):
+class ValueNetwork(NamedTuple):
     """A network from `observe` to the logit of the discounted chance to win. Each last row is a bias."""
 
     first: Floats
@@ -75,7 +75,7 @@ def new_opponent(model: Model) -> OpponentModel:
 
 
 @kernel
-def decide(duel: Duel, value: Value, opponent: OpponentModel, true_dribble: Command) -> Command:
+def decide(duel: Duel, value: ValueNetwork, opponent: OpponentModel, true_dribble: Command) -> Command:
     """The move whose expected next state is worth most. Only the oracle reads `true_dribble`."""
     scene = duel.scene
     chance = tackle_chance(scene.rival, scene.ball, RULES.server)
@@ -201,7 +201,9 @@ def _unless_negligible(chance: float) -> float:
 
 
 @kernel
-def worth(scene: Encounter, dribbler_type: PlayerType, value: Value, inputs: Floats, hidden: Floats) -> float:
+def worth(
+    scene: Encounter, dribbler_type: PlayerType, value: ValueNetwork, inputs: Floats, hidden: Floats
+) -> float:
     """The defender's discounted chance to win from here. `inputs` and `hidden` are room to work in."""
     ending = standing(scene, 0, dribbler_type)
     if ending != GOING:

@@ -23,7 +23,7 @@ from counterplay.soccer.duel.defenders import (
     MODELS,
     OBSERVED,
     Model,
-    Value,
+    ValueNetwork,
     new_opponent,
     observe,
     worth,
@@ -122,21 +122,21 @@ def train(
             targets[batches],
             _FIRST_RATE * (_LAST_RATE / _FIRST_RATE) ** along,
         )
-        value = Value(*(np.array(matrix, np.float64) for matrix in fitted))
+        value = ValueNetwork(*(np.array(matrix, np.float64) for matrix in fitted))
         defender = Defender(value, (*defender.curve, float(np.mean(record.endings == game.WON))), training)
         defender.save(checkpoint)
         yield defender
 
 
-def _initial_value(rng: np.random.Generator) -> Value:
+def _initial_value(rng: np.random.Generator) -> ValueNetwork:
     shapes = (OBSERVED, _HIDDEN), (_HIDDEN, _HIDDEN), (_HIDDEN, 1)
-    return Value(
+    return ValueNetwork(
         *(np.vstack([rng.normal(size=shape) / shape[0] ** 0.5, np.zeros(shape[1])]) for shape in shapes)
     )
 
 
 @kernel
-def _targets(record: DuelLog, value: Value, trace: float) -> tuple[Floats, Floats]:
+def _targets(record: DuelLog, value: ValueNetwork, trace: float) -> tuple[Floats, Floats]:
     """Each visited state's observation and its lambda-return. A tackle counts by its chance, not its luck."""
     inputs, targets = np.empty((record.cycles.sum(), OBSERVED)), np.empty(record.cycles.sum())
     hidden, type_0, n = np.empty((2, _HIDDEN)), game.RULES.player_type, 0
@@ -161,16 +161,18 @@ def _targets(record: DuelLog, value: Value, trace: float) -> tuple[Floats, Float
 
 
 @jax.jit
-def _fit(value: Value, inputs: Any, targets: Any, rate: float) -> Any:
+def _fit(value: ValueNetwork, inputs: Any, targets: Any, rate: float) -> Any:
     optimiser = optax.adamw(optax.linear_schedule(rate, 0.1 * rate, _UPDATES), weight_decay=0.01)
 
-    def loss(value: Value, inputs: Any, targets: Any) -> Any:
+    def loss(value: ValueNetwork, inputs: Any, targets: Any) -> Any:
         for matrix in value[:2]:
             inputs = jax.nn.relu(inputs @ matrix[:-1] + matrix[-1])
         logits = inputs @ value.output[:-1, 0] + value.output[-1, 0]
         return optax.sigmoid_binary_cross_entropy(logits, targets).mean()
 
-    def update(carried: tuple[Value, Any], batch: tuple[Any, Any]) -> tuple[tuple[Value, Any], None]:
+    def update(
+        carried: tuple[ValueNetwork, Any], batch: tuple[Any, Any]
+    ) -> tuple[tuple[ValueNetwork, Any], None]:
         value, state = carried
         change, state = optimiser.update(jax.grad(loss)(value, *batch), state, value)
         return (optax.apply_updates(value, change), state), None

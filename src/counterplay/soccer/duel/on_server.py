@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 from counterplay.errors import InputError
 from counterplay.soccer.duel import game
-from counterplay.soccer.duel.defenders import Model, OpponentModel, Value, decide, new_opponent, watch
+from counterplay.soccer.duel.defenders import Model, OpponentModel, ValueNetwork, decide, new_opponent, watch
 from counterplay.soccer.duel.game import RULES, Duel
 from counterplay.soccer.duel.playing import blank_log
 from counterplay.soccer.duel.results import Result, scoring_starts
@@ -50,7 +50,7 @@ class _TackleMonitor(Monitor):
 class _Agent:
     """The defender's part in one duel: from each view to a command."""
 
-    def __init__(self, value: Value, opponent: OpponentModel, dribbler: Shirt, own: Shirt) -> None:
+    def __init__(self, value: ValueNetwork, opponent: OpponentModel, dribbler: Shirt, own: Shirt) -> None:
         self._value, self._opponent, self._dribbler, self._own = value, opponent, dribbler, own
         self._duel: Duel | None = None
         self._cycle_seen = -2

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from counterplay.compiled import kernel
 from counterplay.soccer.duel import game
-from counterplay.soccer.duel.defenders import TACKLE_MOVE, OpponentModel, Value, decide, move, watch
+from counterplay.soccer.duel.defenders import TACKLE_MOVE, OpponentModel, ValueNetwork, decide, move, watch
 from counterplay.soccer.duel.dribblers import Dribbler, dribble
 from counterplay.soccer.geometry import Floats
 from counterplay.soccer.physics.forward import TACKLE
@@ -31,7 +31,12 @@ def blank_log(duels: int) -> DuelLog:
 
 @kernel
 def play(
-    starts: Floats, dribbler: Dribbler, value: Value, opponent: OpponentModel, epsilon: float, rng: Generator
+    starts: Floats,
+    dribbler: Dribbler,
+    value: ValueNetwork,
+    opponent: OpponentModel,
+    epsilon: float,
+    rng: Generator,
 ) -> DuelLog:
     """`epsilon` is the chance, in each cycle, that the defender tries a random dash or turn."""
     states, cycles, endings, tackled = blank_log(len(starts))

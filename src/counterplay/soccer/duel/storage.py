@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 from counterplay.errors import InputError
 from counterplay.files import InputFile, StrPath, named
 from counterplay.outputs import DEFENDER, write_output
-from counterplay.soccer.duel.defenders import MODELS, OBSERVED, Model, Value
+from counterplay.soccer.duel.defenders import MODELS, OBSERVED, Model, ValueNetwork
 
 BUNDLED = Path(__file__).with_name("trained")
 FORMAT_VERSION = 1
@@ -20,7 +20,7 @@ _LIMIT_BYTES = 16 << 20
 
 @dataclass(frozen=True, slots=True)
 class Defender:
-    value: Value
+    value: ValueNetwork
     curve: tuple[float, ...] = ()
     """The share of duels won in each round of training."""
     training: int = 0
@@ -47,7 +47,7 @@ class Defender:
                     raise InputError(
                         f"has format {version}, newer than format {FORMAT_VERSION}: update counterplay"
                     )
-                value = Value(*(tensors[name].astype(np.float64) for name in Value._fields))
+                value = ValueNetwork(*(tensors[name].astype(np.float64) for name in ValueNetwork._fields))
                 defender = cls(value, tuple(map(float, tensors["curve"])), int(tensors["training"].item()))
                 width = value.first.shape[1]
             except (SafetensorError, LookupError, TypeError, ValueError, OverflowError) as error:
@@ -62,7 +62,7 @@ class Defender:
         return defender
 
 
-INTERCEPTOR = Defender(Value(np.zeros((1, 1)), np.zeros((1, 1)), np.zeros((1, 1))))
+INTERCEPTOR = Defender(ValueNetwork(np.zeros((1, 1)), np.zeros((1, 1)), np.zeros((1, 1))))
 """He has nothing to learn."""
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from counterplay.soccer.geometry import Floats
 from counterplay.soccer.logs import frames as log
 from counterplay.soccer.match import Match
-from counterplay.soccer.scouting.moments import Moment, Place
+from counterplay.soccer.scouting.moments import MatchMoment, Place
 from counterplay.soccer.scouting.zones import ZONES, zone_of
 from counterplay.soccer.situation import SIDES, TEAM_SIZE, Side
 
@@ -26,7 +26,7 @@ class Formation:
     """By shirt: his cycles on the pitch, and over those the sums of his x, y, x² + y² and goalie flag."""
     ball_sums: Floats
     """The cycles, and over those the sums of the ball's x and y."""
-    moments: tuple[Moment, ...]
+    moments: tuple[MatchMoment, ...]
     """The ball's stays in the zone."""
 
     def __add__(self, other: "Formation") -> "Formation":
@@ -95,12 +95,14 @@ def formations_in(match: Match, side: Side, number: int) -> dict[tuple[bool, int
     owner = _last_to_touch(match)
     counted = (np.array(frames.mode) == "play_on") & (owner >= 0)
     group = np.where(counted, (owner == SIDES.index(side)) * len(ZONES) + zone_of(*ball.T), -1)
-    stays: list[list[Moment]] = [[] for _ in range(2 * len(ZONES))]
+    stays: list[list[MatchMoment]] = [[] for _ in range(2 * len(ZONES))]
     for start, end in pairwise([0, *(np.flatnonzero(np.diff(group)) + 1).tolist(), len(group)]):
         if group[start] >= 0 and end - start >= _SHORTEST_STAY_CYCLES:
             first, last = int(frames.cycle[start]), int(frames.cycle[end - 1])
             entered, left = ((x, y) for x, y in ball[[start, end - 1]].tolist())
-            stays[group[start]].append(Moment(number, "formation", None, first, first, last, entered, left))
+            stays[group[start]].append(
+                MatchMoment(number, "formation", None, first, first, last, entered, left)
+            )
     formations = {}
     for each, moments in enumerate(stays):
         within = group == each

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from statistics import fmean
 from typing import TypeVar
 
-from counterplay.soccer.scouting.moments import Moment
+from counterplay.soccer.scouting.moments import MatchMoment
 
 K = TypeVar("K", bound=Hashable)
 
@@ -16,12 +16,12 @@ QUICK_CYCLES = 2
 """A pass is quick if the ball leaves him within so many cycles of reaching him."""
 
 
-def _heading(moment: Moment) -> float:
+def _heading(moment: MatchMoment) -> float:
     """How far a pass is from straight ahead, in degrees."""
     return abs(math.degrees(math.atan2(moment.end[1] - moment.start[1], moment.end[0] - moment.start[0])))
 
 
-FIGURES: dict[str, Callable[[Moment], bool]] = {
+FIGURES: dict[str, Callable[[MatchMoment], bool]] = {
     "on_the_ball": lambda it: it.kind in ("pass", "shot", "keep"),
     "passes": lambda it: it.kind == "pass",
     "completed": lambda it: it.kind == "pass" and it.result == "completed",
@@ -41,30 +41,30 @@ FIGURES: dict[str, Callable[[Moment], bool]] = {
 """Each figure's name, as JSON and CSV have it, and which moments it counts."""
 
 
-class Habits(dict[str, list[Moment]]):
+class Habits(dict[str, list[MatchMoment]]):
     """The moments behind each of `FIGURES`: `len(habits["shots"])` is the number of shots."""
 
-    def __init__(self, moments: Iterable[Moment]) -> None:
+    def __init__(self, moments: Iterable[MatchMoment]) -> None:
         moments = list(moments)
         super().__init__({name: list(filter(counts, moments)) for name, counts in FIGURES.items()})
 
     @property
-    def takers(self) -> dict[int | None, list[Moment]]:
+    def takers(self) -> dict[int | None, list[MatchMoment]]:
         """The passes, shots and keeps by who played them, the busiest first."""
         return grouped(self["on_the_ball"], lambda moment: moment.unum)
 
     @property
-    def receivers(self) -> dict[int | None, list[Moment]]:
+    def receivers(self) -> dict[int | None, list[MatchMoment]]:
         """The passes by whom they were for, failed ones too, the favourite first."""
         return grouped(self["passes"], lambda moment: moment.receiver)
 
     @property
-    def losers(self) -> dict[int | None, list[Moment]]:
+    def losers(self) -> dict[int | None, list[MatchMoment]]:
         """The losses by who lost the ball, the commonest first."""
         return grouped(self["losses"], lambda moment: moment.unum)
 
     @property
-    def causes_of_loss(self) -> dict[str, list[Moment]]:
+    def causes_of_loss(self) -> dict[str, list[MatchMoment]]:
         """The losses by how they came about, the commonest first."""
         return grouped(self["losses"], _cause_of_loss)
 
@@ -79,7 +79,7 @@ class Habits(dict[str, list[Moment]]):
         return _mean([moment.waited_cycles for moment in self["set_plays"]])
 
     @property
-    def led_to_shot(self) -> list[Moment]:
+    def led_to_shot(self) -> list[MatchMoment]:
         return [moment for moment in self["set_plays"] if moment.led_to_shot]
 
     def counts(self) -> dict[str, int]:
@@ -89,7 +89,7 @@ class Habits(dict[str, list[Moment]]):
         return {**self.counts(), "receivers": {unum: len(passes) for unum, passes in self.receivers.items()}}
 
 
-def grouped(moments: Iterable[Moment], key: Callable[[Moment], K]) -> dict[K, list[Moment]]:
+def grouped(moments: Iterable[MatchMoment], key: Callable[[MatchMoment], K]) -> dict[K, list[MatchMoment]]:
     """The largest group first."""
     groups = defaultdict(list)
     for moment in moments:
@@ -97,7 +97,7 @@ def grouped(moments: Iterable[Moment], key: Callable[[Moment], K]) -> dict[K, li
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 
-def _cause_of_loss(loss: Moment) -> str:
+def _cause_of_loss(loss: MatchMoment) -> str:
     if loss.result == "lost":
         return "pass intercepted" if loss.kind == "pass" else "taken from the holder"
     return {"out": "out of play", "offside": "offside"}.get(loss.result, "foul, or another whistle")

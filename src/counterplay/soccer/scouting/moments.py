@@ -29,7 +29,7 @@ _BUILD_UP_CYCLES, _TACKLE_CYCLES = 50, 10
 _DEAD_BALL_M = 0.5
 
 
-class Moment(NamedTuple):
+class MatchMoment(NamedTuple):
     """Something that happened. Places are turned so that the scouted team attacks towards +x.
 
     A pass, a shot or a keep is one player's whole time on the ball, named for how it ended: a keep is one
@@ -86,7 +86,7 @@ class Moment(NamedTuple):
         return ("" if self.unum is None else f"player {self.unum}: ") + ", ".join(filter(None, parts))
 
 
-class MatchMoments:
+class MomentFinder:
     """Finds the moments of either side of one match, as the scouted `side` sees the pitch."""
 
     def __init__(self, match: Match, side: Side, number: int) -> None:
@@ -99,13 +99,13 @@ class MatchMoments:
         """The first frame and the name of each play mode, in order."""
         self._call_cycles = [self._cycles[frame] for frame, _ in self._calls]
 
-    def of(self, side: Side) -> list[Moment]:
+    def of(self, side: Side) -> list[MatchMoment]:
         """In order. A shoot-out is left out, since it is no part of the team's play."""
         on_the_ball = list(self._on_the_ball(side))
         found = [*_with_shots_noted(on_the_ball), *self._tackles(side), *self._whistles(side, on_the_ball)]
         return sorted(found, key=lambda moment: moment.cycle)
 
-    def _on_the_ball(self, side: Side) -> Iterator[Moment]:
+    def _on_the_ball(self, side: Side) -> Iterator[MatchMoment]:
         plays = [play for play in plays_in(self._match, side) if not (play.penalty or _is_lining_up(play))]
         first, last_award = None, None
         for play, following in zip(plays, [*plays[1:], None], strict=False):
@@ -119,7 +119,7 @@ class MatchMoments:
                 yield moment
                 first = None
 
-    def _time_on_the_ball(self, first: Play, last: Play, side: Side) -> Moment:
+    def _time_on_the_ball(self, first: Play, last: Play, side: Side) -> MatchMoment:
         result: str = last.result
         is_loss = result == "lost"
         if result in ("out", "stopped"):
@@ -127,7 +127,7 @@ class MatchMoments:
             is_loss = any(mode == f"{name}_{other_side(side)}" for mode in calls for name in _RESTARTS[1:])
             result = "offside" if f"offside_{side}" in calls else result
         start = self._turned(last.start)
-        return Moment(
+        return MatchMoment(
             self._number,
             last.kind,
             last.unum,
@@ -146,13 +146,13 @@ class MatchMoments:
         """The frame in which the referee called it."""
         return self._calls[bisect_left(self._call_cycles, set_play.last_cycle + 1) - 1][0]
 
-    def _as_set_play(self, moment: Moment, name: str, award: int, side: Side) -> Moment:
+    def _as_set_play(self, moment: MatchMoment, name: str, award: int, side: Side) -> MatchMoment:
         is_keeper = self._match.states[award, _player(side, moment.unum or 1)] & log.GOALIE
         # The log shows a catch as the goalkeeper's free kick.
         name = "after_a_catch" if is_keeper and name == "free_kick" else name
         return moment._replace(set_play=name, waited_cycles=moment.cycle - self._cycles[award])
 
-    def _tackles(self, side: Side) -> Iterator[Moment]:
+    def _tackles(self, side: Side) -> Iterator[MatchMoment]:
         states = self._states_of(side)
         tackling = states & log.TACKLING != 0
         for before, player in np.argwhere(tackling[1:] & ~tackling[:-1]).tolist():
@@ -160,7 +160,7 @@ class MatchMoments:
                 result = "missed" if states[before + 1, player] & log.TACKLE_FAILED else "won"
                 yield self._around(before, "tackle", player + 1, _TACKLE_CYCLES, result)
 
-    def _whistles(self, side: Side, on_the_ball: list[Moment]) -> Iterator[Moment]:
+    def _whistles(self, side: Side, on_the_ball: list[MatchMoment]) -> Iterator[MatchMoment]:
         states = self._states_of(side)
         scorers = {moment.last_cycle: moment.unum for moment in on_the_ball if moment.result == "goal"}
         for frame, mode in self._calls[1:]:
@@ -174,9 +174,11 @@ class MatchMoments:
                     frame, "foul", offenders[0] + 1 if offenders else None, _TACKLE_CYCLES, card
                 )
 
-    def _around(self, frame: int, kind: MomentKind, unum: int | None, lead: int, result: str = "") -> Moment:
+    def _around(
+        self, frame: int, kind: MomentKind, unum: int | None, lead: int, result: str = ""
+    ) -> MatchMoment:
         cycle, ball = self._cycles[frame], self._ball(frame)
-        return Moment(self._number, kind, unum, cycle - lead, cycle, cycle, ball, ball, result)
+        return MatchMoment(self._number, kind, unum, cycle - lead, cycle, cycle, ball, ball, result)
 
     def _states_of(self, side: Side) -> NDArray[np.int64]:
         return self._match.states[:, _player(side, 1) : _player(side, TEAM_SIZE) + 1]
@@ -201,7 +203,7 @@ def _is_lining_up(play: Play) -> bool:
     return bool(play.set_play) and math.dist(play.start, play.end) < _DEAD_BALL_M
 
 
-def _with_shots_noted(on_the_ball: list[Moment]) -> Iterator[Moment]:
+def _with_shots_noted(on_the_ball: list[MatchMoment]) -> Iterator[MatchMoment]:
     for number, moment in enumerate(on_the_ball):
         if moment.set_play is None:
             yield moment

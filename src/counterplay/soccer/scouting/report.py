@@ -17,7 +17,7 @@ from counterplay.soccer.packed_places import PackedPlaces, pack_places
 from counterplay.soccer.predictor.casebase import CaseBase
 from counterplay.soccer.scouting.formation import Formation, formations_in
 from counterplay.soccer.scouting.habits import FIGURES, Habits, grouped
-from counterplay.soccer.scouting.moments import MatchMoments, Moment, Place
+from counterplay.soccer.scouting.moments import MatchMoment, MomentFinder, Place
 from counterplay.soccer.scouting.zones import ZONES, zone_of
 from counterplay.soccer.situation import SIDES, Side
 
@@ -40,15 +40,15 @@ class ScoutedMatch:
     goals: tuple[int, int]
     shoot_out: tuple[int, int] | None
     is_finished: bool
-    moments: list[Moment]
-    opponent_moments: list[Moment]
+    moments: list[MatchMoment]
+    opponent_moments: list[MatchMoment]
     formations: dict[tuple[bool, int], Formation]
     places: PackedPlaces
 
     @classmethod
     def of(cls, match: Match, side: Side, number: int = 0) -> "ScoutedMatch":
         """`number` is what its moments give as their `match`."""
-        frames, moments, own = match.frames, MatchMoments(match, side, number), SIDES.index(side)
+        frames, moments, own = match.frames, MomentFinder(match, side, number), SIDES.index(side)
         return cls(
             match.file,
             match.team(side),
@@ -94,7 +94,7 @@ class ScoutedMatch:
         return Habits(self.opponent_moments)
 
     @property
-    def all_goals(self) -> list[Moment]:
+    def all_goals(self) -> list[MatchMoment]:
         """Both teams', in order. Only the scouted team's name their scorer."""
         against = [goal._replace(unum=None, result="against") for goal in self.opponent_habits["goals"]]
         return sorted(self.habits["goals"] + against, key=lambda goal: goal.cycle)
@@ -158,7 +158,7 @@ class ScoutingReport:
         return _by_player(self._moments, self._whole_formation.places)
 
     @cached_property
-    def pass_network(self) -> dict[tuple[int | None, int | None], list[Moment]]:
+    def pass_network(self) -> dict[tuple[int | None, int | None], list[MatchMoment]]:
         """The completed passes by passer and receiver, the busiest pair first."""
         return grouped(self.habits["completed"], lambda moment: (moment.unum, moment.receiver))
 
@@ -228,7 +228,7 @@ class ScoutingReport:
         return csv_text(rows)
 
     @cached_property
-    def _moments(self) -> list[Moment]:
+    def _moments(self) -> list[MatchMoment]:
         return [moment for match in self.matches for moment in match.moments]
 
     @property
@@ -268,7 +268,7 @@ def scout(
     return ScoutingReport(matches, skipped)
 
 
-def _by_player(moments: Sequence[Moment], shirts: Iterable[int]) -> dict[int, Habits]:
+def _by_player(moments: Sequence[MatchMoment], shirts: Iterable[int]) -> dict[int, Habits]:
     by_shirt = grouped(moments, lambda moment: moment.unum)
     return {unum: Habits(by_shirt.get(unum, ())) for unum in sorted({*shirts, *filter(None, by_shirt)})}
 
