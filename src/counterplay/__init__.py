@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from counterplay.errors import CounterplayError, CounterplayWarning, InputError, UsageError
 
 if TYPE_CHECKING:
+    from counterplay.broodwar.advising import advise
     from counterplay.broodwar.forecasting import Opponent, forecast, load_model
     from counterplay.broodwar.game import Game, Player, read_game
     from counterplay.broodwar.replay.reader import read_header, read_replay
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from counterplay.library import Library
     from counterplay.review import Review, review_game
     from counterplay.sources import read_games
+    from counterplay.sources.past import ladder
+    from counterplay.strategy.advice import Advice
     from counterplay.strategy.forecast import Forecast, Timing
     from counterplay.strategy.history import History
     from counterplay.strategy.model import Model
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
 __version__ = "0.3.0"
 
 __all__ = [
+    "Advice",
     "CounterplayError",
     "CounterplayWarning",
     "Dossier",
@@ -43,8 +47,10 @@ __all__ = [
     "Timeline",
     "Timing",
     "UsageError",
+    "advise",
     "evaluate",
     "forecast",
+    "ladder",
     "load_model",
     "read_game",
     "read_games",
@@ -56,6 +62,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "broodwar.advising": ("advise",),
     "broodwar.forecasting": ("Opponent", "forecast", "load_model"),
     "broodwar.game": ("Game", "Player", "read_game"),
     "broodwar.replay.reader": ("read_header", "read_replay"),
@@ -63,6 +70,8 @@ _HOMES = {
     "library": ("Library",),
     "review": ("Review", "review_game"),
     "sources": ("read_games",),
+    "sources.past": ("ladder",),
+    "strategy.advice": ("Advice",),
     "strategy.training.evaluation": ("evaluate",),
     "strategy.forecast": ("Forecast", "Timing"),
     "strategy.history": ("History",),

@@ -45,7 +45,8 @@ def test_predict_from_scouting(root, command):
     [record] = command(
         "predict", "--matchup", "ZvT", "--history", "FOX", "--library", root / "library", "--json"
     ).records
-    assert record["opening"] == pytest.approx(opening(cp.Library(root / "library").history("fox")))
+    library = cp.Library(root / "library")
+    assert record["opening"] == pytest.approx(opening(cp.ladder(library, history=library.history("fox"))))
 
 
 @pytest.mark.parametrize("at", [["--at", "0:00"], []])
@@ -60,8 +61,10 @@ def test_a_replay_is_forecast_from_earlier_games_only(root, command, tmp_path, d
     first = [record["opening"] for record in done.records if record["frame"] == 0]
     zerg, terran = cp.read_game(path).players
     earlier = [cp.read_game(each).players[0] for each in sorted((root / "in").iterdir())[:day]]
-    assert first[0] == pytest.approx(cp.forecast(zerg, 0, history=earlier).opening, abs=1e-5)
-    assert first[1] == pytest.approx(cp.forecast(terran, 0).opening, abs=1e-5)
+    library = cp.Library(root / "library")
+    his, anybodys = (cp.ladder(library, before=start_of(day), history=each) for each in (earlier, []))
+    assert first[0] == pytest.approx(cp.forecast(zerg, 0, history=his).opening, abs=1e-5)
+    assert first[1] == pytest.approx(cp.forecast(terran, 0, history=anybodys).opening, abs=1e-5)
 
 
 def test_a_history_holds_the_timelines_of_the_files(root):
@@ -92,5 +95,4 @@ def test_an_undated_replay_gets_no_history(root, command, tmp_path):
 
 def test_a_history_that_would_play_no_part_is_refused(root, command):
     call = "predict", root / "in" / "0003.rep", "--library", root / "library"
-    assert "goes with --history" in command(*call).err
     assert "plays in none of these games" in command(*call, "--history", "fox", "--player", "Owl").err

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from counterplay.files import StrPath
     from counterplay.strategy.forecast import Forecast
     from counterplay.strategy.game.clock import Time
+    from counterplay.strategy.rulebook import Rulebook
 
     Earlier = History | Iterable[Player | Timeline]
 
@@ -61,8 +62,8 @@ def forecast(
     model = _model(model)
     if isinstance(player, Sequence) and not isinstance(player, str | bytes):
         timelines = [each if isinstance(each, Timeline) else _forecastable(each) for each in player]
-        return model.forecast(timelines, at, _history(history, model))
-    return model.forecast([_forecastable(player)], at, _history(history, model))[0]
+        return model.forecast(timelines, at, history_of(history, model.rulebook))
+    return model.forecast([_forecastable(player)], at, history_of(history, model.rulebook))[0]
 
 
 class Opponent(ScoutedOpponent):
@@ -89,7 +90,12 @@ class Opponent(ScoutedOpponent):
         if not isinstance(matchup, str):
             raise UsageError(f"a matchup is text such as 'ZvT', not {_described(matchup)}")
         super().__init__(
-            matchup, model=model, era=era, history=_history(history, model), strict=strict, compiled=compiled
+            matchup,
+            model=model,
+            era=era,
+            history=history_of(history, model.rulebook),
+            strict=strict,
+            compiled=compiled,
         )
 
 
@@ -116,12 +122,13 @@ def _forecastable(player: object) -> Timeline:
     return timeline
 
 
-def _history(games: Earlier | None, model: Model) -> History | None:
+def history_of(games: Earlier | None, rulebook: Rulebook) -> History | None:
+    """From whatever `history=` takes."""
     if games is None or isinstance(games, History):
         return games
     if isinstance(games, str) or not isinstance(games, Iterable):
         raise UsageError(f"history= takes a list of his earlier games, not {_described(games)}")
-    return History.of([*map(_timeline, games)], model.rulebook)
+    return History.of([*map(_timeline, games)], rulebook)
 
 
 def _described(wrong: object) -> str:

@@ -37,14 +37,17 @@ def predict(
     html: Path | None = None,
     json: bool = False,
 ) -> int:
-    """Forecast strategy and timings, from replays or from scouting.
+    """Forecast his plan, his attack and his timings, and what to do about them, from replays or scouting.
 
     Parameters
     ----------
     inputs
-        Replays, folders, zips, a library, event logs or ARFF. With --matchup, observations: lair@3:40,
-        'lair by 5:00', 'spire 60%@4:10', '3 hatch@3:30', 'nexus natural@3:00', ordered:lair@3:40,
-        'no den@3:00', '12 hatch@1:50'.
+        Replays, folders, zips, a library, event logs or ARFF. With --matchup, what you saw, and when.
+        It was there: lair@3:40, 'nexus natural@3:00'. It was finished: 'lair by 5:00'. It was partly built:
+        'spire 60%@4:10'. How many: '3 hatch@3:30', '9 drones@2:10'. At your base: '6 lings here@2:20'. A
+        build by its supply: '12 hatch@1:50'. A research: 'core spinning@3:00'. You looked, and it was not
+        there: 'no rax main@2:00'; after only a glance, 'no den?@3:00'. It is gone: 'killed spire@6:00',
+        'cancelled hatch natural@2:00'. You began it yourself: 'my ebay@4:00'.
     at
         The time of the forecast: 3:30 or 5000f. Without it, a game is forecast every minute, and scouting at
         its last observation.
@@ -57,7 +60,8 @@ def predict(
         Start from the habits of the player with this name in the library. Give the option once for each
         alias. A replay is forecast only from the games before it.
     library
-        The library for --history. By default, the one in your data folder.
+        Start from how this library's recent games were played. A replay is forecast only from those before
+        it. It is also the library for --history, which by default is the one in your data folder.
     era
         For scouting: remastered (the default), classic (2006 to 2016) or early.
     model
@@ -71,9 +75,7 @@ def predict(
     """
     check_output(html, PAGE, [*inputs, model, library])
     trained = load_model(model)
-    if library and not history:
-        raise UsageError("--library goes with --history, which names the player")
-    past = _past(history, library, trained) if history else None
+    past = _past(history, library, trained) if history or library else None
     if matchup is not None:
         if player or html or time_unit:
             raise UsageError(
@@ -96,7 +98,7 @@ def predict(
     for file, reason in games.skipped.items():
         failures(InputError(f"{file}: is not forecast, as {reason}"))
     timelines = _of_player(games.timelines, player)
-    if past and timelines and not any(map(past.is_his, timelines)):
+    if past and history and timelines and not any(map(past.is_his, timelines)):
         raise UsageError(f"{history[0]!r} plays in none of these games: give --history each of his names")
     if html and timelines:
         _write_page(html, timelines, trained, past)
@@ -109,7 +111,7 @@ def _past(names: Sequence[str], library: Path | None, model: Model) -> Past:
     from counterplay.library import Library
     from counterplay.sources.past import Past
 
-    return Past(names, Library(library), model.rulebook)
+    return Past(names, Library(library), model.rulebook, has_ladder=library is not None)
 
 
 def _from_scouting(opponent: Opponent, typed: Sequence[str], at: str | None, json: bool) -> int:

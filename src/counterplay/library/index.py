@@ -192,6 +192,15 @@ class Index:
             for game, file, date, *rest in self._rows(sql, duels.values)
         ]
 
+    def latest(self, columns: Sequence[str], where: Clause, most: int) -> list[tuple[Any, ...]]:
+        """Some columns of those sides, the newest first: so many of each matchup."""
+        duels, order = all_of([where, DUELS]), "date DESC NULLS LAST, id, slot"
+        sql = f"""
+            SELECT {", ".join(columns)} FROM players WHERE {duels.sql}
+            QUALIFY row_number() OVER (PARTITION BY matchup ORDER BY {order}) <= ? ORDER BY {order}
+        """
+        return self._rows(sql, (*duels.values, most))
+
     def courses(self, where: Clause, *, latest: int | None = None, sample: int | None = None) -> list[Course]:
         """How those sides' games went, in the same order: all, or so many of each matchup.
 

@@ -1,39 +1,84 @@
-"""One player's games in a library, as the personal prior of a forecast. No game is its own history."""
+"""A library's earlier games, as the starting point of a forecast. No game is part of its own past."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 
-from counterplay.errors import CounterplayWarning, InputError
-from counterplay.library import Library
-from counterplay.strategy.history import History
+from counterplay.broodwar import bundled
+from counterplay.broodwar.forecasting import history_of
+from counterplay.broodwar.game import Game, Player
+from counterplay.errors import CounterplayWarning, InputError, UsageError
+from counterplay.library import Library, is_library
+from counterplay.library.conditions import Clause, all_of
+from counterplay.strategy.history import LADDER_GAMES, History, LadderGame
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.timeline import Timeline
 
 
-class Past:
-    """The duels of the player who has these names."""
+def ladder(
+    library: Library | None = None,
+    *,
+    before: Game | Player | Timeline | datetime | None = None,
+    history: History | Iterable[Player | Timeline] = (),
+) -> History:
+    """How a library's recent games were played, to give to a forecast as its `history`.
 
-    def __init__(self, names: Sequence[str], library: Library, rulebook: Rulebook) -> None:
-        self._names, self._rulebook = names, rulebook
+    `library` is the usual one by default, and may then be missing. With `before`, only games that started
+    before that game or moment count; without, the forecast is for a game that is yet to be played.
+    `history` is one player's earlier games, whose habits then come on top.
+    """
+    habits = history_of(history, bundled.rulebook()) or History()
+    if library is None and not is_library(Library().path):
+        return habits
+    start = _start_of(before)
+    if before is not None and start is None:  # Without a date, no game is known to be earlier.
+        return habits
+    with (library or Library()).index() as index:
+        earlier = all_of([Clause("date IS NOT NULL"), index.where({"until": start})])
+        rows = index.latest(["matchup", "era", "handle", *bundled.LABELLINGS], earlier, LADDER_GAMES)
+    return habits.on_ladder(
+        LadderGame(matchup, era, player, dict(zip(bundled.LABELLINGS, labels, strict=True)))
+        for matchup, era, player, *labels in rows
+    )
+
+
+def _start_of(game: object) -> datetime | None:
+    if game is None or isinstance(game, datetime):
+        return game
+    if not isinstance(game, Game | Player | Timeline):
+        raise UsageError(f"before= takes a Game, a Player, a Timeline or a datetime, not {game!r:.60}")
+    return game.timeline.date if isinstance(game, Player) else game.date
+
+
+class Past:
+    """The duels of the player who has these names, if there are any; and with `has_ladder`, everybody's."""
+
+    def __init__(self, names: Sequence[str], library: Library, rulebook: Rulebook, has_ladder: bool) -> None:
+        self._names, self._library, self._rulebook, self._has_ladder = names, library, rulebook, has_ladder
+        if not bundled.rulebook().catalog.factions.keys() <= rulebook.catalog.factions.keys():
+            raise InputError(f"{library.path}: is Brood War, but the model is of {rulebook.catalog.name}")
         with library.index() as index:
             self._nicknames = index.nicknames
-            self._games = [each.timeline for each in index.courses(index.where({"player": names}))]
-        if any(each.faction not in rulebook.catalog.factions for each in self._games):
-            raise InputError(f"{library.path}: is Brood War, but the model is of {rulebook.catalog.name}")
+            courses = index.courses(index.where({"player": names})) if names else []
+        self._games = [each.timeline for each in courses]
 
     def whole(self) -> History:
-        return History.of(self._games, self._rulebook)
+        return self._started_from(self._games, None)
 
     def is_his(self, timeline: Timeline) -> bool:
         return any(self._nicknames.means(name, timeline.player) for name in self._names)
 
     def before(self, timeline: Timeline) -> History | None:
-        """His games that started before this one. None if this is another player, or has no date."""
-        if not self.is_his(timeline):
+        """From the games that started before this one. None if it has no date, or nothing applies to it."""
+        if not (self._has_ladder or self.is_his(timeline)):
             return None
         if timeline.date is None:
-            message = f"{timeline.file}: has no date, so none of his games is known to be earlier"
+            message = f"{timeline.file}: has no date, so none of the library's games is known to be earlier"
             warnings.warn(message, CounterplayWarning, stacklevel=2)
             return None
-        earlier = [each for each in self._games if each.date and each.date < timeline.date]
-        return History.of(earlier, self._rulebook)
+        his = self._games if self.is_his(timeline) else []
+        return self._started_from([each for each in his if each.date and each.date < timeline.date], timeline)
+
+    def _started_from(self, his: Sequence[Timeline], before: Timeline | None) -> History:
+        habits = History.of(his, self._rulebook)
+        return ladder(self._library, before=before, history=habits) if self._has_ladder else habits
