@@ -86,7 +86,7 @@ def test_who_won(seats, winner):
 
 def test_the_orders_alone_still_give_the_winner():
     replay = read(replay_bytes([playing(0), playing(1, (8800, QUIT))], 9000)).replay
-    assert interpret(replace(replay, stream=None)).winner == "player 0"
+    assert interpret(replace(replay, stream=None, conduct=None)).winner == "player 0"
 
 
 @pytest.mark.parametrize("encoding", ["cp949", "utf-8"])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterplay.broodwar.replay.commands import ALLIANCE, CHAT, VISION, Kind, Orders, scan_commands
+from counterplay.broodwar.replay.commands import ALLIANCE, CHAT, Conduct, Kind, Orders
 from counterplay.broodwar.replay.header import Header, Slot
 from counterplay.broodwar.replay.reader import Replay
 
@@ -17,7 +17,6 @@ _RESTART_FRAMES = 1430
 _SILENCE_FRAMES, _PRODUCTION_SILENCE_FRAMES = 720, 2860
 """Who did nothing in the other side's last 30 seconds, or made nothing in its last two minutes, may have
 been wiped out. He stays in the game, and the victor leaves it."""
-_NEEDS_A_UNIT = ~np.isin(np.arange(256), [Kind.LEAVE, VISION, ALLIANCE, CHAT])
 
 
 class Leave(NamedTuple):
@@ -36,29 +35,32 @@ def winning_slots(replay: Replay, seats: Sequence[Slot], saver: Slot | None = No
 
     `saver` is taken to have saved the replay, unless it shows who did.
     """
-    commands, silence = replay.orders, _PRODUCTION_SILENCE_FRAMES
-    if replay.stream is not None:
-        commands, silence = scan_commands(replay.stream, everything=True), _SILENCE_FRAMES
-    sides = _sides(replay.header, seats, commands)
+    talk, last_actions = replay.conduct or _conduct_by_orders(replay.orders)
+    silence = _SILENCE_FRAMES if replay.conduct else _PRODUCTION_SILENCE_FRAMES
+    sides = _sides(replay.header, seats, talk)
     if len(sides) < 2 or any(slot.computer for slot in seats):
         return set()
 
     # Chat is recorded under the id of the saver, whose replay ends when he leaves.
-    kinds, players = commands["kind"].copy(), commands["player"].copy()
-    savers = players[kinds == CHAT].tolist() or ([saver.id] if saver else [])
+    savers = talk["player"][talk["kind"] == CHAT].tolist() or ([saver.id] if saver else [])
     left = dict.fromkeys(savers[:1], Leave(replay.header.frames + 1, _QUIT)) | leaves(replay.orders)
-    is_action = _NEEDS_A_UNIT.take(kinds)
 
     def gone(side: set[Slot]) -> Leave:
         return max(left.get(slot.id, Leave(math.inf, 0)) for slot in side)
 
     def last_action(side: set[Slot]) -> int:
-        return max(int(commands["frame"][is_action & (players == slot.id)].max(initial=0)) for slot in side)
+        return max(int(last_actions[slot.id]) for slot in side)
 
     *_, beaten, last = sorted(sides, key=gone)
     frame, reason = gone(beaten)
     conceded = reason in (_QUIT, _DEFEAT) and _RESTART_FRAMES < frame < gone(last).frame
     return last if conceded and last_action(beaten) - last_action(last) < silence else set()
+
+
+def _conduct_by_orders(orders: Orders) -> Conduct:
+    made, last_actions = orders[orders["kind"] != Kind.LEAVE.value], np.zeros(256, np.int64)
+    np.maximum.at(last_actions, made["player"], made["frame"])
+    return Conduct(orders[:0], last_actions)
 
 
 def _sides(header: Header, seats: Sequence[Slot], commands: Orders) -> list[set[Slot]]:

@@ -15,10 +15,10 @@ DAMAGE = (OSError, KeyError, ValueError, TypeError, pa.ArrowException)
 """What reading raises for a table that is damaged, or is somebody else's."""
 
 
-def table_bytes(table: pa.Table, group_rows: int | None = None) -> bytes:
+def table_bytes(table: pa.Table, **layout: object) -> bytes:
     sink = pa.BufferOutputStream()
     options = {"write_page_checksum": True, "write_statistics": False, "store_schema": False}
-    pq.write_table(table, sink, group_rows, compression="zstd", **options)
+    pq.write_table(table, sink, compression="zstd", **options, **layout)
     return bytes(sink.getvalue())
 
 

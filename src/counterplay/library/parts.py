@@ -39,7 +39,7 @@ def write_part(
         table = to_table([entry for entry, _ in games])
         if old:
             table = _updated(with_locations(read_table(folder.file("replays", name))), table)
-        contents["replays"] = table_bytes(table, GROUP_GAMES)
+        contents["replays"] = table_bytes(table, row_group_size=GROUP_GAMES, use_dictionary=False)
         part.games, part.checksum = len(table), zlib.crc32(contents["replays"])
     if games or not folder.is_labelled(name, part):
         contents |= _derived(folder, name, old, {entry.id: labelled for entry, labelled in games})

@@ -1,6 +1,7 @@
 """The command stream of a replay as records: the orders that make something, and who left."""
 
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,15 +72,24 @@ _HOTKEY_ASSIGN, _HOTKEY_RECALL = 0, 1
 _IS_ORDER = np.isin(np.arange(256), list(Kind))
 
 
-def scan_commands(stream: bytes, *, everything: bool = False) -> Orders:
-    """The orders in a command stream, as `ORDER` records in the order of the game.
+class Conduct(NamedTuple):
+    """What the other commands say about how a game ended."""
 
-    With `everything`, all other commands but selections get a record too.
-    """
-    orders = np.empty(len(stream) // 2, ORDER)  # No command is shorter; pages never touched cost nothing.
-    count = _scan(np.frombuffer(stream + b"\0", np.uint8), _IS_ORDER | everything, orders)
-    orders.resize(count, refcheck=False)  # In place: NumPy copies records a field at a time.
-    return orders
+    talk: Orders
+    """The chat lines and alliances."""
+    last_actions: NDArray[np.int64]
+    """By player id, the frame of his last command that takes a unit."""
+
+
+def scan_commands(stream: bytes) -> tuple[Orders, Conduct]:
+    """The orders in a command stream, as `ORDER` records in the order of the game; and the rest."""
+    # No order is shorter than 2 bytes, and no talk than 6. Pages that are never touched cost nothing.
+    orders, talk = np.empty(len(stream) // 2, ORDER), np.empty(len(stream) // 6, ORDER)
+    last_actions = np.zeros(256, np.int64)
+    counts = _scan(np.frombuffer(stream + b"\0", np.uint8), orders, talk, last_actions)
+    for records, count in zip((orders, talk), counts, strict=True):
+        records.resize(count, refcheck=False)  # In place: NumPy copies records a field at a time.
+    return orders, Conduct(talk, last_actions)
 
 
 @kernel
@@ -88,14 +98,16 @@ def _u16(stream: NDArray[np.uint8], at: int) -> int:
 
 
 @kernel
-def _scan(stream: NDArray[np.uint8], is_kept: NDArray[np.bool_], orders: Orders) -> int:
+def _scan(
+    stream: NDArray[np.uint8], orders: Orders, talk: Orders, last_actions: NDArray[np.int64]
+) -> tuple[int, int]:
     """`stream` has one spare byte, so that the byte after a type can be read before it is known to exist."""
     selected = np.zeros(256, np.uint16)
     hotkeys = np.zeros((256, 16), np.uint16)
     size = len(stream) - 1
-    count = group = 0
+    count = talked = group = 0
     while group + 5 <= size:
-        at = group + 5
+        frame, at = _u16(stream, group) | _u16(stream, group + 2) << 16, group + 5
         end = min(at + stream[group + 4], size)
         while at + 2 <= end:
             player, kind, payload, first = stream[at], stream[at + 1], at + 2, stream[at + 2]
@@ -111,10 +123,15 @@ def _scan(stream: NDArray[np.uint8], is_kept: NDArray[np.bool_], orders: Orders)
             elif UNIT_BYTES[kind]:
                 alone = first == 1 and kind in (_SELECT, _SELECT_1_21)
                 selected[player] = _u16(stream, payload + 1) if alone else 0
-            elif is_kept[kind]:
-                order = orders[count]
-                count += 1
-                order["frame"] = _u16(stream, group) | _u16(stream, group + 2) << 16
+            else:
+                is_talk = kind in (ALLIANCE, CHAT)
+                if not is_talk and kind not in (VISION, Kind.LEAVE.value):
+                    last_actions[player] = max(last_actions[player], frame)
+                if not (is_talk or _IS_ORDER[kind]):
+                    continue
+                order = talk[talked] if is_talk else orders[count]
+                count, talked = count + (not is_talk), talked + is_talk
+                order["frame"] = frame
                 order["player"], order["kind"], order["actor"] = player, kind, selected[player]
                 order["id"] = _u16(stream, at - 2) if at - payload > 1 else first * (at - payload)
                 order["x"] = order["y"] = 0
@@ -125,4 +142,4 @@ def _scan(stream: NDArray[np.uint8], is_kept: NDArray[np.bool_], orders: Orders)
                 elif kind == ALLIANCE:
                     order["x"] = _u16(stream, payload)
         group = end
-    return count
+    return count, talked

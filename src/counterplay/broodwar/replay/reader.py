@@ -14,7 +14,7 @@ from counterplay.errors import InputError
 from counterplay.files import InputFile, StrPath, named
 
 if TYPE_CHECKING:
-    from counterplay.broodwar.replay.commands import Orders
+    from counterplay.broodwar.replay.commands import Conduct, Orders
 
 FILE_LIMIT_BYTES = 32 << 20
 FRAME_LIMIT = 24 * 60 * 60 * 24
@@ -36,6 +36,8 @@ class Replay:
     """None if the map is missing or damaged."""
     stream: bytes | None = field(default=None, repr=False)
     """Every command, expanded: selections and moves too. None in a library's record that has only orders."""
+    conduct: "Conduct | None" = field(default=None, repr=False)
+    """From the stream, and so None where that is."""
 
 
 def read_header(source: ReplaySource) -> Header:
@@ -57,11 +59,11 @@ def parse_replay(file: str, data: bytes) -> Replay:
         stream = commands.expand()
         from counterplay.broodwar.replay.commands import scan_commands  # Late, as it brings Numba.
 
-        orders = scan_commands(stream)
+        orders, conduct = scan_commands(stream)
         if len(orders) > ORDER_LIMIT:
             raise InputError(f"holds {len(orders):,} production orders, past the limit of {ORDER_LIMIT:,}")
     terrain = _terrain(scenario.size, tuple(scenario.chunks), scenario.generation) if scenario else None
-    return Replay(file, header, orders, terrain, stream)
+    return Replay(file, header, orders, terrain, stream, conduct)
 
 
 @lru_cache(maxsize=64)  # Most games of a collection are played on a few maps.
