@@ -73,7 +73,8 @@ def test_predict_starts_from_a_library_that_is_named(root, command):
     assert replay["opening"][POOL] > typed["opening"][POOL] > early_pool()
 
 
-def test_only_the_usual_library_may_be_missing(tmp_path):
+def test_only_the_usual_library_may_be_missing(tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
     assert cp.ladder() == cp.History()
     with pytest.raises(cp.InputError):
         cp.ladder(cp.Library(tmp_path / "nothing"))

@@ -1,4 +1,4 @@
-"""The dangerous units of `dangers.toml`: what leads to each, when it came, and when its answer was ready."""
+"""The units that a review warns of: what leads to each, when it came, and when its answer was ready."""
 
 import math
 from collections import Counter
@@ -6,17 +6,16 @@ from collections.abc import Collection
 from functools import cache
 from importlib.resources import files
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from counterplay.broodwar import CLOCK
+from counterplay.broodwar.advising import danger_table
 from counterplay.broodwar.playback import Side
 from counterplay.broodwar.playback.results import Attack
 from counterplay.broodwar.replay.terrain import Point
 from counterplay.review.wording import item
-
-Need = Literal["detection", "anti-air", "defence"]
 
 COUNTS_HOLD = CLOCK.frames("8:00")
 """Later, so many units have died that the number made says little."""
@@ -29,8 +28,7 @@ class Table(msgspec.Struct, frozen=True):
     no_sign: tuple[str, ...]
     invisible: tuple[str, ...]
     unarmed: tuple[str, ...]
-    needs: dict[str, Need]
-    answers: dict[Need, tuple[str, ...]]
+    static_defence: tuple[str, ...]
 
 
 class Arrival(NamedTuple):
@@ -45,10 +43,20 @@ def table() -> Table:
     return msgspec.toml.decode(files(__package__).joinpath("dangers.toml").read_bytes(), type=Table)
 
 
+@cache
+def needs() -> dict[str, str]:
+    """For each dangerous unit, what a player needs when it arrives: detection, anti-air or defence."""
+    return {
+        key: danger.need
+        for key, danger in danger_table().dangers.items()
+        if item(key).kind == "unit" and not danger.only_in_the_attack and signs(key)
+    }
+
+
 def arrivals(enemy: Side, bases: Collection[Point]) -> list[Arrival]:
     """When each of the enemy's dangerous units first reached one of a player's bases, the earliest first."""
     found = []
-    for unit in table().needs:
+    for unit in needs():
         ways = [Arrival(each.frame, unit, each) for each in enemy.attacks if unit in each.units]
         points = (point for track in enemy.tracks if track.item == unit for point in track.points)
         ways += [Arrival(frame, unit, None) for frame, x, y in points if is_near((x, y), bases)]
@@ -68,9 +76,10 @@ def signs(unit: str) -> list[str]:
     return [key for key in chain if item(key).kind == "building" and key not in table().no_sign]
 
 
-def first_answer(own: Side, need: Need) -> tuple[int, str] | None:
-    """When the first thing that meets a need was finished, and what it was."""
-    ready = [each for each in _finished(own) if each[1] in table().answers[need] and each[0] <= own.until]
+def first_answer(own: Side, unit: str) -> tuple[int, str] | None:
+    """When the first of a player's answers to a unit was finished, and what it was."""
+    answers = {key for keys in danger_table().dangers[unit].answers.values() for key in keys}
+    ready = [each for each in _finished(own) if each[1] in answers and each[0] <= own.until]
     return min(ready, default=None)
 
 
@@ -80,7 +89,7 @@ def defenders(own: Side, frame: int) -> Counter[str]:
         key
         for ready, key in _finished(own)
         if ready <= frame
-        and (key in table().answers["defence"] or (item(key).kind == "unit" and key not in table().unarmed))
+        and (key in table().static_defence or (item(key).kind == "unit" and key not in table().unarmed))
     )
 
 

@@ -126,10 +126,10 @@ def _proxy(review: Review, enemy: Side, bases: list[Point]) -> Iterator[Moment]:
 
 def _matters(arrival: Arrival, own: Side) -> bool:
     """Late in a game, an ordinary unit is only part of the army, and so is one whose answer stands ready."""
-    need = dangers.table().needs[arrival.unit]
+    need = dangers.needs()[arrival.unit]
     if need == "defence":
         return arrival.frame <= dangers.COUNTS_HOLD
-    answer = dangers.first_answer(own, need)
+    answer = dangers.first_answer(own, arrival.unit)
     return arrival.frame <= OPENING_FRAMES or answer is None or answer[0] > arrival.frame - _A_VISIT
 
 
@@ -141,8 +141,8 @@ def _danger(review: Review, own: Side, enemy: Side, arrival: Arrival) -> Moment:
     came += f" {f'your {attack.place}' if attack else 'you'} at {clock(frame)}" + f", {count} of them" * (
         count > 1
     )
-    need = dangers.table().needs[unit]
-    answer = _defence(own, frame) if need == "defence" else _answer(review, own, need)
+    need = dangers.needs()[unit]
+    answer = _defence(own, frame) if need == "defence" else _answer(review, own, unit)
     return Moment(warned, "danger", say.plural(unit), f"{warning} {came}{answer}.".strip())
 
 
@@ -175,12 +175,12 @@ def _warning(review: Review, enemy: Side, arrival: Arrival) -> tuple[int, str]:
     return arrival.frame, text
 
 
-def _answer(review: Review, own: Side, need: dangers.Need) -> str:
-    race = review.player.race
+def _answer(review: Review, own: Side, unit: str) -> str:
+    race, need = review.player.race, dangers.needs()[unit]
     if (need, race) == ("detection", "Zerg"):  # Every Overlord detects.
         return ""
     beyond = " beyond Marines" if (need, race) == ("anti-air", "Terran") else ""
-    if answer := dangers.first_answer(own, need):
+    if answer := dangers.first_answer(own, unit):
         return f"; your {need}{beyond} was ready at {clock(answer[0])} ({say.name(answer[1])})"
     return f"; by {clock(review.until)} you had no {need}{beyond}"
 

@@ -119,7 +119,7 @@ def first_seen(building: Step, saw: Sequence[Sighting]) -> int | None:
 
 
 def _is_routine(building: Item) -> bool:
-    return building.many or "gas" in building.aliases or building.key in dangers.table().answers["defence"]
+    return building.many or "gas" in building.aliases or building.key in dangers.table().static_defence
 
 
 def _noticed(saw: Sequence[Sighting]) -> Iterator[Sighting]:
@@ -186,7 +186,7 @@ def _labels(forecast: Forecast) -> dict[str, dict[str, float]]:
 
 
 def _dangers(forecast: Forecast, faction: Faction) -> dict[str, float]:
-    return _chances(forecast, [key for key in dangers.table().needs if key in faction.by_key], DANGER_SPAN)
+    return _chances(forecast, [key for key in dangers.needs() if key in faction.by_key], DANGER_SPAN)
 
 
 def _chances(forecast: Forecast, keys: Sequence[str], span: Time) -> dict[str, float]:
