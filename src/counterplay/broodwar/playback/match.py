@@ -1,7 +1,7 @@
 """One game's playback: it sets the kernels up, and runs each when its result is first needed."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -49,9 +49,14 @@ class Match:
     entrants: tuple[Entrant, ...]
     from_start: bool
     until: int = LAST_FRAME
+    _cut: list["Match"] = field(default_factory=list, init=False)
 
     def up_to(self, frame: int) -> "Match":
-        return self if frame >= self.until else replace(self, until=max(frame, 0))
+        """The match cut short. The last one is kept, since both of its sides are often asked for."""
+        frame = max(frame, 0)
+        if frame < self.until and not (self._cut and self._cut[0].until == frame):
+            self._cut[:] = [replace(self, until=frame)]
+        return self._cut[0] if frame < self.until else self
 
     @cached_property
     def ends(self) -> list[int]:
