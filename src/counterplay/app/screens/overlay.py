@@ -1,5 +1,7 @@
 """A caster's overlay, and the window from which he runs its clock. Neither tells how the game ends."""
 
+from functools import partial
+
 from starlette.datastructures import QueryParams
 from starlette.responses import Response
 
@@ -9,6 +11,10 @@ from counterplay.app.screens.search import number_in
 from counterplay.broodwar import CLOCK
 from counterplay.companion.broadcast import SPEEDS
 from counterplay.errors import UsageError
+from counterplay.library import Library
+from counterplay.library.conditions import all_of
+from counterplay.library.index import DUELS
+from counterplay.library.records import StoredGame
 
 LISTED_GAMES = 10
 
@@ -22,9 +28,7 @@ def controls(desk: Desk, fields: QueryParams, fault: str = "") -> Response:
     games, words = [], fields.get("words", "")
     try:
         if desk.library.size:
-            games = desk.remembered(
-                ("to cast", words), lambda: desk.library.search(player=words or None, limit=LISTED_GAMES)
-            )
+            games = desk.remembered(("to cast", words), partial(_duels, desk.library, words))
     except UsageError as error:
         fault = str(error)
     return page(
@@ -51,3 +55,9 @@ def change(desk: Desk, fields: QueryParams) -> Response:
     except UsageError as error:
         return controls(desk, fields, str(error))
     return go_to("/caster")
+
+
+def _duels(library: Library, player: str) -> list[StoredGame]:
+    with library.index() as index:
+        lines, _ = index.games(all_of([DUELS, index.where({"player": player or None})]), LISTED_GAMES)
+    return [*map(StoredGame.from_json, lines)]
