@@ -26,6 +26,8 @@ class Desk:
         self.made_up = OpenLibrary(self.own.path / "made-up")
         self.follower = Follower(self.own)
         self.broadcast = Broadcast()
+        self.expected: list[str] = []
+        """The addresses that he will probably open next. They are prepared while he reads."""
         self.quit: Callable[[], None] = self.close
         self._slots: Callable[[Hashable], list[Any]] = lru_cache(MOST_REMEMBERED)(lambda _: [])
 

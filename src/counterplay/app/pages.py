@@ -1,7 +1,7 @@
 """The app's pages: the offline pages' templates, inside a frame of its own."""
 
-from functools import cache
-from urllib.parse import urlencode
+from functools import cache, lru_cache, partial
+from urllib.parse import quote_plus
 
 import jinja2
 from starlette.responses import HTMLResponse, RedirectResponse
@@ -10,6 +10,9 @@ from counterplay.app.desk import Desk
 from counterplay.broodwar import CLOCK
 from counterplay.library.records import shown
 from counterplay.report.page import templates
+
+# A dossier has thousands of links, made of a few names.
+_quoted = lru_cache(1024)(partial(quote_plus, safe=":@", errors="replace"))
 
 
 def page(desk: Desk, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
@@ -25,7 +28,12 @@ def go_to(path: str, **query: object) -> RedirectResponse:
 
 def url(path: str, **query: object) -> str:
     """Values that say nothing are left out, and a list is given once for each of its values."""
-    given = urlencode({key: value for key, value in query.items() if value}, doseq=True, errors="replace")
+    given = "&".join(
+        f"{key}={_quoted(str(each))}"
+        for key, value in query.items()
+        if value
+        for each in (value if isinstance(value, list | tuple) else [value])
+    )
     return f"{path}?{given}" if given else path
 
 

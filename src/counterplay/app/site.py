@@ -40,6 +40,7 @@ SCREENS = {
 }
 """A screen takes the desk and the request's fields. Its module is imported when it is first needed."""
 MOST_FORM_BYTES = 1 << 16
+_IDLE_SECONDS = 0.5
 
 Screen = Callable[[Desk, QueryParams], Response]
 
@@ -47,10 +48,17 @@ Screen = Callable[[Desk, QueryParams], Response]
 def site(desk: Desk, port: int, worker: Executor) -> Starlette:
     """`worker` has one thread, so that no screen needs a lock."""
 
+    preparing: asyncio.TimerHandle | None = None
+
     def endpoint(screen: str) -> Callable[[Request], Awaitable[Response]]:
         async def answer(request: Request) -> Response:
+            nonlocal preparing
+            if preparing:
+                preparing.cancel()
             fields = await _form(request) if request.method == "POST" else request.query_params
-            return await asyncio.wrap_future(worker.submit(_answer, desk, screen, fields))
+            response = await asyncio.wrap_future(worker.submit(_answer, desk, screen, fields))
+            preparing = asyncio.get_running_loop().call_later(_IDLE_SECONDS, worker.submit, _prepare, desk)
+            return response
 
         return answer
 
@@ -87,6 +95,13 @@ def _answer(desk: Desk, screen: str, fields: QueryParams) -> Response:
     except Exception as error:
         logging.getLogger("counterplay").exception("counterplay: %s failed", screen)
         return _apology(desk, f"This is a fault in counterplay: {error!r}. Your games are safe.", 500)
+
+
+def _prepare(desk: Desk) -> None:
+    expected, desk.expected = desk.expected, []
+    for address in expected:
+        path, _, query = address.partition("?")
+        _answer(desk, SCREENS[f"GET {path}"], QueryParams(query))
 
 
 def _apology(desk: Desk, message: str, status: int) -> Response:

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from counterplay.broodwar import CLOCK
-from counterplay.broodwar.forecasting import Opponent, load_model
+from counterplay.broodwar.forecasting import Opponent
 from counterplay.dossier.assembly import LATEST_GAMES
+from counterplay.dossier.habits import history_of
 from counterplay.errors import UsageError
 from counterplay.library import Library
+from counterplay.library.conditions import all_of, one_of
 from counterplay.strategy.advice import Advice, advise
 from counterplay.strategy.game.catalog import Faction, Matchup
 from counterplay.strategy.game.item import Item
@@ -54,11 +56,13 @@ def read_pad(opponent: Opponent, notes: Iterable[str], frame: int) -> Pad:
 
 
 def habits(library: Library, name: str, matchup: Matchup) -> tuple[History, int]:
-    """An opponent's latest games, for a forecast to start from; and how many of them are of this matchup."""
+    """An opponent's latest games of a matchup, for a forecast to start from; and how many they are."""
+    theirs, mine = str(matchup).split("v")
+    races = "ZTP" if theirs == "R" else theirs
     with library.index() as index:
-        courses = index.courses(index.where({"player": name}), latest=LATEST_GAMES)
-    history = History.of([each.timeline for each in courses], load_model().rulebook)
-    return history, sum(str(matchup) in (each.matchup, f"R{each.matchup[1:]}") for each in courses)
+        his = [index.where({"player": name}), one_of("matchup", [f"{race}v{mine}" for race in races])]
+        courses = index.courses(all_of(his), latest=LATEST_GAMES)
+    return history_of(courses), len(courses)
 
 
 def typed(text: str, frame: int) -> list[str]:

@@ -9,10 +9,10 @@ from operator import attrgetter
 from typing import Any, NamedTuple, Unpack
 
 from counterplay.broodwar import CLOCK, bundled
-from counterplay.broodwar.forecasting import Opponent
+from counterplay.broodwar.forecasting import Opponent, load_model
 from counterplay.dossier.aggression import Aggression, aggression
 from counterplay.dossier.danger import Danger, earliest_danger
-from counterplay.dossier.habits import Habit, habits
+from counterplay.dossier.habits import Habit, habits, history_of
 from counterplay.dossier.tells import LabelledGames, Tell, tells
 from counterplay.dossier.timings import ItemTiming, Threat, item_frames, threats, timings, usual_items
 from counterplay.dossier.usual_build import UsualBuild, usual_build
@@ -217,7 +217,8 @@ def _chapter(evidence: _Evidence, found: tuple[Tell, ...], model: Model | None) 
     faction = catalog.matchup(matchup).faction
     history = [each.timeline for each in latest]
     own, theirs = item_frames(history, faction), item_frames([each.timeline for each in others], faction)
-    opponent = Opponent(matchup, era=games[-1].era, model=model, history=history, compiled=False)
+    past = history_of(latest) if model is None or model is load_model() else history  # Another has its own rules.
+    opponent = Opponent(matchup, era=games[-1].era, model=model, history=past, compiled=False)
     next_game = opponent.forecast(0).labels
 
     def choices(place: int, labelling: str) -> tuple[Habit, ...]:

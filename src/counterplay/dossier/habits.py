@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from counterplay.library.timelines import Course
+from counterplay.strategy.history import History
 from counterplay.strategy.training.scores import mean
 
 _NOTHING: Mapping[Any, Any] = {}
@@ -44,6 +46,13 @@ class Habit:
     """The same of the other players; None if they have no such games."""
     next_game: float | None
     """Its probability under the personal prior."""
+
+
+def history_of(courses: Iterable[Course]) -> History:
+    """From their stored labels, which are the bundled rules'. The oldest comes first."""
+    return History.of_shares(
+        (each.matchup, {name: {label: 1} for name, label in each.labels.items() if label}) for each in courses
+    )
 
 
 def habits(

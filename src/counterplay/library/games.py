@@ -1,11 +1,14 @@
 """Whole games out of a library, as `read_game` would give them from their files."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
 from counterplay.broodwar.game import Game, interpret
-from counterplay.errors import UsageError, did_you_mean
+from counterplay.broodwar.replay.reader import Replay, parse_replay
+from counterplay.errors import InputError, UsageError, did_you_mean
 from counterplay.library.access import Snapshot
-from counterplay.library.parquet import read_table
+from counterplay.library.archive import joined, read_originals
+from counterplay.library.parquet import DAMAGE, read_table
 from counterplay.library.records import file_name
 from counterplay.library.replay_table import StoredReplay, entries_at, read_entries
 from counterplay.library.restoring import originals_of, restored
@@ -21,6 +24,8 @@ def all_games(view: Snapshot) -> Iterator[Game]:
 
 def one_game(view: Snapshot, key: str) -> Game:
     """The game with this id, or from the file with this name or path."""
+    if replay := _by_id(view, key):
+        return interpret(replay)
     names = []
 
     def is_meant(game: str, file: str) -> bool:
@@ -36,6 +41,19 @@ def one_game(view: Snapshot, key: str) -> Game:
             f"The newest are {'; '.join(map(_described, newest))}"
         )
     return next(_whole(view, found))
+
+
+def _by_id(view: Snapshot, key: str) -> Replay | None:
+    """Straight from its original, whose own checksums vouch for it. None unless all is in order."""
+    with suppress(InputError, *DAMAGE):
+        for part in reversed(view.manifest.parts):
+            table = read_table(view.folder.file("replays", part), ["id", "file", "archive", "member"])
+            if key in (ids := table["id"].to_pylist()):
+                _, file, archive, member = table.slice(ids.index(key), 1).to_pylist()[0].values()
+                [original] = read_originals(view.folder, archive, [member]).values()
+                replay = parse_replay(file, joined(view.folder, original))
+                return replay if replay.terrain else None
+    return None
 
 
 def _entries(view: Snapshot, is_wanted: Callable[[str, str], bool]) -> list[StoredReplay]:

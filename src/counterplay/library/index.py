@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from counterplay.library.timelines import Course
 
 DUELS = Clause("no_forecast IS NULL")
+MOST_KEPT_COURSES = 6000
+"""One dossier after another compares with the same games, which are unpacked only once."""
 
 _SETTINGS: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
 _ALL = 2**62
@@ -112,6 +114,7 @@ class Index:
     def __init__(self, connection: duckdb.DuckDBPyConnection, view: Snapshot) -> None:
         self._connection, self._view = connection, view
         self._near: dict[str, list[str]] = {}
+        self._courses: dict[tuple[Any, ...], Course] = {}
         self.roster = Roster.read(view.folder.original or view.folder.path)
         self._load()
 
@@ -212,8 +215,13 @@ class Index:
         sql = _COURSES.format(where=duels.sql, order=order, most=latest or sample or _ALL)
         for _ in range(2):
             rows = self._rows(sql, duels.values)
-            if (games := self._view.timelines([Span(*row[1:]) for row in rows])) is not None:
-                return [unpacked(game, slot) for game, (slot, *_) in zip(games, rows, strict=True)]
+            new = [row for row in rows if row not in self._courses]
+            if (games := self._view.timelines([Span(*row[1:]) for row in new])) is not None:
+                self._courses |= {row: unpacked(game, row[0]) for game, row in zip(games, new, strict=True)}
+                found = [self._courses[row] for row in rows]
+                if len(self._courses) > MOST_KEPT_COURSES:
+                    self._courses.clear()
+                return found
             self._view.mend()
             self._load()
         raise InputError(f"{self._view.folder}: was changed by another program while it was read: try again")

@@ -4,7 +4,7 @@ from starlette.datastructures import QueryParams
 from starlette.responses import Response
 
 from counterplay.app.desk import Desk
-from counterplay.app.pages import go_to, page
+from counterplay.app.pages import go_to, page, url
 from counterplay.companion import following, made_up, owner
 from counterplay.errors import UsageError
 from counterplay.library.conditions import all_of, one_of
@@ -23,6 +23,9 @@ def show(desk: Desk, fields: QueryParams, faults: dict[str, str] | None = None) 
             lines, total = index.games(all_of([*his, index.where({"matchup": matchup})]), LATEST_GAMES)
             games = [*map(StoredGame.from_json, lines)]
             record = owner.record(index, roster.me, matchup) if roster.me else None
+    for game in games[:1]:
+        rivals = [each.name for each in game.players if each.matchup and each.name not in roster.me]
+        desk.expected = [url("/game", id=game.id), *(url("/opponent", name=name) for name in rivals[:1])]
     return page(
         desk,
         "my_games.html",

@@ -13,13 +13,16 @@ from counterplay.dossier.behind import behind
 from counterplay.library.conditions import Conditions
 from counterplay.report.dossier import dossier_values, limits_note
 
+MOST_ROWS = 25
+"""Fewer than offline, as a link leads to the rest."""
+
 
 def show(desk: Desk, fields: QueryParams) -> Response:
     names, scope = fields.getlist("name"), conditions_in(fields)
     if not any(names):
         return go_to("/players")
     dossier = desk.remembered(("dossier", str(fields)), lambda: scout(names, desk.library, **scope))
-    values = dossier_values(dossier, limits_note(scope), partial(_link, names, scope))
+    values = dossier_values(dossier, limits_note(scope), partial(_link, names, scope)) | {"most_rows": MOST_ROWS}
     return page(desk, "opponent.html", base="dossier.html", names=names, scope=scope, **values)
 
 
