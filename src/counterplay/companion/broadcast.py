@@ -11,6 +11,7 @@ from counterplay.broodwar.naming import shown_labellings
 from counterplay.broodwar.notation import BuildLine, build_lines
 from counterplay.errors import UsageError
 from counterplay.strategy.game.clock import LAST_FRAME
+from counterplay.strategy.history import History
 
 SPEEDS = (1, 2, 4, 8, 16)
 """Those of the game's replay viewer."""
@@ -37,8 +38,9 @@ class Broadcast:
         self._seconds = seconds
         self.put_on(None)
 
-    def put_on(self, game: Game | None) -> None:
-        """Its clock is paused, at 0:00."""
+    def put_on(self, game: Game | None, history: History | None = None) -> None:
+        """Its clock is paused, at 0:00. `history` is what its forecasts start from."""
+        self._history = history
         self.game, self.is_running, self.speed, self.is_swapped = game, False, 1, False
         self._shown: tuple[int, list[Standing]] | None = None
         self.set(0)
@@ -61,11 +63,11 @@ class Broadcast:
         """Each player's build and forecast, from the orders up to the start of that second alone."""
         second = min(frame, CLOCK.frames(CLOCK.text(frame)))
         if self.game and not (self._shown and self._shown[0] == second):
-            self._shown = second, [_standing(each, second) for each in self.game.players]
+            self._shown = second, [_standing(each, second, self._history) for each in self.game.players]
         return self._shown[1][:: -1 if self.is_swapped else 1] if self._shown else []
 
 
-def _standing(player: Player, frame: int) -> Standing:
+def _standing(player: Player, frame: int, history: History | None) -> Standing:
     timeline, faction = player.timeline, bundled.rulebook().catalog.factions[player.race]
     # Past the end all stays as it last stood: that a game is over would settle its labels.
     frame = min(frame, max(timeline.last_frame - 1, 0))
@@ -74,7 +76,7 @@ def _standing(player: Player, frame: int) -> Standing:
     so_far = tuple(line for line in lines if line.frame <= frame)
     if player.no_forecast:
         return Standing(player.name, player.race, so_far, {}, ())
-    now = forecast(player, frame)
+    now = forecast(player, frame, history=history)
     labels = {name: now.labels[name] for name in shown_labellings(now.labels)}
     coming = tuple((each.item.name, each.median) for each in now.expected if each.median)
     return Standing(player.name, player.race, so_far, labels, coming)

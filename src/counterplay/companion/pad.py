@@ -1,18 +1,18 @@
 """The scout pad: what a player clicks or types in the middle of a game, and the advice that follows."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from counterplay.broodwar import CLOCK
+from counterplay.broodwar.advising import advise
 from counterplay.broodwar.forecasting import Opponent
 from counterplay.dossier.assembly import LATEST_GAMES
-from counterplay.dossier.habits import history_of
+from counterplay.dossier.habits import stored_history
 from counterplay.errors import UsageError
 from counterplay.library import Library
 from counterplay.library.conditions import all_of, one_of
-from counterplay.strategy.advice import Advice, advise
+from counterplay.strategy.advice import Advice
 from counterplay.strategy.game.catalog import Faction, Matchup
 from counterplay.strategy.game.item import Item
 from counterplay.strategy.history import History
@@ -24,9 +24,11 @@ WAYS = {
     "just begun": "{what} 10%@{time}",
     "finished": "{what} by {time}",
     "not there": "no {what}@{time}",
+    "killed": "killed {what}@{time}",
 }
 """What a click can say of a building, and how that is typed."""
 PLACES = {"anywhere": "", "his main": "main", "his natural": "natural", "near me": "proxy"}
+_ONE_LOOK_FRAMES, _MOST_CLICKS = CLOCK.frames("0:04"), 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,7 @@ def read_pad(opponent: Opponent, notes: Iterable[str], frame: int) -> Pad:
         except UsageError as error:
             refused[note] = str(error)
     latest = max((each.frame for each in opponent.observations), default=0)
+    latest = max([latest, *opponent.own.values()])
     return Pad(tuple(kept), refused, advise(opponent, max(frame, latest)), opponent.factions)
 
 
@@ -62,7 +65,7 @@ def habits(library: Library, name: str, matchup: Matchup) -> tuple[History, int]
     with library.index() as index:
         his = [index.where({"player": name}), one_of("matchup", [f"{race}v{mine}" for race in races])]
         courses = index.courses(all_of(his), latest=LATEST_GAMES)
-    return history_of(courses), len(courses)
+    return stored_history(courses), len(courses)
 
 
 def typed(text: str, frame: int) -> list[str]:
@@ -72,16 +75,24 @@ def typed(text: str, frame: int) -> list[str]:
 
 
 def clicked(notes: Sequence[str], item: Item, way: str, place: str, frame: int) -> list[str]:
-    """The notes after a click on an item. Another click in the same second counts one more of it."""
-    if item.kind != "building":
-        way, place = way if way == "not there" else "there", "anywhere"
+    """The notes after a click on an item. Another click within seconds counts one more of it.
 
-    def note(count: int) -> str:
-        what = f"{count if count > 1 else ''} {item.name} {PLACES.get(place, '')}".strip()
-        return WAYS.get(way, WAYS["there"]).format(what=what, time=CLOCK.text(frame))
+    `way` is one of `WAYS`, or `mine`; `place` is one of `PLACES`.
+    """
+    form = "my {what}@{time}" if way == "mine" else WAYS.get(way, WAYS["there"])
+    where = "" if way == "mine" else PLACES.get(place, "")
+    if item.kind != "building" and way != "mine":
+        form = form if way == "not there" else WAYS["there"]
+        where = "here" if item.kind == "unit" and where == "proxy" else ""
 
-    before = Counter({note(count): count for count in range(1, MOST_NOTES) if note(count) in notes})
-    return [*(each for each in notes if each not in before), note(max(before.values(), default=0) + 1)]
+    def note(count: int, at: int) -> str:
+        what = f"{count if count > 1 else ''} {item.name} {where}".strip()
+        return form.format(what=what, time=CLOCK.text(at))
+
+    moments = range(frame, max(frame - _ONE_LOOK_FRAMES, -1), -CLOCK.second // 2)
+    counts = {note(count, at): count for count in range(1, _MOST_CLICKS + 1) for at in moments}
+    before = 0 if item.kind == "sign" else max((counts.get(each, 0) for each in notes), default=0)
+    return [*(each for each in notes if each not in counts), note(min(before + 1, _MOST_CLICKS), frame)]
 
 
 def palette(faction: Faction) -> dict[str, list[Item]]:
@@ -89,4 +100,4 @@ def palette(faction: Faction) -> dict[str, list[Item]]:
     earliest = dict(zip(faction.row, faction.prerequisites.earliest, strict=True))
     plain = [item for item in faction.by_key.values() if item.copy == 1 and not item.of]
     plain.sort(key=lambda item: earliest.get(item.key, 0))
-    return {kind: [item for item in plain if item.kind == kind] for kind in ("building", "unit")}
+    return {kind: [item for item in plain if item.kind == kind] for kind in ("building", "unit", "sign")}

@@ -12,7 +12,7 @@ from counterplay.broodwar import CLOCK, bundled
 from counterplay.broodwar.forecasting import Opponent, load_model
 from counterplay.dossier.aggression import Aggression, aggression
 from counterplay.dossier.danger import Danger, earliest_danger
-from counterplay.dossier.habits import Habit, habits, history_of
+from counterplay.dossier.habits import Habit, habits, stored_history
 from counterplay.dossier.tells import LabelledGames, Tell, tells
 from counterplay.dossier.timings import ItemTiming, Threat, item_frames, threats, timings, usual_items
 from counterplay.dossier.usual_build import UsualBuild, usual_build
@@ -217,7 +217,9 @@ def _chapter(evidence: _Evidence, found: tuple[Tell, ...], model: Model | None) 
     faction = catalog.matchup(matchup).faction
     history = [each.timeline for each in latest]
     own, theirs = item_frames(history, faction), item_frames([each.timeline for each in others], faction)
-    past = history_of(latest) if model is None or model is load_model() else history  # Another has its own rules.
+    past = (
+        stored_history(latest) if model is None or model is load_model() else history
+    )  # Another has its own rules.
     opponent = Opponent(matchup, era=games[-1].era, model=model, history=past, compiled=False)
     next_game = opponent.forecast(0).labels
 

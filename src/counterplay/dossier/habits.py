@@ -48,7 +48,7 @@ class Habit:
     """Its probability under the personal prior."""
 
 
-def history_of(courses: Iterable[Course]) -> History:
+def stored_history(courses: Iterable[Course]) -> History:
     """From their stored labels, which are the bundled rules'. The oldest comes first."""
     return History.of_shares(
         (each.matchup, {name: {label: 1} for name, label in each.labels.items() if label}) for each in courses

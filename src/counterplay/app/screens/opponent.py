@@ -22,7 +22,9 @@ def show(desk: Desk, fields: QueryParams) -> Response:
     if not any(names):
         return go_to("/players")
     dossier = desk.remembered(("dossier", str(fields)), lambda: scout(names, desk.library, **scope))
-    values = dossier_values(dossier, limits_note(scope), partial(_link, names, scope)) | {"most_rows": MOST_ROWS}
+    values = dossier_values(dossier, limits_note(scope), partial(_link, names, scope)) | {
+        "most_rows": MOST_ROWS
+    }
     return page(desk, "opponent.html", base="dossier.html", names=names, scope=scope, **values)
 
 

@@ -15,6 +15,7 @@ from counterplay.library import Library
 from counterplay.library.conditions import all_of
 from counterplay.library.index import DUELS
 from counterplay.library.records import StoredGame
+from counterplay.sources.past import ladder
 
 LISTED_GAMES = 10
 
@@ -40,7 +41,8 @@ def change(desk: Desk, fields: QueryParams) -> Response:
     broadcast = desk.broadcast
     try:
         if game_id := fields.get("id"):
-            broadcast.put_on(desk.game(game_id))
+            game = desk.game(game_id)
+            broadcast.put_on(game, ladder(desk.library, before=game))
         elif "swap" in fields:
             broadcast.is_swapped = not broadcast.is_swapped
         elif "run" in fields or "speed" in fields:
