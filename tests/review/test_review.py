@@ -98,6 +98,25 @@ def test_the_attack_is_forecast_until_it_comes(terran):
     assert all(read.frame <= read.attack.median for read in terran.reads[:6])
 
 
+def test_the_forecasts_start_from_the_librarys_earlier_games(replay, terran, tmp_path):
+    for day in range(1, 7):
+        players = seats((f"t{day}", "Terran", TERRAN), (f"p{day}", "Protoss", PROTOSS))
+        start = 1_750_000_000 + (day if day > 3 else -day) * 86_400
+        folder = tmp_path / ("later" if day > 3 else "earlier")
+        folder.mkdir(exist_ok=True)
+        (folder / f"{day}.rep").write_bytes(replay_bytes(players, 10_350, start_time=start))
+
+    def chance(name):
+        library = cp.Library(tmp_path / f"{name} library")
+        library.ingest(tmp_path / name, jobs=1)
+        [review] = cp.review_game(replay, "Example Terran", library=library)
+        return review.reads[0].labels["plan"][review.truth["plan"]]
+
+    alone = terran.reads[0].labels["plan"][terran.truth["plan"]]
+    assert chance("earlier") > 1.1 * alone
+    assert chance("later") == pytest.approx(alone)
+
+
 def test_json_has_a_line_for_each_duellist(command, replay):
     terran, protoss = command("review", replay, "--json").records
     assert (terran["player"], terran["opponent"]) == (protoss["opponent"], protoss["player"])

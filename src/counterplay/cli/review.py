@@ -1,11 +1,12 @@
 """`counterplay review`."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from counterplay.broodwar.forecasting import load_model
-from counterplay.broodwar.game import Game, read_game
+from counterplay.broodwar.game import Game, Player, read_game
 from counterplay.cli.builds import show_builds
 from counterplay.cli.terminal import Failures, complain, print_json, printable, show, table
 from counterplay.errors import InputError, UsageError
@@ -16,7 +17,6 @@ from counterplay.review import Review, review_game
 from counterplay.review import wording as say
 from counterplay.review.assembly import people_in
 from counterplay.review.result import Read
-from counterplay.strategy.model import Model
 from counterplay.text import percent
 
 MOST_ROWS = 12
@@ -40,7 +40,8 @@ def review(
     player
         Only this player's side. Of several games, those without him are passed over.
     library
-        The library in which to look a game up. By default, the one in your data folder.
+        The library in which to look a game up, and from whose earlier games the forecasts start. By default,
+        the one in your data folder.
     model
         A model from `train`, in place of the bundled one.
     html
@@ -52,12 +53,14 @@ def review(
         raise UsageError("give at least one replay, folder or zip, or a game of your library")
     stored = Library(library)
     check_output(html, PAGE, [*replays, model, stored.path])
-    trained, failures = load_model(model), Failures()
+    reviews_of = partial(review_game, model=load_model(model), library=stored if library else None)
+    failures = Failures()
     games = _games(replays, stored, library is not None, failures)
     if html and (found := [*islice(games, 2)]):
         if len(found) > 1:
             raise UsageError("--html shows one game, and these are several: name one replay")
-        _write_page(html, found[0], player, trained)
+        first = None if player is None else people_in(found[0], player)[0]
+        _write_page(html, reviews_of(found[0]), first)
         games = iter(found if json else ())
 
     unmatched, has_shown = None, False
@@ -70,7 +73,7 @@ def review(
             failures(error)
         else:
             has_shown = True
-            _print(review_game(game, player, model=trained), json)
+            _print(reviews_of(game, player), json)
     if unmatched and not has_shown:
         raise unmatched
     return failures.status
@@ -101,11 +104,10 @@ def _read(path: str, failures: Failures) -> Iterator[Game]:
             failures(error)
 
 
-def _write_page(path: Path, game: Game, player: str | None, model: Model) -> None:
+def _write_page(path: Path, reviews: Sequence[Review], first: Player | None) -> None:
     from counterplay.report.review import review_page
 
-    first = None if player is None else people_in(game, player)[0]
-    write_output(path, PAGE, review_page(review_game(game, model=model), first))
+    write_output(path, PAGE, review_page(reviews, first))
     complain(f"wrote {path}")
 
 

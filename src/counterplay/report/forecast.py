@@ -39,7 +39,9 @@ def forecast_page(sides: Sequence[Side]) -> str:
 
 def label_plot(odds: Mapping[int, Mapping[str, float]], played: str | None, axis: Axis) -> Plot:
     """How the labels' probabilities went, given by frame. The label that was played is bold."""
-    most = {label: max(each.get(label, 0) for each in odds.values()) for at in odds.values() for label in at}
+    most = {
+        label: max(each.get(label, 0) for each in odds.values()) for label in next(iter(odds.values()), ())
+    }
     others = [label for label in sorted(most, key=lambda label: -most[label]) if label != played]
     labels = [played or "", *(label for label in others[:GREY] if most[label] >= _WORTH_A_LINE)]
     series = [

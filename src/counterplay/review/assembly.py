@@ -8,22 +8,32 @@ from counterplay.broodwar.forecasting import Opponent
 from counterplay.broodwar.game import Game, Player, read_game
 from counterplay.broodwar.replay.reader import ReplaySource
 from counterplay.errors import InputError, UsageError, did_you_mean
+from counterplay.library import Library
 from counterplay.review import scouting
 from counterplay.review.moments import moments
 from counterplay.review.result import Review
+from counterplay.sources.past import ladder
+from counterplay.strategy.history import History
 from counterplay.strategy.model import Model
 
 
 def review_game(
-    game: Game | ReplaySource, player: str | None = None, *, model: Model | None = None
+    game: Game | ReplaySource,
+    player: str | None = None,
+    *,
+    model: Model | None = None,
+    library: Library | None = None,
 ) -> list[Review]:
     """Go through a game from each player's side, in the lobby's order.
 
     `game` is a `Game`, or a replay as `read_game` takes it. With `player`, only he is reviewed; letter case
-    does not count. `model` makes the forecasts, in place of the bundled one.
+    does not count. `model` makes the forecasts, in place of the bundled one. They start from how the earlier
+    games of `library` were played; by default that is the usual library, if there is one.
     """
     game = game if isinstance(game, Game) else read_game(game)
-    return [_review(game, each, model) for each in people_in(game, player)]
+    people = people_in(game, player)
+    history = None if game.no_forecast else ladder(library, before=game)
+    return [_review(game, each, model, history) for each in people]
 
 
 def people_in(game: Game, name: str | None = None) -> list[Player]:
@@ -41,7 +51,7 @@ def people_in(game: Game, name: str | None = None) -> list[Player]:
     raise UsageError(f"{game.file}: no player is called {name!r}.{advice}")
 
 
-def _review(game: Game, player: Player, model: Model | None) -> Review:
+def _review(game: Game, player: Player, model: Model | None, history: History | None) -> Review:
     others = [each for each in game.players if each is not player]
     rival = others[0] if player.matchup and not others[0].slot.computer else None
     own, enemy = player.playback, rival.playback if rival else None
@@ -55,7 +65,9 @@ def _review(game: Game, player: Player, model: Model | None) -> Review:
 
     faction = bundled.rulebook().catalog.factions[rival.race]
     # Sight is an estimate, so a sighting may come a little sooner than the game allows.
-    new_opponent = partial(Opponent, rival.matchup, era=game.era, model=model, strict=False, compiled=False)
+    new_opponent = partial(
+        Opponent, rival.matchup, era=game.era, model=model, history=history, strict=False, compiled=False
+    )
     reads = scouting.reads(own, player.start, enemy, faction, None if game.no_forecast else new_opponent)
     first_attack = enemy.attacks[0].frame if enemy.attacks else own.until + 1
     review = replace(

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 from functools import cache
 from importlib.resources import files
+from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -58,8 +59,9 @@ def arrivals(enemy: Side, bases: Collection[Point]) -> list[Arrival]:
     found = []
     for unit in needs():
         ways = [Arrival(each.frame, unit, each) for each in enemy.attacks if unit in each.units]
-        points = (point for track in enemy.tracks if track.item == unit for point in track.points)
-        ways += [Arrival(frame, unit, None) for frame, x, y in points if is_near((x, y), bases)]
+        for track in (each for each in enemy.tracks if each.item == unit):
+            there = (frame for frame, x, y in track.points if is_near((x, y), bases))
+            ways += [Arrival(frame, unit, None) for frame in islice(there, 1)]
         found += sorted(ways, key=lambda way: way.frame + (0 if way.attack else _VANGUARD))[:1]
     return sorted(found, key=attrgetter("frame"))
 
