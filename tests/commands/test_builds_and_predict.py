@@ -139,7 +139,7 @@ def test_the_page_shows_forecasts_against_what_happened(command, browse, hostile
     page.fill("[name=at]", "24")
     assert page.inner_text("#time") == "4:00"
     assert page.locator(".expected tr:visible", has_text="Spire").first.inner_text().split()[-1] == "4:41"
-    assert "His strategy is likeliest to be" in page.inner_text(".expected")
+    assert "His plan is likeliest to be" in page.inner_text(".expected")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert page.locator(".expected").first.evaluate("box => box.scrollWidth <= box.clientWidth")
 

@@ -50,7 +50,9 @@ def replay(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def terran(replay):
-    return cp.review_game(replay, "example terran")[0]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("platformdirs.user_data_path", lambda *_, **__: replay.parent / "data")
+        return cp.review_game(replay, "example terran")[0]
 
 
 def written(path, races=("Terran", "Terran"), name="a", **options):
