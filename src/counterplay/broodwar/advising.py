@@ -5,9 +5,9 @@ from functools import cache
 
 from counterplay.broodwar import CLOCK, bundled
 from counterplay.broodwar.notation import plural
-from counterplay.errors import InputError
+from counterplay.errors import InputError, UsageError
 from counterplay.strategy.advice import Advice
-from counterplay.strategy.answers import Answer, Danger, DangerTable, Deadline
+from counterplay.strategy.answers import Answer, Danger, DangerTable, Deadline, is_past
 from counterplay.strategy.forecast import Count, Forecast
 from counterplay.strategy.game.catalog import Catalog
 from counterplay.strategy.game.clock import Time
@@ -19,15 +19,20 @@ MOST_UNITS = 3
 _AT_ONCE = CLOCK.frames("0:03")
 
 
-def advise(subject: ScoutedOpponent | Forecast, at: Time | None = None) -> Advice:
+def advise(subject: ScoutedOpponent | Forecast, at: Time | None = None, *, explain: bool = True) -> Advice:
     """What to do about an opponent: my answers to each danger, and when to start them.
 
-    For an `Opponent`, it is as of `at` or of his last observation, and also has what moved the forecast and
-    what to scout next. For a replay's `Forecast`, my own build is that of the game's other side.
+    For an `Opponent`, it is as of `at` or of his last observation. With `explain`, which takes a few dozen
+    more forecasts, it also has what moved the forecast and what to scout next. For a replay's `Forecast`, my
+    own build is that of the game's other side.
     """
     if isinstance(subject, Forecast):
+        if at is not None:
+            raise UsageError("a Forecast has its own time: give `at` only with an Opponent")
         return Advice.of_forecast(subject, _table_for(subject.catalog))
-    return Advice.of_scouting(subject, at, _table_for(subject.model.catalog))
+    if not isinstance(subject, ScoutedOpponent):
+        raise UsageError(f"advice is on an Opponent or a Forecast, not on a {type(subject).__name__}")
+    return Advice.of_scouting(subject, at, _table_for(subject.model.catalog), explain)
 
 
 @cache
@@ -50,7 +55,7 @@ def attack_text(forecast: Forecast) -> str | None:
     attack, clock = forecast.timings.get(ATTACK), forecast.clock
     if attack is None or attack.low is None or attack.median is None or attack.high is None:
         return None
-    if attack.known and attack.high < forecast.frame - forecast.window // 2:
+    if is_past(attack, forecast):
         return None
     low, median, high = map(clock.text, (attack.low, attack.median, attack.high))
     when = f"reaches you about {median} ({low} to {high})"
@@ -80,9 +85,12 @@ def answer_text(answer: Answer, now: int) -> str:
     """Such as "start an Engineering Bay by 4:35, a Missile Turret by 5:13". `now` is the forecast's frame."""
     ready = f"ready at {CLOCK.text(answer.ready)}"
     if not answer.start:
-        name = _named(answer.item)
-        return f"you have {name}" if answer.ready <= now else f"{name} under way, {ready}"
-    return f"start {_steps(answer.start, now)}" + f"; {ready}" * (answer.late > _AT_ONCE)
+        item, name = answer.item, _named(answer.item)
+        if answer.ready > now:
+            return f"{name} under way, {ready}"
+        return f"keep making {name}" if item.kind == "unit" and not item.starts_with else f"you have {name}"
+    late = f" ({ready}, {CLOCK.text(answer.late)} late)" * (answer.late > _AT_ONCE)
+    return f"start {_steps(answer.start, now)}{late}"
 
 
 def _steps(start: Sequence[Deadline], now: int) -> str:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from counterplay.strategy.advice import Advice, Lookout
 
-MOST_LABELS, MOST_ITEMS, MOST_DANGERS, MOST_ANSWERS, MOST_ADVICE = 4, 8, 4, 2, 3
+MOST_LABELS, MOST_ITEMS, MOST_ADVICE = 4, 8, 3
 _WORTH_NAMING = 0.05
 _Table = tuple[list[str], list[list[str]]]
 """Headings and rows."""
@@ -74,11 +74,10 @@ def _tables(given: Advice) -> Iterator[_Table]:
 
 def _answers(given: Advice) -> Iterator[list[str]]:
     now, clock = given.forecast.frame, given.forecast.clock
-    for each in given.pressing[:MOST_DANGERS]:
-        best, *others = (answer_text(answer, now) for answer in each.answers[:MOST_ANSWERS])
+    for each in given.pressing:
+        best, *others = (answer_text(answer, now) for answer in each.best)
         yield [each.name, percent(each.probability), clock.text(each.due) if each.due > now else "now", best]
-        if each.answers[0].start or each.threat == ATTACK:
-            yield from (["", "", "", f"or {text}"] for text in others)
+        yield from (["", "", "", f"or {text}"] for text in others)
 
 
 def _behind(given: Advice) -> Iterator[_Table]:
@@ -87,7 +86,7 @@ def _behind(given: Advice) -> Iterator[_Table]:
         each for each in given.influences[:MOST_ADVICE] if abs(each.probability - each.without) >= 0.01
     ]:
         yield (
-            ["what moved it most", moved[0].labelling, ">without", ">with"],
+            ["what moved it most", "label", ">without", ">with"],
             [
                 [each.observation.text(clock), each.label, percent(each.without), percent(each.probability)]
                 for each in moved
@@ -99,9 +98,9 @@ def _behind(given: Advice) -> Iterator[_Table]:
 
 def _outcomes(lookout: Lookout, clock: Clock) -> list[str]:
     """What I would believe if the building is there, and if it is not."""
-    if lookout.shift and not lookout.changes_leader:
-        threat, frame, *chances = lookout.shift
-        return [f"{threat.key} by {clock.text(frame)} {percent(each)}" for each in chances]
+    if (shift := lookout.shift) and not lookout.changes_leader:
+        threat = f"{shift.threat.key} by {clock.text(shift.frame)}"
+        return [f"{threat} {percent(each)}" for each in (shift.if_present, shift.if_absent)]
     return [
         f"{label} {percent(odds)}" for label, odds in filter(None, (lookout.if_present, lookout.if_absent))
     ]
@@ -126,5 +125,5 @@ def _when(timing: Timing, clock: Clock) -> list[str]:
 
 def _threat(timing: Timing, forecast: Forecast) -> list[str]:
     ready, clock = timing.ready, forecast.clock
-    first = "now" if ready.earliest <= forecast.frame else clock.text(ready.earliest)
+    first = "now" if ready.earliest <= forecast.frame + 1 else clock.text(ready.earliest)
     return [timing.item.name, percent(ready.probability), first, *_when(ready, clock)]

@@ -23,8 +23,10 @@ from counterplay.library.index import DUELS
 from counterplay.library.names import map_key
 from counterplay.library.records import LABELLINGS, Appearance
 from counterplay.library.timelines import Course
+from counterplay.sources.past import recent_games
 from counterplay.strategy.advice import Lookout, lookouts
 from counterplay.strategy.game.item import Item
+from counterplay.strategy.history import History, LadderGame
 from counterplay.strategy.model import Model
 
 FIRST_SCOUT = "3:30"
@@ -128,6 +130,8 @@ class _Evidence(NamedTuple):
     others: Sequence[Course]
     labels: Mapping[tuple[str | None, ...], int]
     """How many games of others have each combination of labels."""
+    recent: Sequence[LadderGame]
+    """The latest games of others, from which the forecast of his next one starts."""
 
     @property
     def labellings(self) -> tuple[str, str]:
@@ -173,12 +177,14 @@ def scout(
             index.courses(others, sample=COMPARED_GAMES),
         )
         labels = index.counts(["matchup", *LABELLINGS], others)
+        recent = recent_games(index, all_of([others, index.where({"until": conditions.get("until")})]))
     evidence = [
         _Evidence(
             his,
             [each for each in latest if each.matchup == matchup],
             [each for each in sample if each.matchup == matchup],
             {tuple(given): count for (theirs, *given), count in labels.items() if theirs == matchup},
+            [each for each in recent if each.matchup == matchup],
         )
         for matchup, his in own.items()
     ]
@@ -212,15 +218,20 @@ def _alike(games: Sequence[Appearance]) -> Clause:
 
 
 def _chapter(evidence: _Evidence, found: tuple[Tell, ...], model: Model | None) -> Chapter:
-    games, latest, others, labels = evidence
+    games, latest, others, labels, recent = evidence
     catalog, matchup = bundled.rulebook().catalog, games[0].matchup
     faction = catalog.matchup(matchup).faction
     history = [each.timeline for each in latest]
     own, theirs = item_frames(history, faction), item_frames([each.timeline for each in others], faction)
+    # The library's labels are those of the bundled model's rules.
     past = (
-        stored_history(latest) if model is None or model is load_model() else history
-    )  # Another has its own rules.
-    opponent = Opponent(matchup, era=games[-1].era, model=model, history=past, compiled=False)
+        stored_history(latest)
+        if model is None or model is load_model()
+        else History.of(history, model.rulebook)
+    )
+    opponent = Opponent(
+        matchup, era=games[-1].era, model=model, history=past.on_ladder(recent), compiled=False
+    )
     next_game = opponent.forecast(0).labels
 
     def choices(place: int, labelling: str) -> tuple[Habit, ...]:
@@ -257,10 +268,7 @@ def _lookouts(opponent: Opponent) -> tuple[Lookout, ...]:
     worth = (
         each
         for each in lookouts(opponent, CLOCK.frames(FIRST_SCOUT))
-        if each.item.place != "natural"
-        and each.if_present
-        and each.if_absent
-        and each.if_present[0] != each.if_absent[0]
+        if each.item.place != "natural" and each.changes_leader
     )
     return tuple(islice(worth, MOST_LOOKOUTS))
 

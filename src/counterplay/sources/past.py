@@ -10,6 +10,7 @@ from counterplay.broodwar.game import Game, Player
 from counterplay.errors import CounterplayWarning, InputError, UsageError
 from counterplay.library import Library, is_library
 from counterplay.library.conditions import Clause, all_of
+from counterplay.library.index import Index
 from counterplay.strategy.history import LADDER_GAMES, History, LadderGame
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.timeline import Timeline
@@ -34,12 +35,17 @@ def ladder(
     if before is not None and start is None:  # Without a date, no game is known to be earlier.
         return habits
     with (library or Library()).index() as index:
-        earlier = all_of([Clause("date IS NOT NULL"), index.where({"until": start})])
-        rows = index.latest(["matchup", "era", "handle", *bundled.LABELLINGS], earlier, LADDER_GAMES)
-    return habits.on_ladder(
-        LadderGame(matchup, era, player, dict(zip(bundled.LABELLINGS, labels, strict=True)))
+        return habits.on_ladder(recent_games(index, index.where({"until": start})))
+
+
+def recent_games(index: Index, where: Clause) -> list[LadderGame]:
+    """The latest dated sides of each matchup that meet a condition, the newest first."""
+    dated, labellings = all_of([Clause("date IS NOT NULL"), where]), bundled.LABELLINGS
+    rows = index.latest(["matchup", "era", "handle", *labellings], dated, LADDER_GAMES)
+    return [
+        LadderGame(matchup, era, player, dict(zip(labellings, labels, strict=True)))
         for matchup, era, player, *labels in rows
-    )
+    ]
 
 
 def _start_of(game: object) -> datetime | None:

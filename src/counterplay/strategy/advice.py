@@ -1,22 +1,27 @@
 """What follows from a forecast: what to prepare for, what moved it, and what to look for next."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
-from counterplay.strategy.answers import DangerTable, OwnBuild, Preparation, preparations
+from counterplay.errors import UsageError
+from counterplay.strategy.answers import DEFENCE, DangerTable, OwnBuild, Preparation, preparations
 from counterplay.strategy.forecast import Forecast
+from counterplay.strategy.game.catalog import Matchup
 from counterplay.strategy.game.clock import Time
 from counterplay.strategy.game.item import ATTACK, Item
 from counterplay.strategy.observation import Observation, observation
 from counterplay.strategy.opponent import ScoutedOpponent
 from counterplay.strategy.timeline import corrected
 
-_WORTH_A_LOOK = 0.03
+MOST_PRESSING = 4
+_WORTH_A_LOOK = 0.05
 """A building is looked for only if it is at least this likely to be there, and as likely not to be."""
-_A_NEW_LEADER, _A_NEW_THREAT = 0.1, 0.25
+_A_NEW_LEADER, _A_NEW_THREAT = 0.15, 0.25
 """A look is advised if its answer moves a label's chance this much and changes the leader, or a threat's."""
 
 
@@ -31,13 +36,18 @@ class Influence:
     probability: float
 
 
-class ThreatShift(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class ThreatShift:
     """The chance that a threat is ready by a frame, if a building is there and if it is not."""
 
     threat: Item
     frame: int
     if_present: float
     if_absent: float
+
+    def to_dict(self) -> dict[str, Any]:
+        chances = {"if_present": self.if_present, "if_absent": self.if_absent}
+        return {"threat": self.threat.key, "frame": self.frame, **chances}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +58,7 @@ class Lookout:
     probability: float
     """That it is there now."""
     bits: float
-    """How much the answer is expected to tell about the label."""
+    """How much the answer is expected to tell about the label, or about the threat if that is more."""
     if_present: tuple[str, float] | None
     if_absent: tuple[str, float] | None
     """The likeliest label then, and its probability. None if no label is in doubt."""
@@ -60,7 +70,7 @@ class Lookout:
         return bool(self.if_present and self.if_absent and self.if_present[0] != self.if_absent[0])
 
     def to_dict(self) -> dict[str, Any]:
-        shift = self.shift and {**self.shift._asdict(), "threat": self.shift.threat.key}
+        shift = self.shift and self.shift.to_dict()
         leaders = {"if_present": self.if_present, "if_absent": self.if_absent}
         return {
             "item": self.item.key,
@@ -81,13 +91,15 @@ class Advice:
     lookouts: list[Lookout]
 
     @classmethod
-    def of_scouting(cls, opponent: ScoutedOpponent, at: Time | None, table: DangerTable) -> "Advice":
+    def of_scouting(
+        cls, opponent: ScoutedOpponent, at: Time | None, table: DangerTable, explain: bool
+    ) -> "Advice":
         """At a time, or at the last observation. Of a Random, the first thing to scout is his faction."""
         last = max([0, *(each.frame for each in opponent.observations), *opponent.own.values()])
         frame = last if at is None else opponent.model.catalog.clock.frames(at)
         forecast = opponent.forecast(frame)
         prepared = preparations(forecast, table, _own_build(forecast, table, opponent.own, is_whole=False))
-        if len(forecast.parts) > 1:
+        if not explain or len(forecast.parts) > 1:
             return cls(forecast, prepared, [], [])
         return cls(forecast, prepared, influences(opponent, frame), lookouts(opponent, frame))
 
@@ -101,13 +113,17 @@ class Advice:
 
     @property
     def pressing(self) -> list[Preparation]:
-        """The dangers that I must start on within a window and a half, each once; or else the first."""
+        """The few dangers to tell a player of, each once, the first to reach him first.
+
+        They are the gravest of those that he must start on within a window and a half; or else the next.
+        """
         once: dict[str, Preparation] = {}
         for each in self.preparations:
             if each.answers:
                 once.setdefault(each.key, each)
         soon = self.forecast.frame + 1.5 * self.forecast.window
-        return [each for each in once.values() if _first_deadline(each) <= soon] or [*once.values()][:1]
+        urgent = [each for each in once.values() if _first_deadline(each) <= soon] or [*once.values()][:1]
+        return sorted(sorted(urgent, key=_gravity, reverse=True)[:MOST_PRESSING], key=attrgetter("due"))
 
     def to_dict(self) -> dict[str, Any]:
         """As `predict --json` gives it. A replay has no `unseen`, `influences` and `scout_next`."""
@@ -133,27 +149,26 @@ class Advice:
         }
 
 
-def advise(opponent: ScoutedOpponent, at: Time | None = None) -> Advice:
-    return Advice.of_scouting(opponent, at, DangerTable())
-
-
 def influences(opponent: ScoutedOpponent, frame: int) -> list[Influence]:
-    """The observations up to a frame, those that move the main labelling most coming first."""
+    """The observations up to a frame, those that move a label most coming first."""
     used, found = [*opponent.log.until(frame)], []
     now = _after(opponent, used, frame)
-    for labelling in _advised_on(now)[:1]:
-        odds = now.odds(labelling)
-        for place, each in enumerate(used):
-            without = _after(opponent, used[:place] + used[place + 1 :], frame).odds(labelling)
-            _, label = max((abs(odds[label] - without[label]), label) for label in odds)
-            found.append(Influence(each, labelling, label, without[label], odds[label]))
-    return sorted(found, key=lambda each: -abs(each.probability - each.without))
+    labellings = _advised_on(now)
+    for place, each in enumerate(used if labellings else ()):
+        without = _after(opponent, used[:place] + used[place + 1 :], frame).labels
+        moved = (
+            Influence(each, name, label, without[name][label], odds)
+            for name in labellings
+            for label, odds in now.labels[name].items()
+        )
+        found.append(max(moved, key=_size))
+    return sorted(found, key=_size, reverse=True)
 
 
 def lookouts(opponent: ScoutedOpponent, frame: int) -> list[Lookout]:
     """The buildings to scout for now, where that would change the likeliest label or a threat.
 
-    They are ranked by what they tell of the first open labelling; with none, by their own doubt.
+    Those that would tell the most come first. The label is that of the first labelling still in doubt.
     """
     used, faction, found = opponent.log.until(frame), opponent.log.faction, []
     now = _after(opponent, used, frame)
@@ -162,34 +177,56 @@ def lookouts(opponent: ScoutedOpponent, frame: int) -> list[Lookout]:
         item, there = timing.item, timing.already
         if item.kind != "building" or item.minor or not _WORTH_A_LOOK < there < 1 - _WORTH_A_LOOK:
             continue
+        if not (now.labels or faction.threats):  # With nothing else to tell, any doubt is worth a look.
+            found.append(Lookout(item, there, _entropy([there, 1 - there]), None, None))
+            continue
         present, absent = (
             _after(opponent, [*used, observation(now.catalog, faction, verb, item.key, frame)], frame)
             for verb in ("seen", "absent")
         )
-        shift = max(
-            _shifts(present, absent), key=lambda each: abs(each.if_present - each.if_absent), default=None
-        )
-        if labelling is None:
-            if (
-                shift or not now.threats
-            ):  # In a game with neither labels nor threats, any doubt is worth a look.
-                found.append(Lookout(item, there, _entropy([there, 1 - there]), None, None, shift))
-            continue
-        odds = present.odds(labelling), absent.odds(labelling)
-        if_present, if_absent = (next(iter(each.items())) for each in odds)
-        moved = max(abs(odds[0][label] - odds[1][label]) for label, _ in (if_present, if_absent))
-        if shift or (if_present[0] != if_absent[0] and moved >= _A_NEW_LEADER):
-            found.append(Lookout(item, there, _information(there, *odds), if_present, if_absent, shift))
-    return sorted(found, key=lambda each: -each.bits)
+        if lookout := _lookout(item, there, present, absent, labelling):
+            found.append(lookout)
+    # An expansion would only repeat the hall that makes it.
+    keys = {each.item.key for each in found}
+    distinct = (
+        each for each in found if each.item.place != "natural" or keys.isdisjoint(each.item.follows[:1])
+    )
+    return sorted(distinct, key=lambda each: -each.bits)
+
+
+def _size(influence: Influence) -> float:
+    return abs(influence.probability - influence.without)
+
+
+def _lookout(
+    item: Item, there: float, present: Forecast, absent: Forecast, labelling: str | None
+) -> Lookout | None:
+    """From the forecasts with a building there and not there. None if they say much the same."""
+    shift = max(
+        _shifts(present, absent), key=lambda each: abs(each.if_present - each.if_absent), default=None
+    )
+    bits = 0.0
+    if shift:
+        bits = _information(there, *({"yes": p, "no": 1 - p} for p in (shift.if_present, shift.if_absent)))
+    if labelling is None:
+        return shift and Lookout(item, there, bits, None, None, shift)
+    odds = present.odds(labelling), absent.odds(labelling)
+    if_present, if_absent = (next(iter(each.items())) for each in odds)
+    moved = max(abs(odds[0][label] - odds[1][label]) for label, _ in (if_present, if_absent))
+    if shift or (if_present[0] != if_absent[0] and moved >= _A_NEW_LEADER):
+        return Lookout(item, there, max(bits, _information(there, *odds)), if_present, if_absent, shift)
+    return None
 
 
 def _shifts(present: Forecast, absent: Forecast) -> Iterator[ThreatShift]:
-    """The threats whose chance of being ready within two windows is not the same in two forecasts."""
-    frame, others = present.frame + 2 * present.window, absent.threats
-    for key, threat in present.threats.items():
-        chances = threat.ready.by(frame), others[key].ready.by(frame)
-        if abs(chances[0] - chances[1]) >= _A_NEW_THREAT:
-            yield ThreatShift(threat.item, frame, *chances)
+    """The threats whose chance of being ready within a window, or two, differs between two forecasts."""
+    for threat in present.catalog.matchup(present.matchup).faction.threats:
+        with suppress(UsageError):  # A model cannot time what none of its games had.
+            ready = [each.timing(threat.key).ready for each in (present, absent)]
+            for frame in (present.frame + present.window, present.frame + 2 * present.window):
+                if_present, if_absent = (each.by(frame) for each in ready)
+                if abs(if_present - if_absent) >= _A_NEW_THREAT:
+                    yield ThreatShift(threat, frame, if_present, if_absent)
 
 
 def _information(there: float, present: Mapping[str, float], absent: Mapping[str, float]) -> float:
@@ -201,12 +238,20 @@ def _own_build(
     forecast: Forecast, table: DangerTable, begun: Mapping[str, int], *, is_whole: bool
 ) -> OwnBuild | None:
     """What is usual is taken for granted, unless it is overdue in a build that is known whole."""
-    faction = forecast.catalog.matchup(forecast.matchup, or_random=True).opponent
-    if faction is None:
+    matchup = forecast.catalog.matchup(forecast.matchup, or_random=True)
+    if (faction := matchup.opponent) is None:
         return None
-    usual = {key: forecast.clock.frames(time) for key, time in table.usual.get(faction.name, {}).items()}
+    times = table.usual.get(str(Matchup(faction, matchup.faction))) or table.usual.get(faction.name, {})
+    usual = {key: forecast.clock.frames(time) for key, time in times.items()}
     granted = {key: frame for key, frame in usual.items() if not is_whole or frame > forecast.frame}
     return OwnBuild(faction, forecast.frame, begun, granted)
+
+
+def _gravity(preparation: Preparation) -> float:
+    """An army of any kind does something against the others, but nothing against what flies or is cloaked."""
+    return preparation.probability * (
+        1 if preparation.need != DEFENCE or preparation.threat == ATTACK else 0.4
+    )
 
 
 def _first_deadline(preparation: Preparation) -> int:

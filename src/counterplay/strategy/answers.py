@@ -11,6 +11,7 @@ from counterplay.strategy.game.item import ATTACK, Item
 
 WORTH_PREPARING = 0.15
 """A danger gets answers if it is at least this likely to come by the horizon."""
+DEFENCE = "defence"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +23,8 @@ class Danger:
     """By my faction, the best first."""
     threat: str | None = None
     """The forecast's threat that it belongs to."""
-    need: str = "defence"
-    """What its answers have in common."""
+    need: str = DEFENCE
+    """What its answers have in common: a defence, or one thing that I must have, such as detection."""
     timed_by: str | None = None
     """The item from which it is a danger, such as the 4th of them, if that is not its first."""
     walk: Time = "0:30"
@@ -40,7 +41,7 @@ class DangerTable:
 
     dangers: Mapping[str, Danger] = field(default_factory=dict)
     usual: Mapping[str, Mapping[str, Time]] = field(default_factory=dict)
-    """By my faction: what nearly every build has, and by when it has begun."""
+    """By my faction, or my matchup: what nearly every build has, and by when it has begun."""
 
 
 class Deadline(NamedTuple):
@@ -78,11 +79,19 @@ class Preparation:
     probability: float
     due: int
     """If it comes, then in nine games of ten it reaches me no sooner than this. Never in the past."""
-    answers: tuple[Answer, ...]
-    """Those that I have begun, then those that can be in time, then the least late."""
+    need: str
+    answers: tuple[Answer, ...] = ()
+    """The best first, of those that can be in time; then the least late."""
+
+    @property
+    def best(self) -> tuple[Answer, ...]:
+        """The answers to tell a player: the first, and the next unless it is needless or far later."""
+        first, second = self.answers[:1], self.answers[1:2]
+        is_met = self.need != DEFENCE and not any(each.start for each in first)
+        return first if is_met or any(each.late > 2 * first[0].late for each in second) else first + second
 
     def to_dict(self) -> dict[str, Any]:
-        about = {"danger": self.key, "name": self.name, "threat": self.threat}
+        about = {"danger": self.key, "name": self.name, "threat": self.threat, "need": self.need}
         answers = [each.to_dict() for each in self.answers]
         return {**about, "probability": self.probability, "due": self.due, "answers": answers}
 
@@ -138,20 +147,35 @@ class OwnBuild:
 def preparations(forecast: Forecast, table: DangerTable, own: OwnBuild | None) -> list[Preparation]:
     """The dangers in a forecast, the first to reach me first. Without my own faction they have no answers."""
     found = []
-    for each in (*_attack(forecast, table), *_others(forecast, table)):
-        if own:
-            keys = table.dangers[each.key].answers.get(own.faction.name, ())
-            answers = [own.answer(item, each.due) for key in keys if (item := own.faction.find(key))]
-            answers.sort(key=lambda answer: (answer.late, bool(answer.start)))
-            each = replace(each, answers=tuple(answers))
-        found.append(each)
+    for each, is_old in (*_attack(forecast, table), *_others(forecast, table)):
+        danger = table.dangers[each.key]
+        answers = _answers(danger, each.due, own, forecast.window // 8) if own else ()
+        # What came a while ago stays a danger only while I lack the one kind of thing that meets it.
+        if not is_old or (danger.need != DEFENCE and all(answer.start for answer in answers)):
+            found.append(replace(each, answers=answers))
     return sorted(found, key=lambda each: each.due)
 
 
-def _attack(forecast: Forecast, table: DangerTable) -> Iterator[Preparation]:
-    """His first attack, until it has been at my base for half a window."""
+def is_past(attack: Timing, forecast: Forecast) -> bool:
+    """Whether his first attack is known to have come a while ago."""
+    return attack.known and (attack.high or 0) < forecast.frame - forecast.window // 2
+
+
+def _answers(danger: Danger, due: int, own: OwnBuild, moment: int) -> tuple[Answer, ...]:
+    """In the table's order, but for those that are later than others by more than a moment."""
+    items = filter(None, map(own.faction.find, danger.answers.get(own.faction.name, ())))
+    answers = [own.answer(item, due) for item in items]
+    least = min((each.late for each in answers), default=0)
+    # One detector is enough, but one Marine is no defence.
+    one_will_do = danger.need != DEFENCE
+    return tuple(
+        sorted(answers, key=lambda each: ((each.late - least) // moment, one_will_do and bool(each.start)))
+    )
+
+
+def _attack(forecast: Forecast, table: DangerTable) -> Iterator[tuple[Preparation, bool]]:
     attack = forecast.timings.get(ATTACK)
-    if not attack or not _is_coming(attack, forecast.frame - forecast.window // 2):
+    if not attack or attack.probability < WORTH_PREPARING or is_past(attack, forecast):
         return
     army = {key: count for key, count in forecast.army().items() if key in table.dangers}
     strength = {key: (each.median * table.dangers[key].supply, each.high) for key, each in army.items()}
@@ -159,21 +183,22 @@ def _attack(forecast: Forecast, table: DangerTable) -> Iterator[Preparation]:
         key = max(strength, key=strength.__getitem__)
         # The early end of the attack's range may be owed to other units than these.
         due = max(attack.low or 0, forecast.timings[key].ready.low or 0, forecast.frame)
-        yield Preparation(key, table.dangers[key].name, ATTACK, attack.probability, due, ())
+        danger = table.dangers[key]
+        yield Preparation(key, danger.name, ATTACK, attack.probability, due, danger.need), False
 
 
-def _others(forecast: Forecast, table: DangerTable) -> Iterator[Preparation]:
-    timings = forecast.timings
+def _others(forecast: Forecast, table: DangerTable) -> Iterator[tuple[Preparation, bool]]:
+    """Each with whether it probably came a while ago."""
+    timings, now, window = forecast.timings, forecast.frame, forecast.window
     for key, danger in table.dangers.items():
         timing = timings.get(danger.timed_by or key) or timings.get(key)
-        if timing and not danger.only_in_the_attack and timing.probability >= WORTH_PREPARING:
-            walk, ready = forecast.clock.frames(danger.walk), timing.ready
-            if _is_coming(ready, forecast.frame - walk - forecast.window):
-                due = max((ready.low or 0) + walk, forecast.frame)
-                yield Preparation(key, danger.name, danger.threat, timing.probability, due, ())
-
-
-def _is_coming(timing: Timing, old_news: int) -> bool:
-    """Whether it is likely enough, and not known to have come before `old_news`."""
-    is_old = timing.known and (timing.high or 0) < old_news
-    return timing.probability >= WORTH_PREPARING and timing.median is not None and not is_old
+        if not timing or danger.only_in_the_attack or timing.probability < WORTH_PREPARING:
+            continue
+        walk, ready = forecast.clock.frames(danger.walk), timing.ready
+        due, likely = ((frame or 0) + walk for frame in (ready.low, ready.median))
+        # Sooner or later he has most ordinary units. Only those that are near are worth a warning.
+        if danger.threat or danger.need != DEFENCE or likely <= now + 2 * window:
+            found = Preparation(
+                key, danger.name, danger.threat, timing.probability, max(due, now), danger.need
+            )
+            yield found, likely < now - window

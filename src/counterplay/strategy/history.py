@@ -18,7 +18,7 @@ Odds = Mapping[str, Mapping[str, float]]
 
 MODEL_GAMES = 10.0
 """Beside the ladder, the model counts for as much as this many games of a matchup."""
-HALF_LIFE = 100
+HALF_LIFE = 50
 """A game of the ladder counts half when this many of its matchup have followed it."""
 LADDER_GAMES = 5 * HALF_LIFE
 """Older games of a matchup would count for next to nothing."""
