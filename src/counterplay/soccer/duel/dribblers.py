@@ -50,11 +50,10 @@ class Dribbler(NamedTuple):
 
     keys: Floats
     actions: Floats
-    spins: Floats
 
 
 def scripted() -> Dribbler:
-    return Dribbler(np.zeros((_KEY_WIDTH, 0)), np.zeros((0, 3)), np.zeros(0))
+    return Dribbler(np.zeros((_KEY_WIDTH, 0)), np.zeros((0, 3)))
 
 
 def imitating(path: StrPath = BUNDLED_RECORDING, team: str | None = None) -> Dribbler:
@@ -69,11 +68,11 @@ def imitating(path: StrPath = BUNDLED_RECORDING, team: str | None = None) -> Dri
         cases = max((np.array([rows.to_row(*case) for case in match.cases(side)]) for side in sides), key=len)
     if len(cases) < FEWEST_CASES:
         raise InputError(f"{path}: has {len(cases)} cases of the team, and imitating it takes {FEWEST_CASES}")
-    keys, actions, spins = _index(cases)
+    keys, actions = _index(cases)
     # Where hardly any case has an opponent ahead, as in the paper's drill, he would only ever play those few.
     if np.mean((keys[_THREAT] * keys[_PLAY]).sum(axis=0) > 0) < _FEWEST_FACING:
         keys[_THREAT] = keys[_THREATS_PACE] = 0.0
-    return Dribbler(keys, actions, spins)
+    return Dribbler(keys, actions)
 
 
 @kernel
@@ -87,10 +86,8 @@ def dribble(dribbler: Dribbler, duel: Duel, rng: Generator) -> Command:
     row = as_row(duel, IDLE)
     view = perspective_of(row)
     slots, _ = nearest(dribbler.keys, len(dribbler.actions), 0, _key(row, view), _CHOICES)
-    slot = slots[int(rng.random() * _CHOICES)]
-    kind, x, y = dribbler.actions[slot]
-    command = command_for(row, int(kind), complex(x, y), view)
-    return Command(command.kind, command.power, command.angle, view.mirror * dribbler.spins[slot])
+    kind, x, y = dribbler.actions[slots[int(rng.random() * _CHOICES)]]
+    return command_for(row, int(kind), complex(x, y), view)
 
 
 @kernel
@@ -147,16 +144,15 @@ def _close_dribble(scene: Encounter, rng: Generator) -> Command:
 
 
 @kernel
-def _index(cases: Floats) -> tuple[Floats, Floats, Floats]:
-    keys, actions, spins = np.empty((_KEY_WIDTH, len(cases))), np.empty((len(cases), 3)), np.empty(len(cases))
+def _index(cases: Floats) -> tuple[Floats, Floats]:
+    keys, actions = np.empty((_KEY_WIDTH, len(cases))), np.empty((len(cases), 3))
     for n, row in enumerate(cases):
         view = perspective_of(row)
         for part, value in enumerate(_key(row, view)):
             keys[part, n] = value
         effect = effect_of(row, view)
         actions[n, 0], actions[n, 1], actions[n, 2] = row[rows.ACTION], effect.real, effect.imag
-        spins[n] = view.mirror * rows.command_at(row, rows.ACTION).spin
-    return keys, actions, spins
+    return keys, actions
 
 
 @kernel
