@@ -95,6 +95,11 @@ def test_the_answers_are_those_of_my_race(matchup, answer):
     assert answer in [each.item.key for each in cloak.answers]
 
 
+def test_workers_at_my_base_are_an_attack_too():
+    first = advice_on("TvP", "5 scvs here@1:00").pressing[0]
+    assert (first.name, answer_text(first.best[0], first.due)) == ("an SCV rush", "use your Probes")
+
+
 def test_a_random_has_dangers_but_an_unknown_race_of_mine_no_answers():
     assert advice_on("RvT", at="3:00").pressing
     advice = advice_on("Zerg", "spire@5:00")

@@ -1,6 +1,6 @@
 """Advice on a Brood War forecast, from `data/dangers.toml`, and the words in which a player is told it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from counterplay.broodwar import CLOCK, bundled
@@ -8,7 +8,7 @@ from counterplay.broodwar.notation import plural
 from counterplay.errors import InputError, UsageError
 from counterplay.strategy.advice import Advice
 from counterplay.strategy.answers import Answer, Danger, DangerTable, Deadline, is_past
-from counterplay.strategy.forecast import Count, Forecast
+from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.game.catalog import Catalog
 from counterplay.strategy.game.clock import Time
 from counterplay.strategy.game.item import ATTACK, Item
@@ -64,13 +64,13 @@ def attack_text(forecast: Forecast) -> str | None:
     elif attack.median <= forecast.frame:
         when = "is due now"
     chance = "" if attack.known else f"{percent(attack.probability)}: "
-    return ", with ".join(filter(None, (chance + when, army_text(forecast, forecast.army()))))
+    return ", with ".join(filter(None, (chance + when, _army_text(forecast))))
 
 
-def army_text(forecast: Forecast, army: Mapping[str, Count]) -> str:
+def _army_text(forecast: Forecast) -> str:
     """Such as "8 Zerglings (6 to 12), 2 Hydralisks (0 to 5)". What he probably lacks is left out."""
-    words = []
-    for key, count in [pair for pair in army.items() if pair[1].median][:MOST_UNITS] or [*army.items()][:1]:
+    army, words = forecast.army(), []
+    for key, count in [pair for pair in army.items() if pair[1].median][:MOST_UNITS]:
         name = forecast.timings[key].item.name
         if count.most == 1:  # The model tells only whether he has any.
             words.append(plural(name))
@@ -88,7 +88,9 @@ def answer_text(answer: Answer, now: int) -> str:
         item, name = answer.item, _named(answer.item)
         if answer.ready > now:
             return f"{name} under way, {ready}"
-        return f"keep making {name}" if item.kind == "unit" and not item.starts_with else f"you have {name}"
+        if item.kind != "unit":
+            return f"you have {name}"
+        return f"use your {name}" if item.starts_with else f"keep making {name}"
     late = f" ({ready}, {CLOCK.text(answer.late)} late)" * (answer.late > _AT_ONCE)
     return f"start {_steps(answer.start, now)}{late}"
 

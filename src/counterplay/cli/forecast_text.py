@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from counterplay.broodwar.advising import answer_text, attack_text
 from counterplay.broodwar.naming import shown_labellings, shown_labels
+from counterplay.broodwar.notation import plural
 from counterplay.cli.terminal import printable, table
 from counterplay.strategy.forecast import Forecast, Timing
 from counterplay.strategy.game.clock import Clock
@@ -40,16 +42,27 @@ def summary(given: Advice) -> Iterator[RenderableType]:
 
 def development(forecasts: Sequence[Forecast], outcome: Mapping[str, str | None]) -> Iterator[RenderableType]:
     """One row for each time, and what it came to."""
-    labellings = shown_labellings(forecasts[0].labels)
-    rows = []
-    for forecast in forecasts:
-        clock = forecast.clock
-        coming = [f"{each.item.name} {clock.text(each.median or 0)}" for each in forecast.expected[:2]]
-        labels = [_likeliest(forecast, name, 2 if name == labellings[-1] else 1) for name in labellings]
-        rows.append([clock.text(forecast.frame), *labels, ", ".join(coming)])
-    if labellings:
-        rows.append(["played", *(label or "not settled" for label in shown_labels(outcome).values()), ""])
-    yield table([">time", *labellings, "expect next"], rows)
+    labellings, clock = shown_labellings(forecasts[0].labels), forecasts[0].clock
+    columns = {">time": [*(clock.text(each.frame) for each in forecasts), *["played"] * bool(labellings)]}
+    for name, played in zip(labellings, shown_labels(outcome).values(), strict=False):
+        most = 2 if name == labellings[-1] else 1
+        columns[name] = [*(_likeliest(each, name, most) for each in forecasts), played or "not settled"]
+    if any(attacks := [*map(_attack_due, forecasts)]):
+        columns["attack due"] = attacks
+    columns["expect next"] = [
+        ", ".join(f"{each.item.name} {clock.text(each.median or 0)}" for each in forecast.expected[:2])
+        for forecast in forecasts
+    ]
+    yield table(columns, zip_longest(*columns.values(), fillvalue=""))
+
+
+def _attack_due(forecast: Forecast) -> str:
+    """When, and with which unit most."""
+    attack = forecast.timings.get(ATTACK)
+    if not attack or attack.known or attack.median is None or attack.probability < 0.5:
+        return ""
+    units = [plural(forecast.timings[key].item.name) for key in forecast.army()]
+    return " ".join([forecast.clock.text(attack.median), *units[:1]])
 
 
 def _tables(given: Advice) -> Iterator[_Table]:

@@ -179,6 +179,11 @@ def _attack(forecast: Forecast, table: DangerTable) -> Iterator[tuple[Preparatio
         return
     army = {key: count for key, count in forecast.army().items() if key in table.dangers}
     strength = {key: (each.median * table.dangers[key].supply, each.high) for key, each in army.items()}
+    if attack.known and not any(each.median for each in army.values()):  # Then he has come with his workers.
+        workers = (
+            key for key, each in forecast.timings.items() if each.item.starts_with and key in table.dangers
+        )
+        strength = dict.fromkeys(workers, (0, 0))
     if strength:
         key = max(strength, key=strength.__getitem__)
         # The early end of the attack's range may be owed to other units than these.
