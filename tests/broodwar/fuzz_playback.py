@@ -13,12 +13,13 @@ import numpy as np
 from broodwar.support_replays import EXAMPLE
 
 from counterplay.broodwar import bundled
-from counterplay.broodwar.playback import Entrant, play_back
+from counterplay.broodwar.playback import Entrant, play_back, running
 from counterplay.broodwar.replay import writer
 from counterplay.broodwar.replay.header import RACES
 from counterplay.broodwar.replay.reader import read_replay
 from counterplay.broodwar.replay.terrain import Terrain
 
+running._was_compiled_before = lambda: False
 rng = random.Random(0)
 replays = [read_replay(file) for file in [EXAMPLE, *sys.argv[2:]]]
 NAMES = {race: [key for key in bundled.table("units")[race] if "archon" not in key] for race in RACES}
@@ -84,6 +85,8 @@ for number in range(int(sys.argv[1])):
     starts = [*(replay.terrain.starts.values() if replay.terrain else ()), point(), *[None] * 8]
     end = rng.choice([0, 3000, 30_000, 30_000])
     entrants = [Entrant((ids[n],), race, starts[n], end) for n, race in enumerate(races)]
+    # Every eighth as plain Python, which has its own ways to fail.
+    running.patience().games, running.patience().seconds = -1 if number % 16 > 1 else 1, 5
     start = time.process_time()
     for side in play_back(replay, entrants, from_start=rng.random() < 0.9):
         steps += len(side.steps)

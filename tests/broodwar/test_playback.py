@@ -12,9 +12,10 @@ from pathlib import Path
 import pytest
 from broodwar.support_replays import read
 
+import counterplay as cp
 from benchmarks import playback_accuracy
 from counterplay.broodwar import bundled
-from counterplay.broodwar.playback import Entrant, play_back
+from counterplay.broodwar.playback import Entrant, play_back, running
 from counterplay.broodwar.playback.kinds import kinds
 from counterplay.broodwar.replay import writer
 from counterplay.broodwar.replay.reader import read_replay
@@ -282,6 +283,19 @@ def test_a_team_game_has_builds_and_no_sight():
     for player in read(writer.replay_bytes(players, 6000)).players:
         assert [step.item for step in player.playback.steps] == ["scv", "supply_depot", "barracks"]
         assert not player.playback.saw and "only for whole duels" in player.playback.missing[-1]
+
+
+@pytest.mark.parametrize("name", ["009f753e2192", "001c03409bac"])
+def test_plain_python_gives_what_the_compiled_kernels_give(shared, name, monkeypatch):
+    monkeypatch.setattr(running, "_was_compiled_before", lambda: False)
+    found = []
+    for games in 0, 10:
+        left = running.Patience(games - 1, seconds=100)
+        monkeypatch.setattr(running, "patience", lambda left=left: left)
+        sides = [player.playback for player in cp.read_game(shared / f"broodwar/replays/{name}.rep").players]
+        found.append([(s.steps, s.cancelled, s.saw, s.looks, s.attacks, s.tracks) for s in sides])
+        assert (left.seconds < 100) == bool(games)
+    assert found[0] == found[1]
 
 
 def test_it_agrees_with_the_engines_record(shared):

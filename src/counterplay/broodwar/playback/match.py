@@ -13,13 +13,13 @@ from counterplay.broodwar.playback.kinds import kinds
 from counterplay.broodwar.playback.orders import PLAYER_IDS, WIDEST_MAP, Script, read_script
 from counterplay.broodwar.playback.play import play
 from counterplay.broodwar.playback.records import MOST_KINDS, MOST_UNITS, Player, table
+from counterplay.broodwar.playback.running import run
 from counterplay.broodwar.playback.sight import watch
 from counterplay.broodwar.playback.tags import judge_tags, makes_sense
 from counterplay.broodwar.playback.visits import visit
 from counterplay.broodwar.replay.header import RACES
 from counterplay.broodwar.replay.reader import Replay
 from counterplay.broodwar.replay.terrain import TILE_PIXELS, Point
-from counterplay.compiled import compiled
 
 LAST_FRAME = 21429
 """15:00. By then so many units have died unnoticed that the estimates say little."""
@@ -83,12 +83,12 @@ class Match:
         fields = (
             np.array(self.replay.terrain.fields, np.int64, order="C") if self.replay.terrain else _NO_FIELDS
         )
-        compiled(judge_tags)(orders, tags, script.tag_rows, slots, known, races, fields)
+        run(judge_tags, orders, tags, script.tag_rows, slots, known, races, fields, is_large=script.is_large)
         latest, sites = (
             np.zeros((len(races), MOST_KINDS), np.int64),
             np.zeros((len(races), SITES_KEPT), np.int64),
         )
-        compiled(judge_orders)(orders, tags, known, races, latest, sites)
+        run(judge_orders, orders, tags, known, races, latest, sites, is_large=script.is_large)
         return script
 
     @cached_property
@@ -141,31 +141,51 @@ class Match:
     @cached_property
     def played(self) -> Any:
         """A `Player` record for each entrant, with his units and their ways."""
-        players = table(Player, len(self.entrants))
+        players, script = table(Player, len(self.entrants)), self.script
         for index, entrant in enumerate(self.entrants):
             starting = kinds().starting[entrant.race]
             self._seat(players[index], index, starting[1])
-            compiled(play)(
-                players[index : index + 1], np.array(starting), self.script.orders, self.script.tags
+            run(
+                play,
+                players[index : index + 1],
+                np.array(starting),
+                script.orders,
+                script.tags,
+                is_large=script.is_large or self._is_cut,
             )
         return players
 
     @cached_property
     def watched(self) -> Any:
         """The same records, once each has what the other saw of it."""
-        compiled(watch)(self.played, self.script.orders, self.script.tags)
+        run(
+            watch,
+            self.played,
+            self.script.orders,
+            self.script.tags,
+            is_large=self._is_crowded or self._is_cut,
+        )
         return self.played
 
     @cached_property
     def visited(self) -> Any:
         """The same records, with looks and attacks."""
-        compiled(visit)(self.played)
+        run(visit, self.played, is_large=self._is_crowded)
         return self.played
 
     def units(self, index: int) -> Any:
         """A player's `Unit` records."""
         me = self.played[index]
         return me["units"][1 : me["unit_count"] + 1]
+
+    @property
+    def _is_cut(self) -> bool:
+        """Whoever asks for a game up to one frame will ask for many."""
+        return self.until < LAST_FRAME
+
+    @property
+    def _is_crowded(self) -> bool:
+        return bool(self.played["unit_count"].max() > MOST_UNITS // 2)
 
     def _seat(self, me: Any, index: int, worker: int) -> None:
         """Fill in a player's record as it is before the game."""

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from counterplay.broodwar.playback import verbs
 from counterplay.broodwar.playback.kinds import TECH_IDS, UPGRADE_IDS, kinds
 from counterplay.broodwar.playback.records import MOST_SELECTED, Kind, Order, Tag, layout, table
+from counterplay.broodwar.playback.running import run
 from counterplay.broodwar.replay.commands import PAYLOAD_BYTES, UNIT_BYTES
 from counterplay.broodwar.replay.terrain import TILE_PIXELS
-from counterplay.compiled import compiled
 
 MOST_ORDERS, MOST_TAGS = 150_000, 4096
 """In a quarter of an hour, eight fast players give about 30,000 orders to 2,500 units."""
 PLAYER_IDS = 16
+_LARGE_STREAM = 1 << 20
 
 _SELECT, _ADD, _REMOVE, _HOTKEY = range(20, 24)
 _TYPES_BY_VERB = {
@@ -48,6 +49,11 @@ class Script(NamedTuple):
     is_senseless: bool = False
     """Whether the tags were found to be noise, and were taken out of the orders."""
 
+    @property
+    def is_large(self) -> bool:
+        """Whether it is more than a duel between people."""
+        return len(self.orders) > 12_000 or len(self.tags) > 1000
+
 
 def read_script(stream: bytes, seats: NDArray[np.int32], until: int) -> Script:
     """The orders up to a frame. `seats` has the seat of each player id, or 0."""
@@ -60,8 +66,19 @@ def read_script(stream: bytes, seats: NDArray[np.int32], until: int) -> Script:
     )
     padded = np.frombuffer(stream + bytes(16), np.uint8)
     known = kinds()
-    count = compiled(_read)(
-        padded, len(stream), seats, until, known.by_id, known.table, groups, orders, tags, tag_rows
+    count = run(
+        _read,
+        padded,
+        len(stream),
+        seats,
+        until,
+        known.by_id,
+        known.table,
+        groups,
+        orders,
+        tags,
+        tag_rows,
+        is_large=len(stream) > _LARGE_STREAM,
     )
     return Script(orders[:count], tags[: tags["number"][0] + 1], tag_rows)
 
@@ -116,8 +133,8 @@ def _read(
         frame = max(frame, stated)
         while after + 2 <= end and count + 1 < len(orders):
             player, command, at = stream[after], stream[after + 1], after + 2
-            first, verb = stream[at], _VERBS[command]
-            after = at + PAYLOAD_BYTES[command] + np.int64(UNIT_BYTES[command]) * first
+            first, verb, unit_bytes = stream[at], _VERBS[command], np.int64(UNIT_BYTES[command])
+            after = at + np.int64(PAYLOAD_BYTES[command]) + unit_bytes * first
             if after > end or not verb or player >= PLAYER_IDS or not seats[player]:
                 continue
             selected, order = groups[player, _SELECTED], orders[count]
@@ -132,9 +149,9 @@ def _read(
             if verb >= _SELECT:
                 if verb == _SELECT:
                     selected[_SIZE] = 0
-                selected[_SERIAL] += 1
+                selected[_SERIAL] = (selected[_SERIAL] + 1) % 30_000
                 for place in range(first):
-                    row = _tag(tags, tag_rows, _word(stream, at + 1 + place * UNIT_BYTES[command]), frame)
+                    row = _tag(tags, tag_rows, _word(stream, at + 1 + place * unit_bytes), frame)
                     _regroup(selected, row, verb != _REMOVE)
                     if first > 1:
                         tags[row].grouped, tags[row].owner = frame, seats[player]

@@ -13,6 +13,7 @@ from counterplay.broodwar.playback.kinds import kinds
 from counterplay.broodwar.playback.match import Entrant, Match
 from counterplay.broodwar.playback.records import NEVER
 from counterplay.broodwar.playback.results import Attack, Look, Sighting, Step, Track
+from counterplay.broodwar.playback.running import patience
 from counterplay.broodwar.playback.steps import steps_of
 from counterplay.broodwar.playback.visits import SPOTS_ACROSS
 from counterplay.broodwar.replay.reader import Replay
@@ -24,6 +25,7 @@ AWAY_PIXELS = 1200
 
 def play_back(replay: Replay, entrants: Sequence[Entrant], *, from_start: bool = True) -> tuple["Side", ...]:
     """A side for each entrant. `from_start` is False for a game that was loaded from a save."""
+    patience().games -= 1
     match = Match(replay, tuple(entrants), from_start)
     return tuple(Side(match, index) for index in range(len(entrants)))
 
