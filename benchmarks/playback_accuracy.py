@@ -102,11 +102,27 @@ def attacks(enemy: dict[str, Any], side: Side, enemy_side: Side) -> Iterator[Sco
         yield "fights at his bases with an attack within 30 s", is_found
 
 
+def deaths(record: dict[str, Any], side: Side) -> Iterator[Score]:
+    """The record's list of fights misses many, so hold attacks against its deaths too."""
+    lost = [unit["lost"] for player in record["players"] for unit in really_made(player) if unit["lost"]]
+
+    def is_bloody(frame: int) -> bool:
+        return sum(-FIGHT_FRAMES / 3 <= death - frame <= FIGHT_FRAMES for death in lost) >= 2
+
+    last = min(side.until, RECORD_FRAMES) - FIGHT_FRAMES
+    for attack in side.attacks:
+        if attack.frame <= last:
+            yield "attacks with two deaths or more within 30 s", is_bloody(attack.frame)
+    for frame in range(5 * MINUTE, last, FIGHT_FRAMES):
+        yield "any moment from 5:00 with two deaths or more within 30 s", is_bloody(frame)
+
+
 def paired(record: dict[str, Any], sides: Sequence[Side]) -> Iterator[Score]:
     for own, other in (0, 1), (1, 0):
         yield from economy(record["players"][own], sides[own])
         yield from sight(record["players"][other], sides[own])
         yield from attacks(record["players"][other], sides[own], sides[other])
+        yield from deaths(record, sides[own])
 
 
 def clicks(races: str, sides: Sequence[Side]) -> Iterator[Score]:

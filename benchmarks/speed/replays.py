@@ -36,3 +36,11 @@ def run(bench: Bench) -> None:
     peer = "screp", lambda n: screp(bench, n)
     row = bench.time("`cp.read_game`", 51, "replays", lambda n: reading(cp.read_game, n), peer)
     bench.target("reading 510 replays, times as fast as screp", row.gains[1], 2, 4)
+
+    def played_back(file):
+        sides = [player.playback for player in cp.read_game(file).players]
+        return [len(side.steps) + len(side.attacks) + len(side.saw) for side in sides]
+
+    bench.time(
+        "`cp.read_game` with the whole playback", 51, "replays", lambda n: reading(played_back, n), peer
+    )
