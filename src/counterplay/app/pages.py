@@ -11,6 +11,7 @@ from counterplay.broodwar import CLOCK
 from counterplay.library.records import shown
 from counterplay.report.page import templates
 
+_OFFLINE = "dossier.html", "review.html", "parts.html"
 # A dossier has thousands of links, made of a few names.
 _quoted = lru_cache(1024)(partial(quote_plus, safe=":@", errors="replace"))
 
@@ -47,6 +48,12 @@ def status_of(desk: Desk) -> dict[str, object]:
         "progress": follower.progress,
         "is_made_up": library is desk.made_up,
     }
+
+
+def load_templates() -> None:
+    """Ahead of their first use."""
+    for name in [*_templates().list_templates(filter_func=lambda name: name.startswith("app/")), *_OFFLINE]:
+        _templates().get_template(name)
 
 
 @cache

@@ -2,16 +2,18 @@
 
 import socket
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 import uvicorn
 
 from counterplay.app.desk import Desk
+from counterplay.app.pages import load_templates
 from counterplay.app.site import SCREENS, screen_called, site
-from counterplay.broodwar.forecasting import load_model
+from counterplay.companion.following import Follower
 
-_SETTLING_SECONDS = 1.5
+_SETTLING_SECONDS = 1
 
 
 def serve(desk: Desk, listener: socket.socket) -> None:
@@ -23,16 +25,19 @@ def serve(desk: Desk, listener: socket.socket) -> None:
         server = uvicorn.Server(config)
         desk.quit = lambda: setattr(server, "should_exit", True)
         desk.follower.start()
-        warming = threading.Timer(_SETTLING_SECONDS, warm_up)
-        warming.daemon = True
-        warming.start()
+        threading.Thread(target=_warm_up, args=[desk.follower], daemon=True).start()
         server.run([listener])
 
 
-def warm_up() -> None:
+def _warm_up(follower: Follower) -> None:
     """While he reads the first screen, load what the others need. In a game he cannot wait for it."""
-    for screen in SCREENS.values():
-        screen_called(screen)
-    model = load_model()
-    for faction in model.factions:
-        model.forecaster(faction).compile()
+    time.sleep(_SETTLING_SECONDS)
+    while follower.is_alive() and not follower.has_looked:
+        time.sleep(_SETTLING_SECONDS)
+    if follower.is_alive():
+        for screen in SCREENS.values():
+            screen_called(screen)
+        load_templates()
+        from counterplay.companion.rehearsal import rehearse  # It brings Arrow and Numba.
+
+        rehearse()

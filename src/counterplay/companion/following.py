@@ -75,7 +75,10 @@ class Follower(threading.Thread):
         """Why it cannot follow at all just now, such as a full disk. It keeps trying."""
 
     def stop(self) -> None:
+        """A long ingest is not waited for: the library survives its being cut short."""
         self._stopping.set()
+        if self.is_alive():
+            self.join(_RETRY_SECONDS)
 
     def run(self) -> None:
         while not self._stopping.is_set():

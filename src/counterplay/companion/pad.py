@@ -49,6 +49,8 @@ def read_pad(opponent: Opponent, notes: Iterable[str], frame: int) -> Pad:
         try:
             if len(kept) == MOST_NOTES:
                 raise UsageError(f"the pad holds {MOST_NOTES} notes: take one off to add {note!r:.60}")
+            if note.endswith("@0:00"):
+                raise UsageError("when was that? Set the time first, or type it, as in 'lair@3:10'")
             opponent.observe(note)
             kept.append(note)
         except UsageError as error:

@@ -61,7 +61,7 @@ def show(desk: Desk, fields: QueryParams) -> Response:
         ways=pad.WAYS,
         places=pad.PLACES,
         faults=[*faults, *found.refused.values()],
-        unsaid=", ".join(each for each in said if each in found.refused),
+        unsaid=", ".join(each.removesuffix("@0:00") for each in said if each in found.refused),
     )
 
 

@@ -100,8 +100,12 @@ def _search(desk: Desk, fields: QueryParams, template: str) -> Response:
 
 
 def _where(index: Index, conditions: Conditions) -> Clause:
-    """The search box has no quotes. What is in it may be one name with spaces, or several words."""
-    try:
-        return index.where(conditions)
-    except UsageError:
-        return index.where(conditions | {"words": " ".join(several(conditions.get("words"))).split()})
+    """The search box has no quotes. A phrase may be one name with spaces, or several words."""
+    words = []
+    for phrase in several(conditions.get("words")):
+        try:
+            index.where({"words": phrase, "exact": conditions.get("exact", False)})
+            words.append(phrase)
+        except UsageError:
+            words += phrase.split()
+    return index.where(conditions | {"words": words})

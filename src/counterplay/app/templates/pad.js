@@ -1,4 +1,4 @@
-const pad = byId("pad"), at = byId("at"), say = byId("say");
+const pad = byId("pad"), at = byId("at"), say = byId("say"), dial = byId("dial");
 const seconds = () => at.value.split(":").reduce((sum, part) => sum * 60 + Number(part), 0) || 0;
 const show = (time) => { at.value = `${Math.floor(time / 60)}:${String(Math.floor(time % 60)).padStart(2, "0")}`; };
 
@@ -39,11 +39,11 @@ function run(is) {
 }
 byId("run").onclick = () => run(!isRunning());
 addEventListener("click", ({ target }) => { if (target.id === "fresh") run(false); });
-for (const button of all("[data-seconds]")) {
-  button.onclick = () => { show(Math.max(seconds() + Number(button.dataset.seconds), 0)); setClock(); send(); };
-}
+dial.oninput = () => { show(dial.value); setClock(); };
+dial.onchange = () => send();
 run(isRunning() && location.search.includes("at="));
 setInterval(() => {
+  if (!dial.matches(":active")) dial.value = seconds();
   if (!isRunning() || document.activeElement === at) return;
   const before = at.value;
   show((Date.now() - sessionStorage.padStart) / 1000);

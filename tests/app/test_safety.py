@@ -1,0 +1,192 @@
+"""Other sites, odd requests, odd names, and a disk that misbehaves."""
+
+import html
+import re
+import shutil
+import socket
+import subprocess
+import sys
+from urllib.parse import parse_qsl
+
+import httpx
+import pytest
+from library.made_up import duel, save
+
+import counterplay as cp
+from counterplay.app.site import SCREENS
+
+ADDRESSES = [each.split() for each in SCREENS]
+# The fields that each address reads, with a sound value where it needs one.
+FIELDS = {
+    "GET /": "matchup",
+    "POST /folders": "folder remove",
+    "POST /me": "name other",
+    "GET /search": "words player against matchup map since era build item skip limit",
+    "GET /players": "words skip",
+    "POST /aliases": "name remove",
+    "GET /opponent": "name=Paper+Pilot until",
+    "GET /opponent/games": "name=Paper+Pilot figure=attack at",
+    "GET /game": "id={game} player",
+    "GET /pad": "matchup he me opponent at seen say click mine",
+    "POST /drill": "id={game} seat guess",
+    "GET /caster": "words",
+    "POST /caster": "id at speed run back on",
+}
+
+
+def files_of(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "example.com"},
+        {"Host": "localhost.example.com:{port}"},
+        {"Origin": "https://example.com"},
+        {"Origin": "null"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "script"},
+        {"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "iframe"},
+    ],
+    ids=str,
+)
+def test_another_site_is_refused_everywhere(tmp_path, start, headers):
+    app = start(tmp_path)
+    headers = {name: value.format(port=app.client.base_url.port) for name, value in headers.items()}
+    for method, path in [*ADDRESSES, ("GET", "/status")]:
+        assert app.client.request(method, path, headers=headers).status_code == 403
+
+
+def test_another_site_may_link_to_a_page_but_not_post_to_one(app):
+    link = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
+    answer = app.client.get("/", headers=link)
+    assert answer.status_code == 200 and "frame-ancestors 'self'" in answer.headers["content-security-policy"]
+    assert app.client.post("/quit", headers=link).status_code == 403
+    assert app.address.startswith("http://127.0.0.1:")
+
+
+def test_a_get_changes_nothing(app, library):
+    app.shows("Your latest game")
+    before, game = files_of(library.path), library.search(limit=1)[0].id
+    asking = {
+        "id": game,
+        "seat": 1,
+        "guess": "lurker",
+        "run": "start",
+        "name": ["Example Zerg", "Paper Pilot"],
+    }
+    for _, path in ADDRESSES:
+        app.get(path, **asking, folder=str(library.path.parent), start_over="")
+    assert files_of(library.path) == before
+    assert app.desk.broadcast.game is None and app.get("status").is_success
+
+
+def test_no_file_is_served_by_its_path(app, library, tmp_path):
+    save(tmp_path / "other", {"private.rep": duel(0, "Secret", "Player")})
+    for path in "people.json", "%2e%2e/other/private.rep", "app/app.css", "static/../people.json":
+        assert app.get(path).status_code == 404
+    for key in tmp_path / "other" / "private.rep", "../other/private.rep":
+        answer = app.get("game", id=str(key))
+        assert answer.status_code == 400 and "Secret" not in answer.text
+
+
+@pytest.mark.parametrize("value", ["", "-" + "9" * 30, "\0'\"<%>여우" * 200], ids=["empty", "number", "text"])
+def test_an_odd_value_gets_a_message_and_no_fault(app, library, value):
+    game = library.search(limit=1)[0].id
+    for address, fields in FIELDS.items():
+        method, path = address.split()
+        sound = dict(parse_qsl(fields.format(game=game).replace(" ", "&")))
+        for field in re.sub(r"=\S+", "", fields).split():
+            given = {"params" if method == "GET" else "data": sound | {field: value}}
+            answer = app.client.request(method, path, follow_redirects=False, **given)
+            assert answer.status_code < 500, (address, field)
+
+
+def test_names_stay_text(tmp_path, start):
+    name, rival = "<i id=x>'&\"#?=/", "</script><b id=x>"
+    replays = [duel(day, name, f"{rival}{day}", map_name="<u id=x>{{7*7}}") for day in range(3)]
+    app = start(tmp_path / "library")
+    app.post("folders", folder=str(save(tmp_path / "in", replays)))
+    app.shows("Your latest game")
+    app.post("caster", id=app.desk.library.search()[0].id)
+    pages = ["/", "/search", "/players", "/caster", "/overlay", "/game"]
+    pages += {html.unescape(link) for link in re.findall(r'href="(/[^"]*\?[^"]*)"', app.get().text)}
+    for page in pages:
+        answer = app.get(page)
+        assert answer.is_success and not re.search("<[ibu] id=x", answer.text), page
+        assert "id=x" in answer.text
+
+
+def test_a_game_arrives_once_its_file_is_whole(tmp_path, start):
+    folder, replay = save(tmp_path / "in", []), duel(0)
+    app = start(tmp_path / "library")
+    app.shows("Where are your replays?")
+    assert "is not a folder" in app.post("folders", folder=str(tmp_path / "typo")).text
+    app.post("folders", folder=f'"{folder}"')
+    app.shows("No games yet")
+    save(folder / "AutoSave" / "today", {"game.rep": replay[: len(replay) // 3]})
+    app.shows("1 file could not be used")
+    save(folder / "AutoSave" / "today", {"game.rep": replay})
+    app.shows("<bdi>Fox</bdi>")
+    app.shows("could not be used", is_shown=False)
+    assert [*files_of(folder).values()] == [replay]
+
+
+def test_a_folder_that_vanishes_is_taken_up_again(tmp_path, start):
+    app = start(tmp_path / "library")
+    app.post("folders", folder=str(folder := save(tmp_path / "in", [duel(0)])))
+    app.shows("<bdi>Fox</bdi>")
+    shutil.rmtree(folder)
+    app.shows("is not there")
+    assert "Spawning Pool" in app.get("game").text
+    save(folder, [duel(1, "Badger")])
+    app.shows("<bdi>Badger</bdi>")
+    app.shows("is not there", is_shown=False)
+
+
+def test_made_up_games_stay_out_of_his_library(tmp_path, start, command, made_up_games):
+    shutil.copytree(made_up_games, tmp_path / "library" / "made-up")
+    app = start(tmp_path / "library")
+    app.shows("These games are made up")
+    assert command("ingest", save(tmp_path / "in", [duel(0)]), "--library", tmp_path / "library").status == 0
+    app.shows("These games are made up", is_shown=False)
+    assert len(cp.Library(tmp_path / "library").search()) == 1
+
+
+def test_a_library_that_needs_repair_gets_it(library, start):
+    (library.path / "counterplay-library.json").write_text("{")
+    start(library.path).shows("Your latest game")
+
+
+def test_a_taken_port_is_named(tmp_path, command):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        port = other.getsockname()[1]
+        done = command("app", "--library", tmp_path, "--port", port, "--no-browser")
+    assert done.status == 1 and f"port {port} is taken" in done.err
+
+
+def test_a_second_start_a_kill_and_quit(tmp_path, command, monkeypatch):
+    arguments = "app", "--library", str(tmp_path / "library"), "--port=0"
+
+    def start():
+        program = [sys.executable, "-m", "counterplay", *arguments, "--no-browser"]
+        return subprocess.Popen(program, stdout=subprocess.PIPE, text=True)
+
+    opened = []
+    monkeypatch.setattr("webbrowser.open", opened.append)
+    with start() as first:
+        try:
+            address = first.stdout.readline().strip()
+            second = command(*arguments, save(tmp_path / "in", []))
+            assert (second.status, second.out.strip(), opened) == (0, address, [address])
+        finally:
+            first.kill()
+    with start() as third, httpx.Client(trust_env=False, timeout=120) as client:
+        try:
+            address = third.stdout.readline().strip()
+            assert html.escape(str(tmp_path / "in")) in client.get(address).text
+            assert "has quit" in client.post(f"{address}quit").text
+            assert third.wait(120) == 0
+        finally:
+            third.kill()
