@@ -77,11 +77,11 @@ class Scorecard(Saved):
         return next((each for each in self.attempts if (each.game, each.seat) == (game, seat)), None)
 
 
-def question(game_id: str, game: Game, seat: int) -> Question | None:
+def question(library: Library, game_id: str, game: Game, seat: int) -> Question | None:
     """None if that player's plan was not settled, or nothing of his was scouted before it was plain."""
     if game.no_forecast or seat not in range(len(game.players)):
         return None
-    review, *_ = review_game(game, game.players[1 - seat].name)
+    review, *_ = review_game(game, game.players[1 - seat].name, library=library)
     labelling = next((name for name in ("plan", "strategy") if review.truth.get(name)), None)
     if labelling is None:
         return None
@@ -103,7 +103,7 @@ def draw(library: Library, matchup: str | None = None) -> Question | None:
     for game_id in random.sample(games, min(len(games), _MOST_TRIES)):
         game = library.game(game_id)
         seats = [seat for seat, each in enumerate(game.players) if (each.matchup or "").startswith(wanted)]
-        if found := question(game_id, game, random.choice(seats)):
+        if found := question(library, game_id, game, random.choice(seats)):
             return found
     return None
 

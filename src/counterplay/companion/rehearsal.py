@@ -1,5 +1,6 @@
 """Doing once, on a made-up game, all that is slow only the first time: importing, and loading the kernels."""
 
+from dataclasses import replace
 from importlib import import_module
 from io import BytesIO
 
@@ -17,4 +18,4 @@ def rehearse() -> None:
     model = load_model()
     for faction in model.factions:
         model.forecaster(faction).compile()
-    review_game(game, game.players[0].name)
+    review_game(replace(game, date=None), game.players[0].name)  # Undated, it asks no library.

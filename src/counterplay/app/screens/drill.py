@@ -33,7 +33,9 @@ def change(desk: Desk, fields: QueryParams) -> Response:
 
 def _question(desk: Desk, fields: QueryParams) -> drill.Question:
     game, seat = fields.get("id", ""), number_in(fields, "seat")
-    asked = desk.remembered(("question", game, seat), lambda: drill.question(game, desk.game(game), seat))
+    asked = desk.remembered(
+        ("question", game, seat), lambda: drill.question(desk.library, game, desk.game(game), seat)
+    )
     if asked is None:
         raise UsageError("that game makes no question: nothing was scouted in it before the plan was plain")
     return asked

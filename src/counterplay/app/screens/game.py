@@ -44,4 +44,6 @@ def show(desk: Desk, fields: QueryParams) -> Response:
 
 
 def _reviews(desk: Desk, game_id: str, name: str | None) -> list[Review]:
-    return desk.remembered(("review", game_id, name), lambda: seen_from(desk.game(game_id), [name, *desk.me]))
+    return desk.remembered(
+        ("review", game_id, name), lambda: seen_from(desk.game(game_id), [name, *desk.me], desk.library)
+    )
