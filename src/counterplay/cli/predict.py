@@ -81,7 +81,9 @@ def predict(
             raise UsageError(
                 "--player, --html and --time-unit are for files, and --matchup takes observations"
             )
-        opponent = Opponent(matchup, era=era, model=trained, history=past and past.whole(), compiled=False)
+        opponent = Opponent(
+            matchup, era=era, model=trained, history=past.whole() if past else None, compiled=False
+        )
         return _from_scouting(opponent, inputs, at, json)
     if era:
         raise UsageError("--era goes with --matchup: a replay has its own")
@@ -148,7 +150,7 @@ def _from_games(
         at_once = [model.forecast([each], frame, past.before(each))[0] for each in running]
     for place, timeline in enumerate(running):
         forecasts = at_once[place : place + 1] or model.forecast_through(
-            timeline, history=past and past.before(timeline)
+            timeline, history=past.before(timeline) if past else None
         )
         if json:
             for forecast in forecasts:
@@ -172,7 +174,7 @@ def _write_page(path: Path, timelines: Sequence[Timeline], model: Model, past: P
     sides = [
         Side(
             replace(each, first=each.read_by(model.catalog).first),
-            model.forecast_through(each, _STEPS_ON_A_PAGE, past and past.before(each)),
+            model.forecast_through(each, _STEPS_ON_A_PAGE, past.before(each) if past else None),
             labels,
         )
         for each, labels in zip(timelines, outcomes, strict=True)

@@ -209,7 +209,7 @@ def _lookout(
     if shift:
         bits = _information(there, *({"yes": p, "no": 1 - p} for p in (shift.if_present, shift.if_absent)))
     if labelling is None:
-        return shift and Lookout(item, there, bits, None, None, shift)
+        return Lookout(item, there, bits, None, None, shift) if shift else None
     odds = present.odds(labelling), absent.odds(labelling)
     if_present, if_absent = (next(iter(each.items())) for each in odds)
     moved = max(abs(odds[0][label] - odds[1][label]) for label, _ in (if_present, if_absent))
