@@ -73,9 +73,21 @@ def test_predict_starts_from_a_library_that_is_named(root, command):
     assert replay["opening"][POOL] > typed["opening"][POOL] > early_pool()
 
 
+def test_a_dossier_starts_from_the_others_games_up_to_its_last_day(root):
+    def next_game(**conditions):
+        [chapter] = cp.scout("Foxa", cp.Library(root / "library"), **conditions).chapters
+        return chapter.openings[0].next_game
+
+    assert next_game(until=start_of(6)) > next_game()
+
+
 def test_only_the_usual_library_may_be_missing(tmp_path, monkeypatch):
     monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
     assert cp.ladder() == cp.History()
+    (tmp_path / "junk.rep").write_text("no replay")
+    cp.Library().ingest(tmp_path / "junk.rep")
+    with pytest.warns(cp.CounterplayWarning, match="holds no games"):
+        assert cp.ladder() == cp.History()
     with pytest.raises(cp.InputError):
         cp.ladder(cp.Library(tmp_path / "nothing"))
     with pytest.raises(cp.UsageError, match="before="):

@@ -95,13 +95,20 @@ def test_the_answers_are_those_of_my_race(matchup, answer):
     assert answer in [each.item.key for each in cloak.answers]
 
 
+def test_late_in_a_game_there_is_no_first_attack_to_wait_for():
+    advice = advice_on("TvZ", "bc@20:00")
+    assert attack_text(advice.forecast) is None
+    assert "attack" not in [each.threat for each in advice.preparations]
+
+
 def test_workers_at_my_base_are_an_attack_too():
     first = advice_on("TvP", "5 scvs here@1:00").pressing[0]
     assert (first.name, answer_text(first.best[0], first.due)) == ("an SCV rush", "use your Probes")
 
 
 def test_a_random_has_dangers_but_an_unknown_race_of_mine_no_answers():
-    assert advice_on("RvT", at="3:00").pressing
+    attacks = [each for each in advice_on("RvT", at="3:00").preparations if each.threat == "attack"]
+    assert len(attacks) > 1 and all(each.probability <= 1 / 3 for each in attacks)
     advice = advice_on("Zerg", "spire@5:00")
     assert (against(advice, "mutalisk").answers, advice.pressing) == ((), [])
 

@@ -5,15 +5,17 @@ from functools import cache
 
 from counterplay.broodwar import CLOCK, bundled
 from counterplay.broodwar.notation import plural
-from counterplay.errors import InputError, UsageError
+from counterplay.errors import UsageError
+from counterplay.files import named
 from counterplay.strategy.advice import Advice
-from counterplay.strategy.answers import Answer, Danger, DangerTable, Deadline, is_past
+from counterplay.strategy.answers import Answer, DangerTable, Deadline, is_past
 from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.game.catalog import Catalog
 from counterplay.strategy.game.clock import Time
 from counterplay.strategy.game.item import ATTACK, Item
 from counterplay.strategy.opponent import ScoutedOpponent
 from counterplay.text import percent
+from counterplay.validation import checked
 
 MOST_UNITS = 3
 _AT_ONCE = CLOCK.frames("0:03")
@@ -37,13 +39,8 @@ def advise(subject: ScoutedOpponent | Forecast, at: Time | None = None, *, expla
 
 @cache
 def danger_table() -> DangerTable:
-    data = bundled.table("dangers")
-    try:
-        return DangerTable({key: Danger(**entry) for key, entry in data["dangers"].items()}, data["usual"])
-    except (KeyError, TypeError) as error:
-        raise InputError(
-            f"{bundled.FOLDER / 'dangers.toml'}: has a missing or unknown key: {error}"
-        ) from None
+    with named(bundled.FOLDER / "dangers.toml"):
+        return checked(bundled.table("dangers"), DangerTable, "the file", mapping="a table")
 
 
 def _table_for(catalog: Catalog) -> DangerTable:

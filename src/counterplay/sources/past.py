@@ -24,18 +24,23 @@ def ladder(
 ) -> History:
     """How a library's recent games were played, to give to a forecast as its `history`.
 
-    `library` is the usual one by default, and may then be missing. With `before`, only games that started
-    before that game or moment count; without, the forecast is for a game that is yet to be played.
+    `library` is the usual one by default, and may then be missing or empty. With `before`, only games that
+    started before that game or moment count; without, the forecast is for a game that is yet to be played.
     `history` is one player's earlier games, whose habits then come on top.
     """
     habits = history_of(history, bundled.rulebook()) or History()
-    if library is None and not is_library(Library().path):
-        return habits
     start = _start_of(before)
-    if before is not None and start is None:  # Without a date, no game is known to be earlier.
+    is_undated = before is not None and start is None  # Then no game is known to be earlier.
+    if is_undated or (library is None and not is_library(Library().path)):
         return habits
-    with (library or Library()).index() as index:
-        return habits.on_ladder(recent_games(index, index.where({"until": start})))
+    try:
+        with (library or Library()).index() as index:
+            return habits.on_ladder(recent_games(index, index.where({"until": start})))
+    except InputError as error:
+        if library is not None:
+            raise
+        warnings.warn(f"{error}. The forecast does without it", CounterplayWarning, stacklevel=2)
+        return habits
 
 
 def recent_games(index: Index, where: Clause) -> list[LadderGame]:

@@ -3,22 +3,19 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from counterplay.errors import UsageError
-from counterplay.strategy.answers import DEFENCE, DangerTable, OwnBuild, Preparation, preparations
+from counterplay.strategy.answers import DangerTable, Preparation, most_pressing, preparations
 from counterplay.strategy.forecast import Forecast
-from counterplay.strategy.game.catalog import Matchup
 from counterplay.strategy.game.clock import Time
 from counterplay.strategy.game.item import ATTACK, Item
 from counterplay.strategy.observation import Observation, observation
 from counterplay.strategy.opponent import ScoutedOpponent
 from counterplay.strategy.timeline import corrected
 
-MOST_PRESSING = 4
 _WORTH_A_LOOK = 0.05
 """A building is looked for only if it is at least this likely to be there, and as likely not to be."""
 _A_NEW_LEADER, _A_NEW_THREAT = 0.15, 0.25
@@ -98,7 +95,7 @@ class Advice:
         last = max([0, *(each.frame for each in opponent.observations), *opponent.own.values()])
         frame = last if at is None else opponent.model.catalog.clock.frames(at)
         forecast = opponent.forecast(frame)
-        prepared = preparations(forecast, table, _own_build(forecast, table, opponent.own, is_whole=False))
+        prepared = preparations(forecast, table, opponent.own, is_whole=False)
         if not explain or len(forecast.parts) > 1:
             return cls(forecast, prepared, [], [])
         return cls(forecast, prepared, influences(opponent, frame), lookouts(opponent, frame))
@@ -108,22 +105,12 @@ class Advice:
         """My own build is that of the other side of the forecast's game, if it has one."""
         game = forecast.timeline
         begun = corrected(game.rival, game.rival_starts, forecast.frame) if game and game.rival else {}
-        own = _own_build(forecast, table, begun, is_whole=bool(begun))
-        return cls(forecast, preparations(forecast, table, own), [], [])
+        return cls(forecast, preparations(forecast, table, begun, is_whole=bool(begun)), [], [])
 
     @property
     def pressing(self) -> list[Preparation]:
-        """The few dangers to tell a player of, each once, the first to reach him first.
-
-        They are the gravest of those that he must start on within a window and a half; or else the next.
-        """
-        once: dict[str, Preparation] = {}
-        for each in self.preparations:
-            if each.answers:
-                once.setdefault(each.key, each)
-        soon = self.forecast.frame + 1.5 * self.forecast.window
-        urgent = [each for each in once.values() if _first_deadline(each) <= soon] or [*once.values()][:1]
-        return sorted(sorted(urgent, key=_gravity, reverse=True)[:MOST_PRESSING], key=attrgetter("due"))
+        """The few dangers to tell a player of, each once, the first to reach him first."""
+        return most_pressing(self.preparations, self.forecast)
 
     def to_dict(self) -> dict[str, Any]:
         """As `predict --json` gives it. A replay has no `unseen`, `influences` and `scout_next`."""
@@ -232,30 +219,6 @@ def _shifts(present: Forecast, absent: Forecast) -> Iterator[ThreatShift]:
 def _information(there: float, present: Mapping[str, float], absent: Mapping[str, float]) -> float:
     bits = _entropy([there * present[label] + (1 - there) * absent[label] for label in present])
     return bits - there * _entropy([*present.values()]) - (1 - there) * _entropy([*absent.values()])
-
-
-def _own_build(
-    forecast: Forecast, table: DangerTable, begun: Mapping[str, int], *, is_whole: bool
-) -> OwnBuild | None:
-    """What is usual is taken for granted, unless it is overdue in a build that is known whole."""
-    matchup = forecast.catalog.matchup(forecast.matchup, or_random=True)
-    if (faction := matchup.opponent) is None:
-        return None
-    times = table.usual.get(str(Matchup(faction, matchup.faction))) or table.usual.get(faction.name, {})
-    usual = {key: forecast.clock.frames(time) for key, time in times.items()}
-    granted = {key: frame for key, frame in usual.items() if not is_whole or frame > forecast.frame}
-    return OwnBuild(faction, forecast.frame, begun, granted)
-
-
-def _gravity(preparation: Preparation) -> float:
-    """An army of any kind does something against the others, but nothing against what flies or is cloaked."""
-    return preparation.probability * (
-        1 if preparation.need != DEFENCE or preparation.threat == ATTACK else 0.4
-    )
-
-
-def _first_deadline(preparation: Preparation) -> int:
-    return min((each.frame for each in preparation.answers[0].start), default=preparation.due)
 
 
 def _advised_on(forecast: Forecast) -> list[str]:

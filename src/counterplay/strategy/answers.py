@@ -1,25 +1,29 @@
 """What to do about a forecast: the dangers that it holds, my answers to each, and when to start them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any, NamedTuple
 
+import msgspec
+
 from counterplay.strategy.forecast import Forecast, Timing
-from counterplay.strategy.game.catalog import Faction
-from counterplay.strategy.game.clock import Time
+from counterplay.strategy.game.catalog import Faction, Matchup
 from counterplay.strategy.game.item import ATTACK, Item
 
 WORTH_PREPARING = 0.15
 """A danger gets answers if it is at least this likely to come by the horizon."""
+MOST_PRESSING = 4
 DEFENCE = "defence"
+_ORDINARY = 0.4
+"""What any army can fight is this grave, beside the attack and what needs an answer of its own kind."""
 
 
-@dataclass(frozen=True, slots=True)
-class Danger:
+class Danger(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Something of his that I must prepare for: one entry of a game's table."""
 
     name: str
-    answers: Mapping[str, Sequence[str]]
+    answers: dict[str, list[str]]
     """By my faction, the best first."""
     threat: str | None = None
     """The forecast's threat that it belongs to."""
@@ -27,7 +31,7 @@ class Danger:
     """What its answers have in common: a defence, or one thing that I must have, such as detection."""
     timed_by: str | None = None
     """The item from which it is a danger, such as the 4th of them, if that is not its first."""
-    walk: Time = "0:30"
+    walk: str = "0:30"
     """From when it is finished until it reaches me."""
     only_in_the_attack: bool = False
     """It is so ordinary that it is a danger only when it makes up his attack."""
@@ -35,12 +39,11 @@ class Danger:
     """What one counts for in an army."""
 
 
-@dataclass(frozen=True, slots=True)
-class DangerTable:
+class DangerTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A game's dangers, by the key of his item."""
 
-    dangers: Mapping[str, Danger] = field(default_factory=dict)
-    usual: Mapping[str, Mapping[str, Time]] = field(default_factory=dict)
+    dangers: dict[str, Danger] = {}
+    usual: dict[str, dict[str, str]] = {}
     """By my faction, or my matchup: what nearly every build has, and by when it has begun."""
 
 
@@ -144,28 +147,68 @@ class OwnBuild:
                 self._work_back(needed, start, last)
 
 
-def preparations(forecast: Forecast, table: DangerTable, own: OwnBuild | None) -> list[Preparation]:
-    """The dangers in a forecast, the first to reach me first. Without my own faction they have no answers."""
-    found = []
-    for each, is_old in (*_attack(forecast, table), *_others(forecast, table)):
+def preparations(
+    forecast: Forecast, table: DangerTable, begun: Mapping[str, int], *, is_whole: bool
+) -> list[Preparation]:
+    """The dangers in a forecast, the first to reach me first. Without my own faction they have no answers.
+
+    `begun` is my own build. What is usual is taken for granted, unless it is overdue in one that `is_whole`.
+    """
+    if not table.dangers:
+        return []
+    own, found = _own_build(forecast, table, begun, is_whole), []
+    for each, is_old in (*_attacks(forecast, table), *_others(forecast, table)):
         danger = table.dangers[each.key]
-        answers = _answers(danger, each.due, own, forecast.window // 8) if own else ()
+        answers = _answers(danger, each.due, own, forecast) if own else ()
         # What came a while ago stays a danger only while I lack the one kind of thing that meets it.
         if not is_old or (danger.need != DEFENCE and all(answer.start for answer in answers)):
             found.append(replace(each, answers=answers))
-    return sorted(found, key=lambda each: each.due)
+    return sorted(found, key=attrgetter("due"))
+
+
+def most_pressing(prepared: Sequence[Preparation], forecast: Forecast) -> list[Preparation]:
+    """The gravest of those that I must start on within a window and a half; or else the next."""
+    once: dict[str, Preparation] = {}
+    for each in prepared:
+        if each.answers:
+            once.setdefault(each.key, each)
+    soon = forecast.frame + 1.5 * forecast.window
+    urgent = [each for each in once.values() if _first_deadline(each) <= soon] or [*once.values()][:1]
+    return sorted(sorted(urgent, key=_gravity, reverse=True)[:MOST_PRESSING], key=attrgetter("due"))
 
 
 def is_past(attack: Timing, forecast: Forecast) -> bool:
-    """Whether his first attack is known to have come a while ago."""
-    return attack.known and (attack.high or 0) < forecast.frame - forecast.window // 2
+    """Whether his first attack is known to have come a while ago, or the game is past its openings."""
+    has_come = attack.known and (attack.high or 0) < forecast.frame - forecast.window // 2
+    return has_come or forecast.frame > forecast.catalog.played_until
 
 
-def _answers(danger: Danger, due: int, own: OwnBuild, moment: int) -> tuple[Answer, ...]:
+def _own_build(
+    forecast: Forecast, table: DangerTable, begun: Mapping[str, int], is_whole: bool
+) -> OwnBuild | None:
+    matchup = forecast.catalog.matchup(forecast.matchup, or_random=True)
+    if (faction := matchup.opponent) is None:
+        return None
+    times = table.usual.get(str(Matchup(faction, matchup.faction))) or table.usual.get(faction.name, {})
+    usual = {key: forecast.clock.frames(time) for key, time in times.items()}
+    granted = {key: frame for key, frame in usual.items() if not is_whole or frame > forecast.frame}
+    return OwnBuild(faction, forecast.frame, begun, granted)
+
+
+def _gravity(preparation: Preparation) -> float:
+    is_ordinary = preparation.need == DEFENCE and preparation.threat != ATTACK
+    return preparation.probability * (_ORDINARY if is_ordinary else 1)
+
+
+def _first_deadline(preparation: Preparation) -> int:
+    return min((each.frame for each in preparation.answers[0].start), default=preparation.due)
+
+
+def _answers(danger: Danger, due: int, own: OwnBuild, forecast: Forecast) -> tuple[Answer, ...]:
     """In the table's order, but for those that are later than others by more than a moment."""
-    items = filter(None, map(own.faction.find, danger.answers.get(own.faction.name, ())))
-    answers = [own.answer(item, due) for item in items]
-    least = min((each.late for each in answers), default=0)
+    names = danger.answers.get(own.faction.name, ())
+    answers = [own.answer(forecast.catalog.item(own.faction, name), due) for name in names]
+    least, moment = min((each.late for each in answers), default=0), max(forecast.window // 8, 1)
     # One detector is enough, but one Marine is no defence.
     one_will_do = danger.need != DEFENCE
     return tuple(
@@ -173,23 +216,28 @@ def _answers(danger: Danger, due: int, own: OwnBuild, moment: int) -> tuple[Answ
     )
 
 
-def _attack(forecast: Forecast, table: DangerTable) -> Iterator[tuple[Preparation, bool]]:
-    attack = forecast.timings.get(ATTACK)
-    if not attack or attack.probability < WORTH_PREPARING or is_past(attack, forecast):
-        return
-    army = {key: count for key, count in forecast.army().items() if key in table.dangers}
-    strength = {key: (each.median * table.dangers[key].supply, each.high) for key, each in army.items()}
-    if attack.known and not any(each.median for each in army.values()):  # Then he has come with his workers.
-        workers = (
-            key for key, each in forecast.timings.items() if each.item.starts_with and key in table.dangers
-        )
-        strength = dict.fromkeys(workers, (0, 0))
-    if strength:
-        key = max(strength, key=strength.__getitem__)
+def _attacks(forecast: Forecast, table: DangerTable) -> Iterator[tuple[Preparation, bool]]:
+    """His first attack. A Random has one for each faction that he may play."""
+    parts = forecast.parts
+    for part in parts.values() if len(parts) > 1 else [forecast]:
+        attack = part.timings.get(ATTACK)
+        if not attack or is_past(attack, part) or not (key := _main_unit(attack, part, table)):
+            continue
         # The early end of the attack's range may be owed to other units than these.
-        due = max(attack.low or 0, forecast.timings[key].ready.low or 0, forecast.frame)
-        danger = table.dangers[key]
-        yield Preparation(key, danger.name, ATTACK, attack.probability, due, danger.need), False
+        due = max(attack.low or 0, part.timings[key].ready.low or 0, part.frame)
+        danger, chance = table.dangers[key], attack.probability / len(parts)
+        if chance >= WORTH_PREPARING:
+            yield Preparation(key, danger.name, ATTACK, chance, due, danger.need), False
+
+
+def _main_unit(attack: Timing, forecast: Forecast, table: DangerTable) -> str | None:
+    army = {key: count for key, count in forecast.army().items() if key in table.dangers}
+    if attack.known and not any(each.median for each in army.values()):  # He has come with his workers.
+        timings = forecast.timings
+        return next((key for key in table.dangers if key in timings and timings[key].item.starts_with), None)
+    return max(
+        army, key=lambda key: (army[key].median * table.dangers[key].supply, army[key].high), default=None
+    )
 
 
 def _others(forecast: Forecast, table: DangerTable) -> Iterator[tuple[Preparation, bool]]:
