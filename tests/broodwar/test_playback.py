@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from broodwar.support_replays import read
+from broodwar.support_replays import EXAMPLE, read
 
 import counterplay as cp
 from benchmarks import playback_accuracy
@@ -275,6 +275,12 @@ def test_tags_that_make_no_sense_leave_a_build_without_supply_or_sight():
     side = read(writer.replay_bytes([one, two], 6000)).players[0].playback
     assert [(step.supply, step.place) for step in of(side, "hatchery")] == [(None, "natural")]
     assert not side.has_sight and not side.saw and "make no sense" in side.missing[0]
+
+
+def test_a_game_whose_commands_were_not_kept_says_so():
+    replay = replace(read_replay(EXAMPLE), stream=None)
+    side = play_back(replay, [Entrant((0,), "Zerg", HOME, 9000), Entrant((1,), "Terran", ENEMY, 9000)])[0]
+    assert not side.steps and not side.has_sight and "not kept" in side.missing[0]
 
 
 def test_a_team_game_has_builds_and_no_sight():

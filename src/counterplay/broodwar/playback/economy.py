@@ -33,8 +33,11 @@ BLOCKS_UNTIL_FRAME = 7000
 """Later, too many deaths have gone unnoticed to say that a player is short of supply."""
 PROMPT_FRAMES = 25
 """Most new workers are selected within this time, to be sent to mine."""
+_SELECTING_FRAMES = 4  # None is selected sooner.
 RECONSIDER_FRAMES = 900
+"""A refused order for a worker may have waited this long in the real queue."""
 LAST_TRY_FRAMES, LAST_TRY_CREDIT = 200, 100.0
+"""An order to an idle building that is not given again within this time may overdraw by so much."""
 
 
 def take_stock(me: Player, tick: int) -> None:
@@ -125,7 +128,7 @@ def train(me: Player, order: Order, row: int) -> None:
     is_sure, doubt = order.is_deliberate, 0.0
     if kind.role == roles.WORKER:
         done = max(me.now, maker.busy_until) + (maker.waiting + 1) * kind.frames
-        done_otherwise = order.repeated + kind.frames + 4
+        done_otherwise = order.repeated + kind.frames + _SELECTING_FRAMES
         # His next worker was there by the time that it was named, and the next order is too late for that.
         is_sure |= done - PROMPT_FRAMES <= _next_named(me) < done_otherwise
         lag = naming_lag(me, done)
@@ -135,7 +138,7 @@ def train(me: Player, order: Order, row: int) -> None:
             doubt = -DOUBT / 2
         elif lag < kind.frames - 2 * PROMPT_FRAMES:  # A later order explains that worker better.
             doubt = DOUBT
-            if not queued and _has_supply(me, kind):
+            if not queued and _has_supply(me, kind):  # Only money can have been short.
                 me.minerals -= max(me.minerals - kind.minerals, 0.0) / 2
     elif not queued and order.repeated > me.now + LAST_TRY_FRAMES:
         # He sees whether an idle building begins, and would try again if it had not.

@@ -26,6 +26,7 @@ LONGEST_WALK_AT_HOME, LONGEST_WALK = 100, 400
 FAR_FROM_THERE_FRAMES = 80
 """A worker who is called away with this much still to walk has built nothing."""
 BOTH_CREDIT_A_FRAME = 0.02
+"""Minerals that he may have beyond our estimate, when we ask whether he can pay for two buildings."""
 FINISHING_FRAMES, WARPING_FRAMES, HATCHING_FRAMES = 10, 70, 28
 """What each takes beyond its build time."""
 LEVEL_FRAMES = 480

@@ -103,9 +103,8 @@ class Match:
 
     @property
     def has_sight(self) -> bool:
-        return (
-            len(self.entrants) == 2 and self.from_start and all(self.homes) and not self.script.is_senseless
-        )
+        is_whole_duel = len(self.entrants) == 2 and self.from_start and self.replay.stream is not None
+        return is_whole_duel and all(self.homes) and not self.script.is_senseless
 
     @cached_property
     def homes(self) -> list[Point | None]:

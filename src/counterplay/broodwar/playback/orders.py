@@ -83,7 +83,7 @@ def read_script(stream: bytes, seats: NDArray[np.int32], until: int) -> Script:
     return Script(orders[:count], tags[: tags["number"][0] + 1], tag_rows)
 
 
-def _word(stream: NDArray[np.uint8], at: int) -> int:
+def _word(stream: NDArray[np.uint8], at: int | np.int64) -> int:
     return int(stream[at]) + 256 * int(stream[at + 1])
 
 

@@ -109,8 +109,10 @@ class Tag:
     """When it was last selected with others, as no building can be."""
     resource: bool
     gathers: bool
+    """It was sent to a resource, as a worker is."""
     lift_x: int
     lift_y: int
+    """Where it first lifted off."""
     last_order: int
     project: int
     """The last order by which it builds, researches or changes into another building."""
@@ -141,7 +143,7 @@ class Unit:
     site_x: int
     site_y: int
     leg: int
-
+    """The last of its way so far."""
     job: int
     job_from: int
     lifted: bool
@@ -153,16 +155,19 @@ class Unit:
     busy_until: int
     rally_x: int
     rally_y: int
-    # As the opponent comes to see it:
-    x: int
-    y: int
+    # When and where the opponent first had it in sight, and when he first clicked on it:
     seen: int
     seen_x: int
     seen_y: int
     clicked: int
     attack: int
+    """The last of its owner's attacks that it took part in."""
+    # While it is followed tick by tick:
+    x: int
+    y: int
     shows_from: int
     shows_until: int
+    """Between these it is on the map, to see and to be seen."""
     abroad_from: int
     """When it first sets out for the enemy's half of the map."""
     walking: int
@@ -227,11 +232,13 @@ class Player:
     worker: int
     """The kind of his workers."""
     scanner: int
+    """The kind that stands in for a scan."""
     race: int
     x: int
     y: int
     middle_x: int
     middle_y: int
+    """Of his main's ground."""
 
     natural_x: int
     natural_y: int
@@ -252,7 +259,7 @@ class Player:
     workers_named: Annotated[MutableSequence[int], MOST_WORKERS]
     """When the orders first name each of his workers, or 0."""
     limit_from: int
-    """When the last building or Overlord that counts towards that limit is finished."""
+    """When the newest Depot, Pylon or Overlord that counts towards `supply_limit` is finished."""
     refused_at: int
     refused_by: int
     refusals: int

@@ -36,7 +36,8 @@ def run(kernel: Callable[..., R], *arguments: object, is_large: bool = False) ->
     """Call a kernel with arrays and numbers. `is_large` says that it has too much to do for plain Python."""
     left = patience()
     if _was_compiled_before() or is_large or left.games < 0 or left.seconds < 0:
-        return compiled(kernel)(*arguments)
+        twin: Callable[..., R] = compiled(kernel)
+        return twin(*arguments)
     start = time.process_time()
     result = kernel(*map(_for_python, arguments))
     left.seconds -= time.process_time() - start
