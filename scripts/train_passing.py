@@ -1,4 +1,4 @@
-"""Train the bundled weights of the receiver and the path. Takes about a minute on one core.
+"""Train the bundled weights of the receiver and the path. Takes about two minutes on one core.
 
     python scripts/train_passing.py LOGS_OR_FOLDERS...
 
@@ -26,7 +26,7 @@ LEFT_OUT = ("cyrus2014", "HELIOS2012")
 FEWEST_CASES = 35
 DRILL_SHARE = 0.15
 """A drill has no passes. It teaches only how a player keeps the ball."""
-STEPS = 3000
+STEPS = 5000
 
 
 def read_streams(places):

@@ -58,3 +58,4 @@ def run(bench: Bench) -> None:
     bench.time("`soccer export`", 0, "", lambda _: export)
     row = bench.time("C: `cps_observe`", CASES, "cases", in_c, ("cKDTree", tree))
     bench.target("a soccer step in C, times as fast as cKDTree", row.gains[0], 2, 10)
+    bench.target("a whole soccer step in C, ms", 1000 * row.seconds[0], 0.5, 0.1, at_most=True)

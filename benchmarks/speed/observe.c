@@ -1,4 +1,5 @@
-/* Prints the mean seconds of a cps_observe that predicts. The argument is a case base.
+/* Prints the mean seconds of a cps_observe that predicts, with one cps_where_to_run.
+ * The argument is a case base.
  * Reads cycles as the cycle's number, the ball's "x y vx vy", and 22 players' "x y vx vy body". */
 #include <time.h>
 
@@ -8,6 +9,7 @@ int main(int words, char **arguments) {
     cps_predictor *predictor = NULL;
     cps_view view;
     cps_prediction next;
+    cps_meeting run;
     cps_player player = {0};
     double seconds = 0;
     int cycle, steps = 0;
@@ -20,6 +22,7 @@ int main(int words, char **arguments) {
                 cps_add_player(&view, place / 11, place % 11 + 1, player);
         const clock_t start = clock();
         if (!cps_observe(predictor, &view, CPS_LEFT, &next)) continue;
+        cps_where_to_run(predictor, &view.players[CPS_RIGHT][5], &run);
         seconds += (double)(clock() - start) / CLOCKS_PER_SEC;
         steps++;
     }

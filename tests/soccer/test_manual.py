@@ -31,7 +31,7 @@ def logs(tmp_path, monkeypatch):
     taught(ActionPredictor(), steps_of(HELIOS)[:200]).save("them.cases")
 
 
-@pytest.mark.parametrize("page", ["soccer.md", "soccer-duel.md", "reproduce-soccer.md"])
+@pytest.mark.parametrize("page", ["soccer.md", "soccer-passes.md", "soccer-duel.md", "reproduce-soccer.md"])
 def test_the_commands_at_the_top(page, command):
     for line in blocks(page, "sh")[0].splitlines():
         _, *words = shlex.split(line, comments=True)
@@ -39,7 +39,7 @@ def test_the_commands_at_the_top(page, command):
         assert (outcome.status, bool(outcome.out)) == (0, True), outcome.err
 
 
-@pytest.mark.parametrize("page", ["soccer.md", "soccer-duel.md"])
+@pytest.mark.parametrize("page", ["soccer.md", "soccer-passes.md", "soccer-duel.md"])
 def test_the_python(page):
     names = {}
     for block in blocks(page, "python"):

@@ -27,7 +27,7 @@ from counterplay.soccer.predictor.paper_method import PaperPredictor
 from counterplay.soccer.rows import to_row
 from counterplay.soccer.situation import Action, Mover, Player, Situation
 
-Part = Literal["holder", "keeper", "paper", "logs", "vision", "passes", "meeting"]
+Part = Literal["holder", "keeper", "paper", "logs", "vision", "spells", "passes", "meeting"]
 
 _RECALL_SECONDS, _START_SECONDS = 4.5, 1.5
 
@@ -36,20 +36,17 @@ def _any_row() -> Any:
     return to_row(Situation(Mover(0.5, 0.0), Player(0.0, 0.0)), Action("turn"))
 
 
-def _run_passes() -> None:
-    PassPredictor(PassCases(1)).observe(np.zeros(SCENE_WIDTH))
-
-
 def _run_meeting() -> None:
     PassForecast(np.zeros(FORECAST_WIDTH), 1, None).where_to_run(Player(0.0, 0.0))
 
 
 # What makes each part compile, and about how many seconds that takes.
 _PARTS: dict[str, tuple[Callable[[], object], float]] = {
-    "passes": (_run_passes, 6.0),
+    "passes": (lambda: PassPredictor(PassCases(1)), 5.0),
     "holder": (lambda: features.describe(_any_row()), 2.2),
     "vision": (compile_tracker, 2.0),
     "keeper": (lambda: keeper_features.describe_keeper(_any_row()), 1.2),
+    "spells": (lambda: PassCases(1).follow(np.zeros(SCENE_WIDTH)), 1.5),
     "logs": (lambda: read_text(b"", "6"), 1.0),
     "meeting": (_run_meeting, 0.8),
     "paper": (PaperPredictor, 0.8),

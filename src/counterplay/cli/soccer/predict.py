@@ -82,7 +82,10 @@ def predict(
         raise UsageError("a case base holds one team's cases: add --team")
 
     if files:
-        warm_up("passes", "holder", "keeper", "paper", "logs")
+        if html is None and (json or cycle is not None) and method == "ours" and not keeper:
+            warm_up("passes", "spells", "holder", "logs")
+        else:
+            warm_up("passes", "spells", "holder", "logs", "keeper", "paper")
     by_team: defaultdict[str, TeamPredictors] = defaultdict(lambda: TeamPredictors(load, capacity))
     learner = None
     for match, sides in _matches(files, team, skipped if len(files) > 1 else stop):

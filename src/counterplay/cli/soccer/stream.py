@@ -41,7 +41,7 @@ def stream(
 
         check_case_base_output(save)
         if method == "ours":
-            warm_up("holder", "passes", "meeting")
+            warm_up("holder", "passes", "spells", "meeting")
         predictor, failures = new_predictor(method, load, capacity), Failures()
         with learning(predictor, save):
             for answer in answer_lines(sys.stdin.buffer, predictor, failures):

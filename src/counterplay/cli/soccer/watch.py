@@ -87,7 +87,7 @@ def watch(
         check_output(messages, TRAFFIC, [load])
         check_apart(save, messages)
         if method == "ours":
-            warm_up("holder", "vision", "passes", "meeting")
+            warm_up("holder", "vision", "passes", "spells", "meeting")
         predictor = new_predictor(method, load, capacity)
         traffic = None if messages is None else Traffic()
         with learning(predictor, save), ExitStack() as stack:

@@ -23,7 +23,7 @@ from counterplay.soccer.physics.forward import (
 from counterplay.soccer.physics.inverse import turn_for
 from counterplay.soccer.predictor import paper_method, recall
 from counterplay.soccer.predictor.features import describe
-from counterplay.soccer.predictor.network import KEY, Network, bundled_network, dense, rectify
+from counterplay.soccer.predictor.network import KEY, ActionNetwork, bundled_network, dense, rectify
 from counterplay.soccer.predictor.recall import CaseIndex, blank_index
 from counterplay.soccer.situation import place, velocity
 
@@ -61,7 +61,7 @@ class OpponentModel(NamedTuple):
     """A defender's model of the dribbler, with what it has seen him do."""
 
     model: int
-    network: Network
+    network: ActionNetwork
     keys: Floats
     facts: Floats
     trend: Floats

@@ -75,7 +75,7 @@ class Body:
     focus_angle: float
 
 
-class Sighting(NamedTuple):
+class SeenObject(NamedTuple):
     """The ball or a player, relative to the face. What the server left out is NaN."""
 
     distance: float
@@ -103,8 +103,8 @@ class See:
     cycle: int
     flags: list[tuple[str, float, float]]
     lines: list[tuple[str, float, float]]
-    ball: Sighting | None
-    players: list[tuple[Who, Sighting]]
+    ball: SeenObject | None
+    players: list[tuple[Who, SeenObject]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,10 +173,10 @@ def _see(cycle: str, things: str, *_: str) -> See | None:
         if name[0] in "fgl":
             (lines if name[0] == "l" else flags).append((name, values[0], values[1]))
         elif name in ("b", "B"):
-            ball = Sighting(*values[: 4 if len(values) >= 4 else 2])
+            ball = SeenObject(*values[: 4 if len(values) >= 4 else 2])
         elif who := _who(name, marks):
             # A third value alone is where he points.
-            players.append((who, Sighting(*values[: 6 if len(values) >= 6 else 2])))
+            players.append((who, SeenObject(*values[: 6 if len(values) >= 6 else 2])))
     return See(int(cycle), flags, lines, ball, players)
 
 

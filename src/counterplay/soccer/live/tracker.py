@@ -6,7 +6,7 @@ from typing import NamedTuple
 from counterplay.soccer.geometry import Floats, polar, wrap
 from counterplay.soccer.live.briefing import Briefing
 from counterplay.soccer.live.landmarks import STRIDE_VARIANCE, Fix, flag_positions, locate
-from counterplay.soccer.live.messages import Body, See, Sighting, Who
+from counterplay.soccer.live.messages import Body, See, SeenObject, Who
 from counterplay.soccer.live.motion import intervals
 from counterplay.soccer.live.tracks import NO_SIGHTING, BallTrack, OwnMove, PlayerTrack
 from counterplay.soccer.live.view import KnownPlayer, PitchView, Shirt
@@ -28,7 +28,7 @@ class _Eye(NamedTuple):
     velocity: complex
     step: float
 
-    def intervals(self, sighting: Sighting | None) -> Floats:
+    def intervals(self, sighting: SeenObject | None) -> Floats:
         if sighting is None:
             return NO_SIGHTING
         distance, angle, distance_change, angle_change = sighting[:4]
@@ -97,7 +97,7 @@ class VisionTracker:
         return fix, OwnMove(fix.position - last.position, fix.variance + last.variance)
 
     def _follow(
-        self, own: OwnMove, eye: _Eye, ball: Sighting | None, players: list[tuple[Who, Sighting]]
+        self, own: OwnMove, eye: _Eye, ball: SeenObject | None, players: list[tuple[Who, SeenObject]]
     ) -> None:
         server = self._briefing.server
         sightings = self._identify(players, eye.face, own.stride)
@@ -122,8 +122,8 @@ class VisionTracker:
                 self._ball = None
 
     def _identify(
-        self, players: list[tuple[Who, Sighting]], face: float, stride: complex
-    ) -> dict[Shirt, tuple[Who, Sighting]]:
+        self, players: list[tuple[Who, SeenObject]], face: float, stride: complex
+    ) -> dict[Shirt, tuple[Who, SeenObject]]:
         """By shirt. One whose number does not show is the nearest one lately seen, if any is near."""
         briefing, found = self._briefing, {}
         for who, sighting in players:
@@ -151,7 +151,7 @@ def compile_tracker() -> None:
     """Have the kernels ready, which takes seconds the first time: a server would not wait for that."""
     locate(See(0, [("f c", 1.0, 0.0)] * 2, [], None, []), flag_positions(0.0), 0.01, None, None)
     BallTrack().follow(
-        _STILL, _Eye(0.0, 0j, 0j, 0.1).intervals(Sighting(1.0, 0.0)), ServerParameters(), False, 0.0
+        _STILL, _Eye(0.0, 0j, 0j, 0.1).intervals(SeenObject(1.0, 0.0)), ServerParameters(), False, 0.0
     )
 
 

@@ -39,7 +39,7 @@ class OwnMove(NamedTuple):
     variance: float
 
 
-class Track:
+class MotionTrack:
     """A Gaussian over a position relative to the observer, and a velocity."""
 
     def __init__(self) -> None:
@@ -81,7 +81,7 @@ class Track:
         return shares
 
 
-class BallTrack(Track):
+class BallTrack(MotionTrack):
     def follow(
         self, own: OwnMove, sighting: Floats, server: ServerParameters, kicked: bool, collision_chance: float
     ) -> None:
@@ -97,7 +97,7 @@ class BallTrack(Track):
         return KnownBall(self._mover(origin), self.seen, self.disturbed)
 
 
-class PlayerTrack(Track):
+class PlayerTrack(MotionTrack):
     def __init__(self, types: tuple[PlayerType, ...]) -> None:
         super().__init__()
         self.types = types

@@ -40,8 +40,8 @@ class PassCases:
     def rows(self) -> Floats:
         """The finished cases, oldest first."""
         finished = self.counts[[spells.SETTLED, spells.TRACED]].min()
-        rows = self._slots[np.arange(max(finished - self.capacity, 0), finished) % len(self._slots)]
-        return rows[rows[:, OUTCOME] != NOBODY]
+        rows: Floats = self._slots[np.arange(max(finished - self.capacity, 0), finished) % len(self._slots)]
+        return rows.compress(rows[:, OUTCOME] != NOBODY, axis=0)
 
     @property
     def _slots(self) -> Floats:

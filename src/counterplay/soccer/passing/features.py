@@ -64,8 +64,9 @@ Singles = NDArray[np.float32]
     _HIS_KICK,
     _HIS_RUN,
 ) = range(0, 18, 2)
-_CHASER, _SECOND_CHASER, _CHASER_RUN, _SPOT, _MATE_RUN, _MATE_BODY, _MATE_FACE, _MARKER = range(18, 34, 2)
-VECTORS = 17
+_CHASER, _SECOND_CHASER, _CHASER_RUN = range(18, 24, 2)
+_SPOT, _MATE_RUN, _MATE_BODY, _MATE_FACE, _MARKER, _ONWARD, _PRESSURE = range(24, 38, 2)
+VECTORS = 19
 
 FIRST_SET_PLAY_FEATURE = 17
 CASE_FEATURES = FIRST_SET_PLAY_FEATURE + SCORED - FIRST_SET_PLAY
@@ -114,6 +115,11 @@ def blank(arrays: type[Arrays], sizes: Mapping[str, int]) -> Arrays:
 def mirror_of(scene: Floats) -> float:
     """What y is multiplied by."""
     return -1.0 if scene[BALL + Y] < 0 else 1.0
+
+
+@inner_kernel
+def is_pass(scene: Floats, option: int) -> bool:
+    return option != SHOT and option != int(scene[HOLDER])
 
 
 @inner_kernel
@@ -205,6 +211,8 @@ def _describe_option(scene: Floats, option: int, strongest_kick: float, into: De
     _put_heading(vectors, _MATE_FACE, mate[BODY] + mate[NECK], is_seen * attack, is_seen * mirror)
     _nearest_opponent(players, x, y, NOBODY, vectors[_MARKER:])
 
+    _look_onward(players, option, x, y, vectors)
+
     # The lane: who stands nearest to it, by angle. And the offside line, at the last opponent but one.
     opponents_in_lane, mates_in_lane, last, offside_line = -1.0, -1.0, -GOAL_X, -GOAL_X
     for player in range(EVERYBODY):
@@ -228,7 +236,13 @@ def _describe_option(scene: Floats, option: int, strongest_kick: float, into: De
         length = math.sqrt(spot_x * spot_x + spot_y * spot_y) + 1e-6
         run_cycles = 0.0 if option == SHOT else 1.1 * math.hypot(_LEADS[lead], _LEADS[lead + 1])
         margin = _lane_margin(
-            players, spot_x, spot_y, length, max(run_cycles, length / 2.4 + length * length / 150, 2.0)
+            players,
+            0.0,
+            0.0,
+            spot_x,
+            spot_y,
+            length,
+            max(run_cycles, length / 2.4 + length * length / 150, 2.0),
         )
         safety = 1 / (1 + math.exp(-1.5 * margin))
         to_goal = math.hypot(GOAL_X - ball_x - spot_x, ball_y + spot_y)
@@ -285,13 +299,38 @@ def _describe_option(scene: Floats, option: int, strongest_kick: float, into: De
 
 
 @inner_kernel
-def _lane_margin(players: Floats, x: float, y: float, length: float, cycles: float) -> float:
-    """By how many metres the best-placed opponent misses a ball that takes `cycles` to a spot."""
+def _look_onward(players: Floats, option: int, x: float, y: float, vectors: Floats) -> None:
+    """From a spot: the mean way to the team-mates who invite the next pass, and to the near opponents."""
+    onward_x, onward_y, invitations, pressure_x, pressure_y = 0.0, 0.0, 0.05, 0.0, 0.0
+    for player in range(EVERYBODY):
+        other = players[player * PER_PLAYER :]
+        dx, dy = other[X] - x, other[Y] - y
+        away = math.sqrt(dx * dx + dy * dy) + 1e-6
+        if other[SIGHT] == ABSENT or player == option or away > 25:
+            continue
+        if player < TEAM_SIZE:
+            margin = _lane_margin(players, x, y, dx, dy, away, away / 2.2)
+            invitation = math.exp(dx / 8 - away / 8) / (1 + math.exp(-1.5 * margin))
+            onward_x += invitation * dx / away
+            onward_y += invitation * dy / away
+            invitations += invitation
+        else:
+            pressure_x += math.exp(-away / 5) * dx / away
+            pressure_y += math.exp(-away / 5) * dy / away
+    _put(vectors, _ONWARD, 1.5 * onward_x / invitations, 1.5 * onward_y / invitations)
+    _put(vectors, _PRESSURE, 2 * pressure_x, 2 * pressure_y)
+
+
+@inner_kernel
+def _lane_margin(
+    players: Floats, from_x: float, from_y: float, x: float, y: float, length: float, cycles: float
+) -> float:
+    """By how many metres the best-placed opponent misses a ball that takes `cycles` to go `x`, `y`."""
     margin = 5.0
     for at in range(TEAM_SIZE * PER_PLAYER, EVERYBODY * PER_PLAYER, PER_PLAYER):
         if players[at + SIGHT] != ABSENT:
-            along = (players[at + X] * x + players[at + Y] * y) / length
-            across = abs(players[at + Y] * x - players[at + X] * y) / length
+            dx, dy = players[at + X] - from_x, players[at + Y] - from_y
+            along, across = (dx * x + dy * y) / length, abs(dy * x - dx * y) / length
             # He does best to cut it off a little further on than where it passes him.
             met = min(max(along + 0.6 * across, 1.5), length)
             run = math.sqrt((met - along) * (met - along) + across * across)

@@ -4,7 +4,7 @@ import math
 
 from counterplay.compiled import inner_kernel
 from counterplay.soccer.geometry import Floats
-from counterplay.soccer.passing.features import OPTION_FEATURES, Description, Singles, mirror_of
+from counterplay.soccer.passing.features import OPTION_FEATURES, Description, Singles, is_pass, mirror_of
 from counterplay.soccer.passing.layers import (
     BRANCH,
     CHOICE,
@@ -46,10 +46,12 @@ from counterplay.soccer.passing.scene import (
     Y,
 )
 
-TEMPER = 0.25
+TEMPER = 0.12
 """The ten cycles of a path are far from independent, so each counts for this much."""
 PATH_WEIGHT = 0.4
 """Of the path's loss, beside the choice's."""
+RECEIVER_WEIGHT = 2.5
+"""Of a further loss for the receiver alone. Most cases are dribbles, which would else take up the network."""
 
 _LEAST_ERROR = 0.02
 """An option whose chance was wrong by less is not worth a step."""
@@ -71,9 +73,14 @@ def learn_case(
     slopes = seen.slopes
     at_third, at_second, at_first = slopes[_AT_THIRD:], slopes[_AT_SECOND:], slopes[_AT_FIRST:]
     at_outputs = slopes[_AT_OUTPUTS:]
+    passing = 1e-300
     for option in range(OPTIONS):
-        chances = seen.chances[option * TIMINGS :]
-        if option != taken and chances[LATER] + chances[NOW] < _LEAST_ERROR:
+        passing += is_pass(scene, option) * seen.chances[option * TIMINGS + timing]
+    for option in range(OPTIONS):
+        chances, receiver_error = seen.chances[option * TIMINGS :], 0.0
+        if is_pass(scene, taken) and is_pass(scene, option):
+            receiver_error = chances[timing] / passing - (option == taken)
+        if option != taken and chances[LATER] + chances[NOW] + receiver_error < _LEAST_ERROR:
             continue
         first, second = seen.first[option * HIDDEN :], seen.second[option * HIDDEN :]
         features = described.options[option * OPTION_FEATURES :]
@@ -85,7 +92,8 @@ def learn_case(
             correct_layer(weights, BRANCH + timing, seen.third, at_outputs, rate, at_third)
             correct_layer(weights, THIRD, second, at_third, rate, at_second)
         for n in range(CHOICE_OUTPUTS):
-            at_outputs[n] = chances[n] - (option == taken and n == timing) if n < TIMINGS else 0.0
+            at_outputs[n] = float(chances[n]) if n < TIMINGS else 0.0
+        at_outputs[timing] = chances[timing] - (option == taken) + RECEIVER_WEIGHT * receiver_error
         correct_layer(weights, SHORTCUT, features, at_outputs, rate, at_third)
         correct_layer(weights, CHOICE, second, at_outputs, rate, at_second)
         for n in range(HIDDEN):
@@ -98,7 +106,7 @@ def learn_case(
 
 @inner_kernel
 def _path_slopes(scene: Floats, way: Floats, branches: Singles, slopes: Singles) -> None:
-    """How the path's loss changes with each of the branches' numbers: the twin of the loss in training."""
+    """How the path's loss changes with each of the branches' numbers, as in training."""
     offered, fitting = 0.0, 0.0
     for branch in range(BRANCHES):
         given, slope = branches[branch * PER_BRANCH :], slopes[branch * PER_BRANCH :]

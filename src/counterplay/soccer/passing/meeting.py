@@ -91,4 +91,4 @@ def _metres_to_spare(
         dashes -= 2 if ahead < 0 and runner[_INERTIA] * math.sqrt(vx * vx + vy * vy) > 0.6 else 1
     top_speed = min(100 * runner[_DASH_RATE] * runner[_EFFORT] / (1 - decay), runner[_SPEED_MAX])
     run = top_speed * max(dashes - decay / (1 - decay), dashes * (1 - decay), 0.0)
-    return run + _RADII_M + runner[_KICK_MARGIN] - distance
+    return float(run + _RADII_M + runner[_KICK_MARGIN] - distance)

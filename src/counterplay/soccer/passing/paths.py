@@ -4,7 +4,7 @@ import math
 
 from counterplay.compiled import inner_kernel
 from counterplay.soccer.geometry import Floats
-from counterplay.soccer.passing.features import Description, Singles, mirror_of
+from counterplay.soccer.passing.features import Description, Singles, is_pass, mirror_of
 from counterplay.soccer.passing.network import (
     BRANCHES,
     LATER,
@@ -19,11 +19,9 @@ from counterplay.soccer.passing.network import (
 from counterplay.soccer.passing.scene import (
     ATTACK,
     BALL,
-    HOLDER,
     HORIZON,
     NOBODY,
     OPTIONS,
-    SHOT,
     VX,
     VY,
     X,
@@ -49,12 +47,12 @@ LIKELY = BEST_PATH + PATH_WIDTH
 BRANCH_PATHS = LIKELY + LIKELY_PATHS * PATH_WIDTH
 FORECAST_WIDTH = BRANCH_PATHS + OPTIONS * TIMINGS * BRANCHES * PATH_WIDTH
 
-NOW_WEIGHT = 3.0
+NOW_WEIGHT = 10.0
 """Among the receivers, a pass in this very cycle counts so many times: a later one is forecast again."""
 _LEAST_CHANCE = 0.015
 """Of an option and timing that is worth its paths. With 26 of them, at least one is."""
 _KICKED_M = 0.3
-_MEDIAN_STEPS = 8
+_MEDIAN_STEPS = 6
 
 
 @inner_kernel
@@ -65,9 +63,8 @@ def look_ahead(
     chances, passing = seen.chances, 0.0
     for option in range(OPTIONS):
         later, now = chances[option * TIMINGS + LATER], chances[option * TIMINGS + NOW]
-        is_pass = option != SHOT and option != scene[HOLDER]
         forecast[OPTION_CHANCES + option] = later + now
-        forecast[RECEIVER_CHANCES + option] = later + NOW_WEIGHT * now if is_pass else 0.0
+        forecast[RECEIVER_CHANCES + option] = later + NOW_WEIGHT * now if is_pass(scene, option) else 0.0
         passing += forecast[RECEIVER_CHANCES + option]
     for option in range(OPTIONS):
         forecast[RECEIVER_CHANCES + option] /= max(passing, 1e-300)

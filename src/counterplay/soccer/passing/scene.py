@@ -88,7 +88,7 @@ def scene_of(view: PitchView, side: Side) -> Floats:
     mode, ball = mode_of(view.play_mode, side), view.ball
     scene, at_ball = np.zeros(SCENE_WIDTH), ball.state if ball else (0.0, 0.0, 0.0, 0.0)
     towards_plus_x = at_ball[0] > 0 if mode == PENALTY else side == "l"
-    numbers = [view.cycle, mode, 1 if towards_plus_x else -1, NOBODY]
+    numbers: list[float] = [view.cycle, mode, 1 if towards_plus_x else -1, NOBODY]
     numbers += [ABSENT if ball is None else SEEN if ball.seen else ESTIMATED, *at_ball]
     numbers += [0.0] * (GIVEN - PLAYERS)
     for shirt, known in view.players.items():

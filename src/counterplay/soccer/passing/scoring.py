@@ -46,22 +46,18 @@ class PassScore(NamedTuple):
         paths = np.array([each.path for each in scored]).reshape(len(cases), layout.HORIZON, 2) @ [1, 1j]
         ball = cases[:, layout.BALL + layout.X : layout.PLAYERS].copy().view(complex)
         with np.errstate(invalid="ignore"):
-            right = (float(np.divide(named[among].sum(), among.sum())) for among in (at_kick, at_first))
-            errors = (
+            right = [float(np.divide(named[among].sum(), among.sum())) for among in (at_kick, at_first)]
+            path_m, rolling_m = (
                 ((abs(guess - real) * known).sum(axis=0) / known.sum(axis=0)).tolist()
                 for guess in (paths, rolled(ball[:, 0], ball[:, 1]))
             )
-            return cls(int(at_kick.sum()), *right, *errors)
+        return cls(int(at_kick.sum()), right[0], right[1], path_m, rolling_m)
 
 
-def is_completed_pass(cases: Floats) -> NDArray[Any]:
+def is_completed_pass(cases: Floats) -> NDArray[np.bool_]:
     takers = cases[:, layout.TAKER]
-    return (
-        (takers != layout.NOBODY)
-        & (takers == cases[:, layout.OUTCOME])
-        & (takers != cases[:, layout.HOLDER])
-        & (takers < layout.SHOT)
-    )
+    is_mate = (takers != layout.NOBODY) & (takers < layout.SHOT) & (takers != cases[:, layout.HOLDER])
+    return np.asarray(is_mate & (takers == cases[:, layout.OUTCOME]))
 
 
 def future_of(cases: Floats) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -72,4 +68,6 @@ def future_of(cases: Floats) -> tuple[NDArray[Any], NDArray[Any]]:
 
 def rolled(starts: NDArray[Any], first_moves: NDArray[Any]) -> NDArray[Any]:
     """By ball and cycle ahead: its place, if nobody touches it after its first move."""
-    return starts[:, None] + first_moves[:, None] * np.cumsum(BALL_DECAY ** np.arange(layout.HORIZON))
+    return np.asarray(
+        starts[:, None] + np.outer(first_moves, np.cumsum(BALL_DECAY ** np.arange(layout.HORIZON)))
+    )

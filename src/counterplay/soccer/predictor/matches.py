@@ -44,11 +44,11 @@ def _set_play_step(match: Match, side: Side, frame: int, scene: Floats) -> Step:
     frames, holder = match.frames, int(scene[layout.HOLDER])
     now, then = frames.players[frame : frame + 2, holder + TEAM_SIZE * SIDES.index(side)].tolist()
     teams: tuple[list[Mover], list[Mover]] = [], []
-    for player, known in enumerate(
+    for other, known in enumerate(
         scene[layout.PLAYERS : layout.GIVEN].reshape(-1, layout.PER_PLAYER).tolist()
     ):
-        if known[layout.SIGHT] != layout.ABSENT and player != holder:
-            teams[player // TEAM_SIZE].append(Mover(*known[layout.X : layout.BODY]))
+        if known[layout.SIGHT] != layout.ABSENT and other != holder:
+            teams[other // TEAM_SIZE].append(Mover(*known[layout.X : layout.BODY]))
     situation = Situation(
         Mover(*frames.ball[frame].tolist()),
         Player(*now[log.X : log.NECK + 1]),

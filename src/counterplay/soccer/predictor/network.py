@@ -25,7 +25,7 @@ GUESS = LEARNED + LEARNED_KEY
 OUTPUTS = GUESS + 3 * GUESSES * 3
 
 
-class Network(NamedTuple):
+class ActionNetwork(NamedTuple):
     """A row of each matrix belongs to one input, and the last row is the bias."""
 
     target_hidden: Floats
@@ -48,14 +48,14 @@ class NetworkOutput(NamedTuple):
 
 
 @cache
-def bundled_network(role: str) -> Network:
+def bundled_network(role: str) -> ActionNetwork:
     """The weights that ship with the package, for the "holder" or the "keeper"."""
     weights = safetensors.numpy.load((files(__package__) / "weights" / f"{role}.safetensors").read_bytes())
-    return Network(**{name: matrix.astype(np.float64) for name, matrix in weights.items()})
+    return ActionNetwork(**{name: matrix.astype(np.float64) for name, matrix in weights.items()})
 
 
 @inner_kernel
-def read(network: Network, features: Floats, targets: Floats) -> NetworkOutput:
+def read(network: ActionNetwork, features: Floats, targets: Floats) -> NetworkOutput:
     """The forward pass, for one situation."""
     width = network.target_hidden.shape[1]
     judged, aims = np.empty((len(targets), width)), np.empty((len(targets), 3))

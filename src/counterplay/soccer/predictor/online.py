@@ -14,7 +14,7 @@ from counterplay.soccer.predictor import recall
 from counterplay.soccer.predictor.casebase import DEFAULT_CAPACITY, CaseBase, read_case_base
 from counterplay.soccer.predictor.features import describe
 from counterplay.soccer.predictor.keeper_features import describe_keeper
-from counterplay.soccer.predictor.network import KEY, Network, bundled_network
+from counterplay.soccer.predictor.network import KEY, ActionNetwork, bundled_network
 from counterplay.soccer.predictor.prediction import Prediction
 from counterplay.soccer.predictor.recall import CaseIndex, blank_index
 from counterplay.soccer.rows import to_row
@@ -106,7 +106,9 @@ class ActionPredictor(CaseBasedPredictor):
     _ROLE: ClassVar[str] = "holder"
     _describe = staticmethod(describe)
 
-    def __init__(self, *, capacity: int | None = DEFAULT_CAPACITY, network: Network | None = None) -> None:
+    def __init__(
+        self, *, capacity: int | None = DEFAULT_CAPACITY, network: ActionNetwork | None = None
+    ) -> None:
         self.network = bundled_network(self._ROLE) if network is None else network
         super().__init__(capacity=capacity)
 

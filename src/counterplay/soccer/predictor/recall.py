@@ -17,7 +17,7 @@ from counterplay.soccer.predictor.network import (
     GUESS,
     GUESSES,
     KEY,
-    Network,
+    ActionNetwork,
     NetworkOutput,
     read,
     softmax,
@@ -71,7 +71,7 @@ def blank_index(key_width: int, facts_width: int, slots: int) -> CaseIndex:
 
 @kernel
 def remember(
-    row: Floats, features: Floats, targets: Floats, network: Network, index: CaseIndex, slot: int
+    row: Floats, features: Floats, targets: Floats, network: ActionNetwork, index: CaseIndex, slot: int
 ) -> None:
     """Put a case into a slot: the next free one, or else in place of the case there."""
     reading, view, facts = read(network, features, targets), perspective_of(row), index.facts[slot]
@@ -91,7 +91,7 @@ def remember(
 
 @kernel
 def recall(
-    row: Floats, features: Floats, targets: Floats, network: Network, index: CaseIndex
+    row: Floats, features: Floats, targets: Floats, network: ActionNetwork, index: CaseIndex
 ) -> tuple[Floats, Slots, Floats]:
     """The forecast as numbers, and the slots and weights of the cases behind it."""
     ball, player, player_type, server = rows.unpack_row(row)

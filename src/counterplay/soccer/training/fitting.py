@@ -16,7 +16,7 @@ from counterplay.soccer.physics.forward import DASH, KICK
 from counterplay.soccer.predictor import features, network
 from counterplay.soccer.predictor.keeper_features import describe_keeper
 from counterplay.soccer.predictor.neighbours import NUGGET
-from counterplay.soccer.predictor.network import Network
+from counterplay.soccer.predictor.network import ActionNetwork
 from counterplay.soccer.predictor.perspective import effect_of, perspective_of, seen
 from counterplay.soccer.situation import velocity
 
@@ -52,7 +52,7 @@ class TeamCases(NamedTuple):
 
 def train(
     streams: Sequence[Floats], shares: Sequence[float], *, keeper: bool, steps: int, seed: int = 0
-) -> Network:
+) -> ActionNetwork:
     """Fit to `streams`, each the rows of one team in one log, drawn as often as `shares` say."""
     rng = np.random.default_rng(seed)
     exact = [_stream(cases, keeper) for cases in streams]
@@ -82,7 +82,7 @@ def train(
         runs = [_run((blurred if rng.random() < _BLURRED_SHARE else exact)[n], rng) for n in chosen]
         batch = TeamCases(*map(np.stack, zip(*runs, strict=True)))
         weights, state = update(weights, state, batch, jax.random.key(number))
-    return Network(
+    return ActionNetwork(
         **{
             name: np.array(matrix, np.float64)
             for name, matrix in _with_plain_key(weights, components).items()

@@ -11,8 +11,8 @@ from counterplay.soccer.geometry import Floats
 from counterplay.soccer.passing import features, network
 from counterplay.soccer.passing import scene as layout
 from counterplay.soccer.passing.layers import HIDDEN, LAYERS
-from counterplay.soccer.passing.learning import PATH_WEIGHT, TEMPER
-from counterplay.soccer.passing.network import BRANCHES, PER_BRANCH, TIMINGS
+from counterplay.soccer.passing.learning import PATH_WEIGHT, RECEIVER_WEIGHT, TEMPER
+from counterplay.soccer.passing.network import BRANCHES, LATER, NOW, PER_BRANCH, TIMINGS
 from counterplay.soccer.passing.scene import HORIZON, OPTIONS
 from counterplay.soccer.situation import TEAM_SIZE
 
@@ -26,17 +26,16 @@ _describe = compiled(features.describe)
 Weights = dict[str, Any]
 
 _BATCH = 256
-_INPUT_NOISE = 0.12
-_RECEIVER_WEIGHT = 1.0
-"""Who gets a pass counts once more: most cases are dribbles, which would otherwise take up the network."""
-_WAITING_SHARE = 0.1
-"""Waiting to take a set play gives many cases that are all alike, so they are drawn less often."""
-_DROPOUT, _WEIGHT_DECAY, _LEARNING_RATE = 0.12, 0.15, 8e-3
+_DROPOUT, _INPUT_NOISE, _WEIGHT_DECAY, _LEARNING_RATE = 0.15, 0.08, 0.22, 8e-3
 _SEEN_SHARE = 0.2
 """Of the cases drawn, those that are shown as a player would see them."""
+_WAITING_SHARE = 0.1
+"""Waiting to take a set play gives many cases that are all alike, so they are drawn less often."""
+_MEDIAN_WEIGHT, _MEDIAN_CHOICES, _MEDIAN_CYCLES = 8.0, 5, np.array([2, 4, 9])
+"""The one path that is forecast has a loss too: from the likeliest few choices, and for a few cycles."""
 
 
-class Examples(NamedTuple):
+class PassExamples(NamedTuple):
     """Pass cases as arrays, a row for each."""
 
     whole: Any
@@ -44,6 +43,8 @@ class Examples(NamedTuple):
     is_open: Any
     is_pass: Any
     """These two are by option."""
+    ways: Any
+    """By option: its way, as seen from that of the taken one."""
     taken: Any
     """The option."""
     is_last: Any
@@ -54,7 +55,7 @@ class Examples(NamedTuple):
     """By cycle."""
 
 
-def examples_of(cases: Floats) -> Examples:
+def examples_of(cases: Floats) -> PassExamples:
     """Of cases that have an outcome."""
     description, count = features.blank(features.Description, features.DESCRIPTION_SIZES), len(cases)
     whole = np.empty((count, features.CASE_FEATURES), np.float32)
@@ -79,17 +80,18 @@ def examples_of(cases: Floats) -> Examples:
     moves *= ways[every, taken, None].conj()
     path = np.stack([moves.real, moves.imag], axis=-1).astype(np.float32)
     is_pass = (np.arange(OPTIONS) != cases[:, layout.HOLDER, None]) & (np.arange(OPTIONS) != layout.SHOT)
-    examples = Examples(
+    examples = PassExamples(
         whole,
         options,
         ways != 0,
         is_pass,
+        np.complex64(ways * ways[every, taken, None].conj()),
         taken,
         cases[:, layout.IS_LAST] == 1,
         path,
         future[:, :, layout.SIGHT] != layout.ABSENT,
     )
-    return Examples(*(part[ways[every, taken] != 0] for part in examples))
+    return PassExamples(*(part[ways[every, taken] != 0] for part in examples))
 
 
 def as_a_player_sees(cases: Floats, rng: np.random.Generator) -> Floats:
@@ -164,7 +166,7 @@ def train(streams: Sequence[Floats], shares: Sequence[float], *, steps: int, see
             waits = parts[-1].whole[:, features.FIRST_SET_PLAY_FEATURE :].any(axis=1)
             waits &= ~parts[-1].is_last
             chances.append(share * part * np.where(waits, _WAITING_SHARE, 1.0))
-    examples = Examples(*map(np.concatenate, zip(*parts, strict=True)))
+    examples = PassExamples(*map(np.concatenate, zip(*parts, strict=True)))
     chance = np.concatenate(chances)
     draws = rng.choice(len(chance), (steps, _BATCH), p=chance / chance.sum())
 
@@ -172,7 +174,7 @@ def train(streams: Sequence[Floats], shares: Sequence[float], *, steps: int, see
     optimiser = optax.chain(optax.clip_by_global_norm(1.0), optax.adamw(schedule, weight_decay=_WEIGHT_DECAY))
 
     @jax.jit
-    def step(weights: Weights, state: Any, batch: Examples, kept: Any) -> tuple[Weights, Any]:
+    def step(weights: Weights, state: Any, batch: PassExamples, kept: Any) -> tuple[Weights, Any]:
         updates, state = optimiser.update(jax.grad(_loss)(weights, batch, kept), state, weights)
         return optax.apply_updates(weights, updates), state
 
@@ -181,17 +183,18 @@ def train(streams: Sequence[Floats], shares: Sequence[float], *, steps: int, see
     noise = np.float32(_INPUT_NOISE * rng.normal(size=(4000, *examples.options.shape[1:])))
     for drawn in draws:
         kept = (rng.random((2, _BATCH, 1, HIDDEN), np.float32) > _DROPOUT) / np.float32(1 - _DROPOUT)
-        batch = _varied(Examples(*(part[drawn] for part in examples)), noise, rng)
+        batch = _varied(PassExamples(*(part[drawn] for part in examples)), noise, rng)
         weights, state = step(weights, state, batch, kept)
     return {name: np.asarray(matrix) for name, matrix in weights.items()}
 
 
-def _varied(batch: Examples, noise: Any, rng: np.random.Generator) -> Examples:
+def _varied(batch: PassExamples, noise: Any, rng: np.random.Generator) -> PassExamples:
     """With some of `noise` added, and with half of the cases mirrored about each option's way."""
     flips = rng.choice(np.array([-1, 1], np.float32), (_BATCH, 1))
     # All vectors' parts across the way, but for the first, which is the direction of play.
     batch.options[:, :, features.SCALARS + 4 :: 3] *= flips[:, :, None]
     batch.path[:, :, 1] *= flips
+    batch.ways.imag *= flips
     noise = noise[rng.integers(len(noise) - _BATCH) :][:_BATCH]
     batch.options[:] += noise
     batch.whole[:, : features.FIRST_SET_PLAY_FEATURE] += noise[:, 0, : features.FIRST_SET_PLAY_FEATURE]
@@ -210,39 +213,67 @@ def _layer(matrix: Any, inputs: Any) -> Any:
     return inputs @ matrix[:-1] + matrix[-1]
 
 
-def _loss(weights: Weights, batch: Examples, kept: Any) -> Any:
-    """The twin of `judge`, `branch_out` and the slopes in `learning.py`. `kept` is the dropout."""
-    first = jax.nn.relu(
-        _layer(weights["option"], batch.options) + _layer(weights["whole"], batch.whole)[:, None]
+def _loss(weights: Weights, batch: PassExamples, kept: Any) -> Any:
+    """`learning.py` has the slopes of all of this but the median's part. `kept` is the dropout."""
+    hidden, log_chances = _judge(weights, batch, kept)
+    is_taken, speeds = jax.nn.one_hot(batch.taken, OPTIONS), batch.path / jnp.arange(1, HORIZON + 1)[:, None]
+    timed = jnp.where(batch.is_last[:, None], log_chances[:, :, NOW], log_chances[:, :, LATER])
+    choice_loss = -(timed * is_taken).sum(axis=1)
+    as_receiver = jax.nn.log_softmax(jnp.where(batch.is_pass, timed, -1e4))
+    receiver_loss = -(as_receiver * is_taken * batch.is_pass).sum(axis=1)
+
+    logits, moves, spreads = _branch_out(weights, (hidden * is_taken[:, :, None]).sum(axis=1), batch.is_last)
+    # In the plane, a density of exp(-2 miss / spread) has a mean miss of `spread`.
+    fits = -2 * _length(moves - speeds[:, None]) / spreads - 2 * jnp.log(spreads)
+    path_loss = -jax.nn.logsumexp(logits + TEMPER * (fits * batch.is_known[:, None]).sum(axis=-1), axis=1)
+
+    misses = _length(_median_speeds(weights, batch, hidden, log_chances) - speeds[:, _MEDIAN_CYCLES])
+    median_loss = (misses * batch.is_known[:, _MEDIAN_CYCLES]).mean(axis=1)
+    losses = (
+        choice_loss + RECEIVER_WEIGHT * receiver_loss + PATH_WEIGHT * path_loss + _MEDIAN_WEIGHT * median_loss
     )
-    first = first * batch.is_open[:, :, None] * kept[0]
+    return losses.mean()
+
+
+def _judge(weights: Weights, batch: PassExamples, kept: Any) -> tuple[Any, Any]:
+    """The twin of `network.judge`: by option, the hidden numbers and each timing's log chance."""
+    first = _layer(weights["option"], batch.options) + _layer(weights["whole"], batch.whole)[:, None]
+    first = jax.nn.relu(first) * batch.is_open[:, :, None] * kept[0]
     context = _layer(weights["context"], first.max(axis=1))
     second = (first + jax.nn.relu(_layer(weights["second"], first) + context[:, None])) * kept[1]
-    logits = _layer(weights["choice"][:, :TIMINGS], second) + _layer(
-        weights["shortcut"][:, :TIMINGS], batch.options
-    )
+    logits = _layer(weights["choice"][:, :TIMINGS], second)
+    logits += _layer(weights["shortcut"][:, :TIMINGS], batch.options)
     # Waits are drawn less often than they happen, which the network must not learn.
     is_set_play = batch.whole[:, features.FIRST_SET_PLAY_FEATURE :].sum(axis=1)
-    logits = logits.at[:, :, network.LATER].add(np.log(_WAITING_SHARE) * is_set_play[:, None])
-    logits = jax.nn.log_softmax(jnp.where(batch.is_open[:, :, None], logits, -1e4), axis=(1, 2))
-    is_taken = jax.nn.one_hot(batch.taken, OPTIONS)[:, :, None]
-    logits = jnp.where(batch.is_last[:, None], logits[:, :, network.NOW], logits[:, :, network.LATER])
-    choice_loss = -(logits * is_taken[:, :, 0]).sum(axis=1)
-    is_pass = batch.is_pass * is_taken[:, :, 0]
-    receiver_loss = -(jax.nn.log_softmax(jnp.where(batch.is_pass, logits, -1e4)) * is_pass).sum(axis=1)
+    logits = logits.at[:, :, LATER].add(np.log(_WAITING_SHARE) * is_set_play[:, None])
+    return second, jax.nn.log_softmax(jnp.where(batch.is_open[:, :, None], logits, -1e4), axis=(1, 2))
 
-    third = jax.nn.relu(_layer(weights["third"], (second * is_taken).sum(axis=1)))
-    branches = jnp.where(
-        batch.is_last[:, None], _layer(weights["now"], third), _layer(weights["later"], third)
-    )
-    branches = branches[:, : BRANCHES * PER_BRANCH].reshape(-1, BRANCHES, PER_BRANCH)
-    cycles = branches[:, :, 1:].reshape(-1, BRANCHES, HORIZON, 3)
-    speeds = batch.path / jnp.arange(1, HORIZON + 1)[:, None]
-    misses = jnp.sqrt(((cycles[..., :2] - speeds[:, None]) ** 2).sum(axis=-1) + 1e-4)
-    spreads = network.LEAST_SPREAD + network.USUAL_SPREAD * jnp.exp(
-        jnp.minimum(cycles[..., 2], network.MOST_LOG_SPREAD)
-    )
-    # In the plane, a density of exp(-2 miss / spread) has a mean miss of `spread`.
-    fits = ((-2 * misses / spreads - 2 * jnp.log(spreads)) * batch.is_known[:, None]).sum(axis=-1)
-    path_loss = -jax.nn.logsumexp(jax.nn.log_softmax(branches[:, :, 0]) + TEMPER * fits, axis=1)
-    return (choice_loss + _RECEIVER_WEIGHT * receiver_loss + PATH_WEIGHT * path_loss).mean()
+
+def _branch_out(weights: Weights, hidden: Any, is_now: Any) -> tuple[Any, Any, Any]:
+    """The twin of `network.branch_out`: each branch's log share, and by cycle its mean speed and spread."""
+    third = jax.nn.relu(_layer(weights["third"], hidden))
+    outputs = jnp.where(is_now[..., None], _layer(weights["now"], third), _layer(weights["later"], third))
+    branches = outputs[..., : BRANCHES * PER_BRANCH].reshape(*is_now.shape, BRANCHES, PER_BRANCH)
+    cycles = branches[..., 1:].reshape(*is_now.shape, BRANCHES, HORIZON, 3)
+    spreads = network.USUAL_SPREAD * jnp.exp(jnp.minimum(cycles[..., 2], network.MOST_LOG_SPREAD))
+    return jax.nn.log_softmax(branches[..., 0]), cycles[..., :2], network.LEAST_SPREAD + spreads
+
+
+def _median_speeds(weights: Weights, batch: PassExamples, hidden: Any, log_chances: Any) -> Any:
+    """The twin of the median in `paths.py`, along and across the taken option's way."""
+    likeliest, choices = jax.lax.top_k(log_chances.reshape(-1, OPTIONS * TIMINGS), _MEDIAN_CHOICES)
+    chosen = jax.nn.one_hot(choices // TIMINGS, OPTIONS) @ hidden
+    logits, moves, spreads = _branch_out(weights, chosen, choices % TIMINGS == NOW)
+    moves, spreads = moves[:, :, :, _MEDIAN_CYCLES], jax.lax.stop_gradient(spreads[..., _MEDIAN_CYCLES, None])
+    ways = jnp.take_along_axis(batch.ways, choices // TIMINGS, axis=1)[:, :, None, None]
+    along, across = moves[..., 0], moves[..., 1]
+    moves = jnp.stack([along * ways.real - across * ways.imag, along * ways.imag + across * ways.real], -1)
+    pulls = chances = jnp.exp(jax.nn.log_softmax(likeliest)[:, :, None] + logits)[..., None, None]
+    for _ in range(4):
+        median = (pulls * moves).sum(axis=(1, 2), keepdims=True) / pulls.sum(axis=(1, 2), keepdims=True)
+        pulls = chances * jax.lax.rsqrt(((moves - median) ** 2).sum(axis=-1, keepdims=True) + spreads**2)
+    return median[:, 0, 0]
+
+
+def _length(vectors: Any) -> Any:
+    return jnp.sqrt((vectors**2).sum(axis=-1) + 1e-4)
