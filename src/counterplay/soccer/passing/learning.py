@@ -48,8 +48,8 @@ from counterplay.soccer.passing.scene import (
 
 TEMPER = 0.12
 """The ten cycles of a path are far from independent, so each counts for this much."""
-PATH_WEIGHT = 0.4
-"""Of the path's loss, beside the choice's."""
+_PATH_WEIGHT = 0.8
+"""Of the path's loss, beside the choice's. Training has less, but a loss for the median path as well."""
 RECEIVER_WEIGHT = 2.5
 """Of a further loss for the receiver alone. Most cases are dribbles, which would else take up the network."""
 
@@ -129,6 +129,6 @@ def _path_slopes(scene: Floats, way: Floats, branches: Singles, slopes: Singles)
     for branch in range(BRANCHES):
         slope = slopes[branch * PER_BRANCH :]
         share = bounded_exp(slope[0]) / fitting
-        slope[0] = PATH_WEIGHT * (bounded_exp(branches[branch * PER_BRANCH]) / offered - share)
+        slope[0] = _PATH_WEIGHT * (bounded_exp(branches[branch * PER_BRANCH]) / offered - share)
         for n in range(1, PER_BRANCH):
-            slope[n] = PATH_WEIGHT * TEMPER * share * slope[n]
+            slope[n] = _PATH_WEIGHT * TEMPER * share * slope[n]

@@ -69,9 +69,10 @@ def plan_run(forecast: Floats, runner: Floats, meeting: Floats) -> None:
             share = forecast[other + PATH_CHANCE] / (1 + math.exp(-nearest))
             chance += share
             own += share * (other == at)
-        # Several branches may ask for the same step. Then name the one that he is likeliest to meet.
-        if chance + 0.01 * own > best:
-            best = chance + 0.01 * own
+        # Several branches may ask for about the same step. Then name one that he is likely to meet.
+        merit = chance + 0.2 * own + 0.1 * (most >= 0)
+        if merit > best:
+            best = merit
             meeting[MEETING_X], meeting[MEETING_Y] = spot[0], spot[1]
             meeting[MEETING_CYCLES], meeting[MEETING_CHANCE] = target + 1, chance
 

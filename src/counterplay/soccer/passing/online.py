@@ -31,14 +31,14 @@ from counterplay.soccer.passing.scene import (
 )
 from counterplay.soccer.passing.spells import ADDED, LEARNED, REPLAYED, SETTLED, SLOTS, TRACED
 
-REPLAYS = 3
-"""Each case is worth so many steps: one on itself, and the others on earlier cases."""
+REPLAYS = 2
+"""Each case is worth so many steps: the first on itself, and the rest on earlier cases."""
 
 # What to do: forecast, learn in a cycle without a forecast, or learn all that was loaded.
 FORECAST, LEARN, CATCH_UP = range(3)
 
 _MOST_BEHIND, _MOST_REPLAYED_AT_ONCE = 100, 3000
-_FIRST_RATE, _SETTLING_CASES = 5e-4, 1500
+_FIRST_RATE, _SETTLING_CASES = 4e-4, 2000
 """The steps shrink as cases come in, to 0.7 of their size after so many."""
 _SET_PLAY_STEP = 0.15
 """Waiting to take a set play gives dozens of cases that are all alike."""

@@ -47,12 +47,14 @@ LIKELY = BEST_PATH + PATH_WIDTH
 BRANCH_PATHS = LIKELY + LIKELY_PATHS * PATH_WIDTH
 FORECAST_WIDTH = BRANCH_PATHS + OPTIONS * TIMINGS * BRANCHES * PATH_WIDTH
 
-NOW_WEIGHT = 10.0
+NOW_WEIGHT = 40.0
 """Among the receivers, a pass in this very cycle counts so many times: a later one is forecast again."""
+_SHARPNESS, _SHARPNESS_IF_NOW = 0.74, 0.34
+"""A power that tones the receivers down again, the more so the less likely a pass in this cycle is."""
 _LEAST_CHANCE = 0.015
 """Of an option and timing that is worth its paths. With 26 of them, at least one is."""
 _KICKED_M = 0.3
-_MEDIAN_STEPS = 6
+_MEDIAN_STEPS = 10
 
 
 @inner_kernel
@@ -60,14 +62,20 @@ def look_ahead(
     weights: Singles, scene: Floats, described: Description, seen: Activations, forecast: Floats
 ) -> None:
     """Fill in the forecast of a case that has just been described and judged."""
-    chances, passing = seen.chances, 0.0
+    chances, now, passing = seen.chances, 0.0, 1e-300
     for option in range(OPTIONS):
-        later, now = chances[option * TIMINGS + LATER], chances[option * TIMINGS + NOW]
-        forecast[OPTION_CHANCES + option] = later + now
-        forecast[RECEIVER_CHANCES + option] = later + NOW_WEIGHT * now if is_pass(scene, option) else 0.0
-        passing += forecast[RECEIVER_CHANCES + option]
+        forecast[OPTION_CHANCES + option] = (
+            chances[option * TIMINGS + LATER] + chances[option * TIMINGS + NOW]
+        )
+        now += is_pass(scene, option) * chances[option * TIMINGS + NOW]
+        passing += is_pass(scene, option) * forecast[OPTION_CHANCES + option]
+    sharpness, weights_in_all = _SHARPNESS + _SHARPNESS_IF_NOW * now / passing, 1e-300
     for option in range(OPTIONS):
-        forecast[RECEIVER_CHANCES + option] /= max(passing, 1e-300)
+        weight = chances[option * TIMINGS + LATER] + NOW_WEIGHT * chances[option * TIMINGS + NOW]
+        forecast[RECEIVER_CHANCES + option] = is_pass(scene, option) * math.pow(weight, sharpness)
+        weights_in_all += forecast[RECEIVER_CHANCES + option]
+    for option in range(OPTIONS):
+        forecast[RECEIVER_CHANCES + option] /= weights_in_all
 
     count, kick_chance, likeliest_kick, covered = 0, 0.0, -1.0, 0.0
     for choice in range(OPTIONS * TIMINGS):

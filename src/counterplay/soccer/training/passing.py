@@ -11,7 +11,7 @@ from counterplay.soccer.geometry import Floats
 from counterplay.soccer.passing import features, network
 from counterplay.soccer.passing import scene as layout
 from counterplay.soccer.passing.layers import HIDDEN, LAYERS
-from counterplay.soccer.passing.learning import PATH_WEIGHT, RECEIVER_WEIGHT, TEMPER
+from counterplay.soccer.passing.learning import RECEIVER_WEIGHT, TEMPER
 from counterplay.soccer.passing.network import BRANCHES, LATER, NOW, PER_BRANCH, TIMINGS
 from counterplay.soccer.passing.scene import HORIZON, OPTIONS
 from counterplay.soccer.situation import TEAM_SIZE
@@ -31,6 +31,7 @@ _SEEN_SHARE = 0.2
 """Of the cases drawn, those that are shown as a player would see them."""
 _WAITING_SHARE = 0.1
 """Waiting to take a set play gives many cases that are all alike, so they are drawn less often."""
+_PATH_WEIGHT = 0.4
 _MEDIAN_WEIGHT, _MEDIAN_CHOICES, _MEDIAN_CYCLES = 8.0, 5, np.array([2, 4, 9])
 """The one path that is forecast has a loss too: from the likeliest few choices, and for a few cycles."""
 
@@ -230,7 +231,10 @@ def _loss(weights: Weights, batch: PassExamples, kept: Any) -> Any:
     misses = _length(_median_speeds(weights, batch, hidden, log_chances) - speeds[:, _MEDIAN_CYCLES])
     median_loss = (misses * batch.is_known[:, _MEDIAN_CYCLES]).mean(axis=1)
     losses = (
-        choice_loss + RECEIVER_WEIGHT * receiver_loss + PATH_WEIGHT * path_loss + _MEDIAN_WEIGHT * median_loss
+        choice_loss
+        + RECEIVER_WEIGHT * receiver_loss
+        + _PATH_WEIGHT * path_loss
+        + _MEDIAN_WEIGHT * median_loss
     )
     return losses.mean()
 
