@@ -178,7 +178,7 @@ def _explain(team: str, step: Step, prediction: Prediction) -> None:
             ((f"{weight:.2f}", past.cycle, past.unum, action) for past, action, weight in precedents),
         )
         if precedents
-        else "There was no past case yet.",
+        else "No past case speaks for this action.",
         "",
     )
     if prediction.passing is not None:

@@ -213,7 +213,48 @@ def _describe_option(scene: Floats, option: int, strongest_kick: float, into: De
 
     _look_onward(players, option, x, y, vectors)
 
-    # The lane: who stands nearest to it, by angle. And the offside line, at the last opponent but one.
+    _describe_lane(scene, option, x, distance, into)
+    _describe_spots(option, ball_x, ball_y, x, y, into)
+    _describe_looks(scene, math.atan2(mirror * way_y, attack * way_x), row)
+
+    # The most speed that one kick can give the ball along the way.
+    along = vectors[_BALL_VELOCITY] * way_x + vectors[_BALL_VELOCITY + 1] * way_y
+    across = vectors[_BALL_VELOCITY + 1] * way_x - vectors[_BALL_VELOCITY] * way_y
+    speed = min(along + math.sqrt(max(strongest_kick * strongest_kick - across * across, 0.0)), 3.0)
+
+    row[30] = math.tanh(3 * (speed - min(1.6 + distance / 12, 2.7)))
+    row[6], row[7], row[8] = keeps, option == SHOT, option == OUT_OF_SIGHT
+    row[9], row[10], row[11] = option == 0, is_seen, option == scene[PASSER]
+    row[12], row[13], row[14] = (
+        min(distance, 60.0) / 20,
+        math.log(1 + distance) - 2.5,
+        math.exp(-distance / 4),
+    )
+    row[15], row[16], row[17] = x / 20, (ball_x + x) / 30, (ball_y + y) / 20
+    row[18] = math.exp(-math.hypot(GOAL_X - ball_x - x, ball_y + y) / 15) * 3
+    row[23], row[24] = speed - 2, math.tanh(speed - 1.2 - distance / 15)
+    row[25], row[26] = math.hypot(vectors[_MARKER], vectors[_MARKER + 1]), abs(ball_y + y) / 20
+    for vector in range(VECTORS):
+        x, y = vectors[2 * vector], vectors[2 * vector + 1]
+        along, size = x * way_x + y * way_y, math.sqrt(x * x + y * y)
+        at = SCALARS + 3 * vector
+        row[at], row[at + 1] = along, y * way_x - x * way_y
+        # This one stands out only within about 20 degrees of the way.
+        row[at + 2] = 2 * min(size, 1.5) * math.exp(15 * (along / (size + 1e-6) - 1))
+    # An odd scene must not shake the network when it is learned.
+    for n in range(OPTION_FEATURES):
+        row[n] = min(max(row[n], -5.0), 5.0)
+
+
+@inner_kernel
+def _describe_lane(scene: Floats, option: int, x: float, distance: float, into: Description) -> None:
+    """Who stands nearest to the option's way, by angle; and the offside line."""
+    players, row, ball_x = (
+        into.players,
+        into.options[option * OPTION_FEATURES :],
+        scene[ATTACK] * scene[BALL + X],
+    )
+    way_x, way_y = into.ways[2 * option], into.ways[2 * option + 1]
     opponents_in_lane, mates_in_lane, last, offside_line = -1.0, -1.0, -GOAL_X, -GOAL_X
     for player in range(EVERYBODY):
         other = players[player * PER_PLAYER :]
@@ -227,8 +268,15 @@ def _describe_option(scene: Floats, option: int, strongest_kick: float, into: De
                 offside_line = max(offside_line, min(last, other[X]))
                 last = max(last, other[X])
     offside_m = x - max(offside_line, 0.0, -ball_x)
+    row[19], row[20] = math.tanh(offside_m / 5), math.tanh(offside_m)
+    row[21] = min(math.acos(min(opponents_in_lane, 1.0)), 1.0) * 2
+    row[22] = min(math.acos(min(mates_in_lane, 1.0)), 1.0) * 2
 
-    # The spots around him: how safe each is, and how near to the goal the best safe one gets the ball.
+
+@inner_kernel
+def _describe_spots(option: int, ball_x: float, ball_y: float, x: float, y: float, into: Description) -> None:
+    """Around the receiver: how safe each spot is, and how near to the goal the best safe one is."""
+    players, vectors, row = into.players, into.vectors, into.options[option * OPTION_FEATURES :]
     safe_spots, best, safest, looked_at = 0.0, -100.0, -5.0, 0.0
     for lead in range(0, len(_LEADS), 2):
         spot_x = min(x + _LEADS[lead], GOAL_X - ball_x)
@@ -255,47 +303,19 @@ def _describe_option(scene: Floats, option: int, strongest_kick: float, into: De
         if worth > best:
             best = worth
             _put(vectors, _SPOT, (spot_x - x) / 8, (spot_y - y) / 8)
+    row[2], row[3], row[4], row[5] = safe_spots / 4, best / 30, safest / 3, 2 * looked_at
 
-    # The most speed that one kick can give the ball along the way.
-    along = vectors[_BALL_VELOCITY] * way_x + vectors[_BALL_VELOCITY + 1] * way_y
-    across = vectors[_BALL_VELOCITY + 1] * way_x - vectors[_BALL_VELOCITY] * way_y
-    speed = min(along + math.sqrt(max(strongest_kick * strongest_kick - across * across, 0.0)), 3.0)
 
-    # Players pass to those whom they have seen lately. A narrow view is 60 degrees wide, a normal one 120.
-    bearing, in_narrow, in_normal, nearest_look = math.atan2(mirror * way_y, attack * way_x), 0.0, 0.0, -1.0
+@inner_kernel
+def _describe_looks(scene: Floats, bearing: float, row: Singles) -> None:
+    """Players pass to those whom they have just seen. A narrow view is 60 degrees wide, a normal one 120."""
+    in_narrow, in_normal, nearest_look = 0.0, 0.0, -1.0
     for back in range(PAST_FACES):
         facing, recency = math.cos(scene[FACES + back] * math.pi / 180 - bearing), 1 - back / PAST_FACES
         in_narrow = max(in_narrow, recency * min(max(10 * (facing - 0.8), 0.0), 1.0))
         in_normal = max(in_normal, recency * min(max(5 * (facing - 0.4), 0.0), 1.0))
         nearest_look = max(nearest_look, facing)
-
     row[27], row[28], row[29] = 2 * in_narrow, 2 * in_normal, math.exp(30 * (nearest_look - 1)) * 2
-    row[30] = math.tanh(3 * (speed - min(1.6 + distance / 12, 2.7)))
-    row[2], row[3], row[4], row[5] = safe_spots / 4, best / 30, safest / 3, 2 * looked_at
-    row[6], row[7], row[8] = keeps, option == SHOT, option == OUT_OF_SIGHT
-    row[9], row[10], row[11] = option == 0, is_seen, option == scene[PASSER]
-    row[12], row[13], row[14] = (
-        min(distance, 60.0) / 20,
-        math.log(1 + distance) - 2.5,
-        math.exp(-distance / 4),
-    )
-    row[15], row[16], row[17] = x / 20, (ball_x + x) / 30, (ball_y + y) / 20
-    row[18] = math.exp(-math.hypot(GOAL_X - ball_x - x, ball_y + y) / 15) * 3
-    row[19], row[20] = math.tanh(offside_m / 5), math.tanh(offside_m)
-    row[21] = min(math.acos(min(opponents_in_lane, 1.0)), 1.0) * 2
-    row[22] = min(math.acos(min(mates_in_lane, 1.0)), 1.0) * 2
-    row[23], row[24] = speed - 2, math.tanh(speed - 1.2 - distance / 15)
-    row[25], row[26] = math.hypot(vectors[_MARKER], vectors[_MARKER + 1]), abs(ball_y + y) / 20
-    for vector in range(VECTORS):
-        x, y = vectors[2 * vector], vectors[2 * vector + 1]
-        along, size = x * way_x + y * way_y, math.sqrt(x * x + y * y)
-        at = SCALARS + 3 * vector
-        row[at], row[at + 1] = along, y * way_x - x * way_y
-        # This one stands out only within about 20 degrees of the way.
-        row[at + 2] = 2 * min(size, 1.5) * math.exp(15 * (along / (size + 1e-6) - 1))
-    # An odd scene must not shake the network when it is learned.
-    for n in range(OPTION_FEATURES):
-        row[n] = min(max(row[n], -5.0), 5.0)
 
 
 @inner_kernel

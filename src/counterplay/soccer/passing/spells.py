@@ -100,19 +100,11 @@ def follow(scene: Floats, history: Floats, cases: Floats, counts: Counts) -> boo
     moved = math.hypot(ball_x - history[BALL + X], ball_y - history[BALL + Y]) > _LEAP_M * max(gap, 1.0)
     lost_track = gap < 0 or gap > _LONGEST_GAP or scene[BALL + SIGHT] == ABSENT or (exact and moved)
     lost_track = lost_track or scene[ATTACK] != history[ATTACK]
-    slack = 0.0 if exact else _VISION_SLACK_M
-    mate = _nearest(scene, ball_x, ball_y, 0, slack)
+    mate = _nearest(scene, ball_x, ball_y, 0, 0.0 if exact else _VISION_SLACK_M)
 
     if stopped or lost_track:
         counts[TRACED] = counts[ADDED]
-    for number in range(counts[TRACED], counts[ADDED]):
-        earlier = cases[number % counts[SLOTS] * SCENE_WIDTH :]
-        ahead = int(cycle - earlier[CYCLE])
-        if 1 <= ahead <= HORIZON:
-            for part in range(PER_FUTURE):
-                earlier[FUTURE + (ahead - 1) * PER_FUTURE + part] = scene[BALL + part]
-        if ahead >= HORIZON or counts[ADDED] - number >= MOST_OPEN_CASES:
-            counts[TRACED] = number + 1
+    _trace_paths(scene, cases, counts)
 
     last = cases[max(counts[ADDED] - 1, 0) % counts[SLOTS] * SCENE_WIDTH :]
     holder, is_open = int(last[HOLDER]), counts[SETTLED] < counts[ADDED]
@@ -122,28 +114,18 @@ def follow(scene: Floats, history: Floats, cases: Floats, counts: Counts) -> boo
             flag = scene[PLAYERS + holder * PER_PLAYER + KICKED]
             sent = not stopped and (flag > 0 or not exact or (flag < 0 and deflected))
             counts[INTENDED], last[IS_LAST] = _meant_for(scene) if sent else holder, 1.0
-        # A quick ball may pass through an opponent's range, and is his only once he has touched it.
-        rival = _nearest(scene, ball_x, ball_y, TEAM_SIZE, slack)
-        if exact and math.hypot(scene[BALL + VX], scene[BALL + VY]) > _TRAPPED_SPEED:
-            rival = NOBODY
-        if exact and deflected and cycle > last[CYCLE] + 1:
-            rival = _nearest(history, history[BALL + X], history[BALL + Y], TEAM_SIZE, _LEAP_M)
+        was_touched = deflected and cycle > last[CYCLE] + 1
+        rival = _rival_at_ball(scene, history, was_touched)
         if stopped:
             _settle(cases, counts, SHOT if mode == SCORED else counts[INTENDED], NOBODY, cycle)
         elif lost_track or cycle > last[CYCLE] + _LONGEST_FLIGHT:
             _settle(cases, counts, NOBODY, NOBODY, cycle)
-        elif rival != NOBODY and (mate == NOBODY or (deflected and cycle > last[CYCLE] + 1)):
+        elif rival != NOBODY and (mate == NOBODY or was_touched):
             _settle(cases, counts, counts[INTENDED], rival, cycle)
         elif mate != NOBODY:
             _settle(cases, counts, mate, mate, cycle)
 
-    for player in range(TEAM_SIZE):
-        at, looks = PLAYERS + player * PER_PLAYER, history[LOOKS + player * (PAST_FACES + 1) :]
-        face = scene[at + BODY] + scene[at + NECK]
-        is_new = history[at + SIGHT] == ABSENT or not 0 <= gap <= _LONGEST_GAP
-        for back in range(PAST_FACES, -1, -1):
-            looks[back] = face if is_new or back < gap else looks[back - int(gap)]
-
+    _note_looks(scene, history, gap)
     holds = mode != STOPPED and mode != SCORED and scene[BALL + SIGHT] == SEEN and mate != NOBODY
     own = scene[PLAYERS + max(mate, 0) * PER_PLAYER :]
     holds = holds and own[SIGHT] == SEEN and mate != scene[OBSERVER]
@@ -160,17 +142,58 @@ def follow(scene: Floats, history: Floats, cases: Floats, counts: Counts) -> boo
         scene[KICK_X], scene[KICK_Y] = kick_x * kicked, kick_y * kicked
         for back in range(PAST_FACES):
             scene[FACES + back] = history[LOOKS + mate * (PAST_FACES + 1) + back + 1]
-        scene[OUTCOME], scene[TAKER] = NOBODY, NOBODY
-        added = cases[counts[ADDED] % counts[SLOTS] * SCENE_WIDTH :]
-        for column in range(SCENE_WIDTH):
-            added[column] = scene[column] if column <= TAKER else 0.0
-        counts[ADDED] += 1
-        counts[SETTLED] = max(counts[SETTLED], counts[ADDED] - MOST_OPEN_CASES)
-        counts[INTENDED] = NOBODY
+        _add_case(scene, cases, counts)
 
     for column in range(GIVEN):
         history[column] = scene[column]
     return holds
+
+
+@inner_kernel
+def _trace_paths(scene: Floats, cases: Floats, counts: Counts) -> None:
+    """Write the ball's place into the cases of the last cycles."""
+    for number in range(counts[TRACED], counts[ADDED]):
+        earlier = cases[number % counts[SLOTS] * SCENE_WIDTH :]
+        ahead = int(scene[CYCLE] - earlier[CYCLE])
+        if 1 <= ahead <= HORIZON:
+            for part in range(PER_FUTURE):
+                earlier[FUTURE + (ahead - 1) * PER_FUTURE + part] = scene[BALL + part]
+        if ahead >= HORIZON or counts[ADDED] - number >= MOST_OPEN_CASES:
+            counts[TRACED] = number + 1
+
+
+@inner_kernel
+def _rival_at_ball(scene: Floats, history: Floats, was_touched: bool) -> int:
+    """The opponent who has the ball. A quick one may pass through his range, and is his only by a touch."""
+    if scene[OBSERVER] != NOBODY:
+        return _nearest(scene, scene[BALL + X], scene[BALL + Y], TEAM_SIZE, _VISION_SLACK_M)
+    if was_touched:
+        return _nearest(history, history[BALL + X], history[BALL + Y], TEAM_SIZE, _LEAP_M)
+    if math.hypot(scene[BALL + VX], scene[BALL + VY]) > _TRAPPED_SPEED:
+        return NOBODY
+    return _nearest(scene, scene[BALL + X], scene[BALL + Y], TEAM_SIZE, 0.0)
+
+
+@inner_kernel
+def _note_looks(scene: Floats, history: Floats, gap: float) -> None:
+    """In the cycles of a gap, each player is taken to have looked where he looks now."""
+    for player in range(TEAM_SIZE):
+        at, looks = PLAYERS + player * PER_PLAYER, history[LOOKS + player * (PAST_FACES + 1) :]
+        face = scene[at + BODY] + scene[at + NECK]
+        is_new = history[at + SIGHT] == ABSENT or not 0 <= gap <= _LONGEST_GAP
+        for back in range(PAST_FACES, -1, -1):
+            looks[back] = face if is_new or back < gap else looks[back - int(gap)]
+
+
+@inner_kernel
+def _add_case(scene: Floats, cases: Floats, counts: Counts) -> None:
+    scene[OUTCOME], scene[TAKER] = NOBODY, NOBODY
+    added = cases[counts[ADDED] % counts[SLOTS] * SCENE_WIDTH :]
+    for column in range(SCENE_WIDTH):
+        added[column] = scene[column] if column <= TAKER else 0.0
+    counts[ADDED] += 1
+    counts[SETTLED] = max(counts[SETTLED], counts[ADDED] - MOST_OPEN_CASES)
+    counts[INTENDED] = NOBODY
 
 
 @inner_kernel
