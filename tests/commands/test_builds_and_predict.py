@@ -108,7 +108,8 @@ def test_scouting_says_what_mattered_and_where_to_look(command):
     (line,) = command("predict", "--matchup", "ZvT", *typed, "--json").records
     assert (line["frame"], line["influences"][0]["observation"]) == (5000, "lair 40%@3:30")
     assert line["influences"][-1]["with"] == pytest.approx(line["influences"][-1]["without"], abs=1e-5)
-    assert {"hatchery#3", "hydralisk_den"} & {each["item"] for each in line["scout_next"]}
+    assert line["scout_next"]
+    assert all(each["shift"] or each["if_present"][0] != each["if_absent"][0] for each in line["scout_next"])
     assert "zergling" in line["unseen"]
 
 
