@@ -17,8 +17,10 @@ from strategy_replays import FOLDS, folds
 
 import counterplay as cp
 from counterplay import bots
-from counterplay.bots.memory_file import SeenGame, word
+from counterplay.bots.memory import stored_items
+from counterplay.bots.memory_file import SeenGame
 from counterplay.cli.terminal import show, table
+from counterplay.strategy.inference.structs import Bounds
 from counterplay.strategy.scouting import FOGS
 
 GAMES = 10
@@ -49,10 +51,8 @@ def play(
             opponent = cp.Opponent(matchup, model=model, era=era, history=history, strict=False)
             odds = opponent.forecast(0).opening
             yield odds[opening], next(iter(odds)) == opening, -np.log(odds[opening])
-            seen = tuple(
-                (word(item.key), tuple(int(each) if np.isfinite(each) and each else None for each in frames))
-                for item, frames in zip(scene.faction.items, bounds[:, :, number].T, strict=True)
-            )
+            known = Bounds(np.zeros(0), *bounds[:, :, number])
+            seen = tuple(stored_items(scene.faction, known))
             memory.add(SeenGame(game.faction, game.opponent, game.last_frame, seen))
 
 

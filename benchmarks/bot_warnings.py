@@ -19,7 +19,11 @@ from strategy_replays import FOLDS, folds
 import counterplay as cp
 from counterplay.bots.kernels import in_time
 from counterplay.cli.terminal import show, table
-from counterplay.strategy.evidence import NOT_IN_MAIN, Evidence
+from counterplay.strategy.evidence import NOT_AT_NATURAL, NOT_IN_MAIN, Evidence
+from counterplay.strategy.inference.entries import Floats, load
+from counterplay.strategy.inference.labels import forecast
+from counterplay.strategy.inference.structs import Doubles, Tables
+from counterplay.strategy.inference.timings import CURVE_SIZE, draw, probability_by
 from counterplay.strategy.scouting import Scene
 
 frames = RULEBOOK.catalog.clock.frames
@@ -93,20 +97,50 @@ def scouted(scene: Scene, fog: str) -> list[Evidence]:
     return [seen(scene, fog, frame, np.random.default_rng(0)) for frame in STEPS]
 
 
+def read_cases(
+    tables: Tables,
+    numbers: Doubles,
+    questions: Floats,
+    rows: np.ndarray,
+    spans: Doubles,
+    curve: Doubles,
+    odds: Doubles,
+) -> None:
+    """A kernel, for a million forecasts. By case: each row's warning for each span, then the labels."""
+    for case in range(questions.shape[1]):
+        belief = load(tables, numbers, questions, case)
+        forecast(tables, belief, curve, False)
+        for place in range(len(rows)):
+            draw(tables, belief, rows[place], True, curve)
+            too_soon = probability_by(curve, 1, belief.frame + LEAST_NOTICE)
+            for at in range(len(spans)):
+                soon = probability_by(curve, 1, belief.frame + spans[at])
+                odds[case, place * len(spans) + at] = in_time(soon, too_soon)
+        for label in range(tables.labels):
+            odds[case, len(rows) * len(spans) + label] = belief.odds[label]
+
+
 def model_alarms(model: cp.Model, race: str, views: list[Evidence]) -> dict[str, np.ndarray]:
     """By setting and game: what `bots.warning(threat, span)` and `bots.plays(*RUSHES)` would raise."""
-    faction, odds = model.catalog.faction(race), defaultdict(list)
-    rules = model.rulebook.rules(faction)
+    forecaster, odds = model.forecaster(model.catalog.faction(race)), defaultdict(list)
+    rules, run = forecaster.rules, forecaster.run
     is_rush = np.isin(rules.labels[rules.spans["opening"]], RUSHES)
+    asked = np.array([forecaster.timed["cloak"], forecaster.timed["air"]]), np.array(SPANS, float)
     for frame, evidence in zip(STEPS, views, strict=True):
-        batch = model.batch(faction, evidence, np.float32([frame]))
-        odds["rush"].append([batch.labels("opening")[is_rush].sum(axis=0)])
-        for key in "cloak", "air":
-            ordered = frame - faction.by_key[key].build_frames
-            too_soon, *soon = (
-                batch.ordered_by(ordered + span)[faction.row[key]] for span in (LEAST_NOTICE, *SPANS)
-            )
-            odds[key].append([np.vectorize(in_time)(each, too_soon) for each in soon])
+        found = np.empty((len(evidence.view), 2 * len(SPANS) + len(rules.labels)))
+        run.expect(len(found))
+        run(
+            read_cases,
+            run.new_belief(),
+            evidence.asked_at(np.float32([frame])),
+            *asked,
+            np.empty(CURVE_SIZE),
+            found,
+        )
+        cloak, air, labels = np.split(found.T, [len(SPANS), 2 * len(SPANS)])
+        odds["cloak"].append(cloak)
+        odds["air"].append(air)
+        odds["rush"].append([labels[rules.spans["opening"]][is_rush].sum(axis=0)])
     return {
         key: np.concatenate(first_step(np.array(each)[:, :, None] >= THRESHOLDS[:, None]))
         for key, each in odds.items()
@@ -118,15 +152,18 @@ def rule_alarms(scene: Scene, views: list[Evidence]) -> np.ndarray:
     faction, now = scene.faction, STEPS[:, None]
     lead = faction.prerequisites.lead[:, :, None].astype(np.float32)
     latest = np.array([(each.latest - lead).min(axis=1) for each in views])
-    absent = np.array([each.bounds[NOT_IN_MAIN:] for each in views])
+    absent = np.array([each.bounds[[NOT_IN_MAIN, NOT_AT_NATURAL]] for each in views])
     absent = np.where(absent > latest[:, None], -np.inf, absent).max(axis=1)
     clock = np.arange(NO_ALARM, dtype=np.int8)[:, None]
     alarms = [clock.repeat(len(scene.sides), axis=1)]  # "It is 5:30."
     one_base = latest[:, faction.row["expansion#1"]] == np.inf
     for row, item in enumerate(faction.items):
-        if faction.prerequisites.earliest[row] > frames("6:00") or (item.kind == "upgrade" and item.copy > 1):
-            continue
         has = latest[:, row] < np.inf
+        is_late = faction.prerequisites.earliest[row] > frames("6:00") or (
+            item.kind == "upgrade" and item.copy > 1
+        )
+        if is_late or not (has.any() or item.kind == "building"):
+            continue
         for delay in 0, frames("0:30"), frames("1:00"), frames("2:00"):
             due = latest[:, row] + delay <= now
             # "He has a Citadel", "a Pool before 1:10", and either of them some time ago.
@@ -194,6 +231,10 @@ def main(paths: list[str], keep: Path | None, fold_count: int, fog: str) -> None
             own = ([each for each in games if each.faction == race and each.end] for games in (train, test))
             for attack, *counts in scores(model, *own, fog):
                 found[attack].append(counts)
+    report(found)
+
+
+def report(found: dict[str, list]) -> None:
     rows = []
     for attack, parts in found.items():
         (games, attacks), *sides = map(sum, zip(*parts, strict=True))
@@ -212,5 +253,7 @@ if __name__ == "__main__":
     parser.add_argument("paths", nargs="*")
     parser.add_argument("--keep", type=Path, help="a folder in which each fold's model is kept")
     parser.add_argument("--fold-count", type=int, default=FOLDS, help="use only the first few folds")
-    parser.add_argument("--fog", default="scouted", choices=["scouted", "well-scouted", "barely-scouted"])
+    parser.add_argument(
+        "--fog", default="scouted", choices=["scouted", "well-scouted", "barely-scouted", "real"]
+    )
     main(**vars(parser.parse_args()))

@@ -9,7 +9,7 @@ import counterplay as cp
 from benchmarks.speed.forecasts import lightgbm
 from benchmarks.speed.harness import Bench, reported
 from benchmarks.speed.inputs import FRAME, timelines
-from counterplay.export.strategy import numbered_items
+from counterplay.export.strategy_tables import numbered_items
 
 RACES = {"Zerg": (0, 41), "Terran": (1, 7), "Protoss": (2, 64)}
 """BWAPI's ids of each race and of its worker."""

@@ -6,6 +6,7 @@
 #include <BWAPI.h>
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 #include "model.h"
@@ -32,8 +33,26 @@ public:
         // BWAPI shows an upgrade while a unit that has it is visible.
         for (UpgradeType upgrade : UpgradeTypes::allUpgradeTypes())
             cp_see_upgrade(&opponent, upgrade.getID(), enemy->getUpgradeLevel(upgrade), frame);
+        for (Unit unit : Broodwar->self()->getUnits()) {
+            const UnitType type = unit->getType();
+            cp_my_unit(&opponent, type.getID(), Broodwar->self()->allUnitCount(type), frame);
+        }
         if (hasJustSeenHisMain(frame)) cp_looked(&opponent, CP_MAIN, frame);
         plan(frame);
+    }
+
+    void onUnitDestroy(Unit unit) override {
+        const int frame = Broodwar->getFrameCount();
+        const auto found = buildings.find(unit->getID());
+        if (found == buildings.end()) return;
+        const Building &last = found->second;
+        cp_unit_destroyed(&opponent, last.type.getID(), unit->getID(), frame, last.isCompleted, last.place);
+        buildings.erase(found);
+    }
+
+    // A Zerg's cancelled building turns back into its Drone, and a lost gas mine into its geyser.
+    void onUnitMorph(Unit unit) override {
+        if (!unit->getType().isBuilding() || unit->getPlayer() != enemy) onUnitDestroy(unit);
     }
 
     void onEnd(bool) override {
@@ -50,31 +69,50 @@ private:
         int lastSeen;
     };
 
+    // As it was last seen.
+    struct Building {
+        UnitType type;
+        bool isCompleted;
+        int place;
+    };
+
     Player enemy = nullptr;
     cp_opponent opponent;
     cp_forecast forecast;
-    cp_predicate rush{0.5f, 0.3f, 0}, mutalisks{0.6f, 0.4f, 0}, nextTier{0.6f, 0.4f, 0},
-        detection{0.2f, 0.1f, 0};
+    cp_predicate rush{0.3f, 0.2f, 0}, workerRush{0.6f, 0.4f, 0}, bunkerRush{0.3f, 0.2f, 0};
+    cp_predicate gasSteal{0.3f, 0.2f, 0}, attack{0.5f, 0.3f, 0}, mutalisks{0.6f, 0.4f, 0};
+    cp_predicate nextTier{0.6f, 0.4f, 0}, detection{0.2f, 0.1f, 0};
+    std::map<int, Building> buildings;
     Position home = Positions::Unknown;
     std::vector<Spot> spotsInMain;
 
     // This is the part that takes the place of frame thresholds.
     void plan(int frame) {
         cp_forecast_at(&opponent, frame, &forecast);
-        const float *odds = forecast.labels;
-        const float earlyAttack = odds[CP_LABEL_OPENING_4_OR_5_POOL] + odds[CP_LABEL_OPENING_6_TO_8_POOL]
-            + odds[CP_LABEL_OPENING_PROXY_RAX] + odds[CP_LABEL_OPENING_PROXY_GATE]
-            + odds[CP_LABEL_OPENING_CANNON_RUSH];
-        decide(rush, earlyAttack, "defend a rush");
+        decide(rush, cp_rush(&forecast, false), "defend a rush");
+        decide(workerRush, cp_worker_rush(&forecast), "fight with the workers");
+        decide(bunkerRush, cp_bunker_rush(&forecast), "deny the Bunker");
+        decide(gasSteal, cp_gas_steal(&forecast), "guard the geyser");
+        if (decide(attack, cp_within(&forecast, CP_ITEM_ATTACK, CP_SECONDS(90)), "brace for his attack"))
+            reportArmy();
         decide(mutalisks, cp_within(&forecast, CP_ITEM_MUTALISK, CP_SECONDS(120)), "prepare for mutalisks");
         decide(nextTier, cp_next_tier_within(&forecast, CP_SECONDS(60)), "expect his next tier");
         decide(detection, cp_needs_detection(&forecast, CP_SECONDS(60)), "start detection");
     }
 
-    void decide(cp_predicate &predicate, float probability, const char *what) {
+    void reportArmy() {
+        const int due = cp_timing_of(&forecast, CP_ITEM_ATTACK).median;
+        for (int unit : {CP_ITEM_ZERGLING, CP_ITEM_HYDRALISK, CP_ITEM_MARINE, CP_ITEM_ZEALOT, CP_ITEM_DRAGOON})
+            if (const int count = cp_count_of(&forecast, unit, std::max(due, forecast.frame)).median)
+                Broodwar->printf("expect: %d x %s", count, cp_item_name(unit));
+    }
+
+    // Whether it has just begun to hold.
+    bool decide(cp_predicate &predicate, float probability, const char *what) {
         const int held = predicate.holds;
         if (cp_holds(&predicate, probability) != held)
             Broodwar->printf("%s: %s", held ? "stop" : "now", what);
+        return predicate.holds && !held;
     }
 
     void see(Unit unit, int frame) {
@@ -82,8 +120,11 @@ private:
         if (type.isResourceDepot() && home == Positions::Unknown) noteHome(unit->getTilePosition());
         // Damage would make a building look younger than it is.
         const int hitPoints = unit->isUnderAttack() ? 0 : unit->getHitPoints();
-        const int place = type.isBuilding() && !unit->isLifted() ? placeOf(unit, frame) : CP_ANYWHERE;
+        const bool stands = type.isBuilding() && !unit->isLifted();
+        const int place = stands ? placeOf(unit, frame) : isAtMyBase(unit) ? CP_PROXY : CP_ANYWHERE;
         cp_see_unit(&opponent, type.getID(), unit->getID(), frame, hitPoints, unit->isCompleted(), place);
+        if (stands) buildings[unit->getID()] = {type, unit->isCompleted(), place};
+        if (unit->isUpgrading() || unit->isResearching()) cp_see_research(&opponent, type.getID(), frame);
         if (unit->isStimmed()) cp_see_tech(&opponent, TechTypes::Stim_Packs.getID(), frame);
         if (type == UnitTypes::Terran_Wraith && unit->isCloaked())
             cp_see_tech(&opponent, TechTypes::Cloaking_Field.getID(), frame);
@@ -112,6 +153,11 @@ private:
         const double distance = position.getDistance(start);
         if (distance <= 900) return CP_MAIN;
         return distance > 1700 && frame <= CP_SECONDS(300) ? CP_PROXY : CP_ANYWHERE;
+    }
+
+    static bool isAtMyBase(Unit unit) {
+        const Position mine = centreOf(Broodwar->self()->getStartLocation());
+        return !unit->getType().isBuilding() && unit->getPosition().getDistance(mine) <= 1200;
     }
 
     Position nearestPossibleHome(Position position) const {

@@ -1,4 +1,8 @@
 /* Calls the header as lines on standard input say, and prints one line of numbers for each. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
 #include "model.h"
 
 static void print_timing(cp_timing timing) {
@@ -27,6 +31,16 @@ int main(void) {
         if (IS("seen")) printf("%d", cp_seen(&opponent, n[0], n[1], n[2], share, n[3]));
         if (IS("ordered")) printf("%d", cp_ordered(&opponent, n[0], n[1], n[2]));
         if (IS("absent")) printf("%d", cp_absent(&opponent, n[0], n[1], n[2]));
+        if (IS("research")) printf("%d", cp_see_research(&opponent, n[0], n[1]));
+        if (IS("gone")) printf("%d", cp_unit_destroyed(&opponent, n[0], n[1], n[2], n[3], n[4]));
+        if (IS("my_unit")) printf("%d", cp_my_unit(&opponent, n[0], n[1], n[2]));
+        if (IS("glanced")) printf("%d", cp_glanced(&opponent, n[0], n[1]));
+        if (IS("count")) printf("%d", cp_seen_count(&opponent, n[0], n[1], n[2], n[3]));
+        if (IS("supply")) printf("%d", cp_seen_at_supply(&opponent, n[0], n[1], n[2], n[3]));
+        if (IS("missed")) printf("%d", cp_absent_at_a_glance(&opponent, n[0], n[1], n[2]));
+        if (IS("destroyed")) printf("%d", cp_destroyed(&opponent, n[0], n[1], n[2], n[3]));
+        if (IS("cancelled")) printf("%d", cp_cancelled(&opponent, n[0], n[1], n[2], n[3]));
+        if (IS("mine")) printf("%d", cp_mine(&opponent, n[0], n[1]));
         if (IS("holds")) printf("%d", cp_holds(&predicate, (float)share));
         if (IS("read")) snprintf(read_folder, sizeof read_folder, "%.2000s", text);
         if (IS("write")) snprintf(write_folder, sizeof write_folder, "%.2000s", text);
@@ -51,6 +65,14 @@ int main(void) {
             printf("%.7g %.7g", cp_within(&forecast, n[0], n[1]), cp_ready_within(&forecast, n[0], n[1]));
             printf(" %.7g", cp_warning(&forecast, n[0], n[1], n[1] / 4));
             printf(" %.7g %.7g", cp_next_tier_within(&forecast, n[1]), cp_needs_detection(&forecast, n[1]));
+        }
+        if (IS("rushes")) {
+            printf("%.7g %.7g %.7g", cp_rush(&forecast, 0), cp_rush(&forecast, 1), cp_worker_rush(&forecast));
+            printf(" %.7g %.7g", cp_bunker_rush(&forecast), cp_gas_steal(&forecast));
+        }
+        if (IS("army")) {
+            const cp_count count = cp_count_of(&forecast, n[0], n[1]);
+            printf("%d %d %d %d", count.low, count.median, count.high, count.most);
         }
         printf("\n");
     }

@@ -1,4 +1,4 @@
-"""Random sequences of evidence, each told both to an `Opponent` and, as lines, to the header's driver."""
+"""Random sequences of evidence, each told both to an `Opponent` and, as lines, to C's or Java's driver."""
 
 from contextlib import suppress
 
@@ -8,6 +8,8 @@ import counterplay as cp
 from counterplay import bots
 from counterplay.bots.bwapi import meanings
 from counterplay.strategy.game.catalog import RANDOM, Matchup
+
+VERBS = [*["seen", "absent"] * 3, "ordered", "missed", "count", "count", "supply", "destroyed", "cancelled"]
 
 
 class RandomGame:
@@ -34,9 +36,13 @@ class RandomGame:
             self.frame += round(self.rng.expovariate(1 / pace)) * (self.rng.random() < 0.9)
             luck = self.rng.random()
             if luck < 0.06:
-                place = self.rng.choice([1, 2])
-                self.opponent.looked(PLACES[place], self.frame)
-                self.lines.append(f"looked {place} {self.frame}")
+                place, glance = self.rng.choice([1, 2]), self.rng.random() < 0.3
+                self.opponent.looked(PLACES[place], self.frame, glance=glance)
+                self.lines.append(f"{'glanced' if glance else 'looked'} {place} {self.frame}")
+            elif luck < 0.12:
+                self._mine()
+            elif luck < 0.15 and self._ids:
+                self._group()
             elif luck < 0.6 and self._ids:
                 self._by_id()
             else:
@@ -62,7 +68,13 @@ class RandomGame:
             kind, number = "unit", item.game["id"]
         if rng.random() < 0.1:
             number = rng.randrange(-2, 240)
-        if kind == "unit":
+        if kind == "unit" and rng.random() < 0.12:
+            unit_id, completed, place = rng.randrange(12), rng.random() < 0.5, rng.randrange(4)
+            self.lines.append(f"gone {number} {unit_id} {frame} {completed:d} {place}")
+            bots.unit_destroyed(
+                self.opponent, number, frame, unit_id=unit_id, completed=completed, where=PLACES[place]
+            )
+        elif kind == "unit":
             unit_id, hit_points = rng.randrange(-1, 12), rng.choice([0, *rng.sample(range(1600), 4)])
             completed, place = rng.random() < 0.5, rng.randrange(4)
             self.lines.append(f"unit {number} {unit_id} {frame} {hit_points} {completed:d} {place}")
@@ -76,13 +88,35 @@ class RandomGame:
             self.lines.append(f"upgrade {number} {level} {frame}")
             bots.see_upgrade(self.opponent, number, frame, level=level)
         else:
-            self.lines.append(f"tech {number} {frame}")
-            bots.see_tech(self.opponent, number, frame)
+            self.lines.append(f"{kind} {number} {frame}")
+            getattr(bots, f"see_{kind}")(self.opponent, number, frame)
+
+    def _group(self):
+        """Several of one unit, at my base or elsewhere."""
+        units = [each for each in self.faction.items if each.walk and "id" in each.game]
+        type_id, place = (
+            self.rng.choice(units[: self.rng.choice([3, 20])]).game["id"],
+            self.rng.choice([0, 3]),
+        )
+        for unit_id in self.rng.sample(range(100, 130), self.rng.randrange(9)):
+            self.lines.append(f"unit {type_id} {unit_id} {self.frame} 0 1 {place}")
+            bots.see_unit(self.opponent, type_id, self.frame, unit_id=unit_id, where=PLACES[place])
+
+    def _mine(self):
+        if faction := self.opponent.matchup.opponent:
+            item = self.rng.choice([each for each in faction.by_key.values() if each.kind != "supply"][:60])
+            if "id" in item.game and item.kind != "upgrade" and self.rng.random() < 0.5:
+                count = self.rng.randrange(4)
+                self.lines.append(f"my_unit {item.game['id']} {count} {self.frame}")
+                bots.my_unit(self.opponent, item.game["id"], self.frame, count=count)
+            else:
+                self.lines.append(f"mine {self.header.items.index(item.key)} {self.frame}")
+                self.opponent.mine(item.key, self.frame)
 
     def _by_name(self):
         rng, frame, place = self.rng, self.frame, self.rng.choice([0, 0, 1, 2, 3])
         key = rng.choice(self.header.items) if rng.random() < 0.05 else self._item().key
-        item, verb = self.header.items.index(key), rng.choice(["seen", "seen", "absent", "absent", "ordered"])
+        item, verb = self.header.items.index(key), rng.choice(VERBS)
         if verb == "seen":
             unit_id, progress = (
                 rng.choice([None, rng.randrange(12)]),
@@ -91,6 +125,19 @@ class RandomGame:
             told = (-1 if each is None else each for each in (item, unit_id, frame, place, progress))
             self.lines.append("seen {} {} {} {} |{}".format(*told))
             self.opponent.seen(key, frame, progress=progress, where=PLACES[place], unit_id=unit_id)
+        elif verb in ("count", "supply"):
+            number = rng.randrange(1, 20)
+            self.lines.append(f"{verb} {item} {number} {frame} {place}")
+            self.opponent.seen(key, frame, where=PLACES[place], **{verb: number})
+        elif verb in ("destroyed", "cancelled"):
+            unit_id = rng.choice([None, rng.randrange(12)])
+            self.lines.append(f"{verb} {item} {-1 if unit_id is None else unit_id} {frame} {place}")
+            self.opponent.destroyed(
+                key, frame, where=PLACES[place], unit_id=unit_id, cancelled=verb == "cancelled"
+            )
         else:
             self.lines.append(f"{verb} {item} {frame} {place}")
-            getattr(self.opponent, verb)(key, frame, where=PLACES[place])
+            if verb == "ordered":
+                self.opponent.ordered(key, frame, where=PLACES[place])
+            else:
+                self.opponent.absent(key, frame, where=PLACES[place], glance=verb == "missed")

@@ -1,15 +1,18 @@
-"""Compiling a header, and talking to it through `driver.c`."""
+"""Compiling an exported model, and talking to it through `driver.c` or `Driver.java`."""
 
 import os
 import shutil
 import subprocess
+from base64 import b64encode
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from counterplay.export.strategy import numbered_items, numbered_labels, strategy_header
+from counterplay.export.java import strategy_class
+from counterplay.export.strategy import strategy_header
+from counterplay.export.strategy_tables import numbered_items, numbered_labels
 from counterplay.strategy.game.catalog import Catalog
 from counterplay.strategy.inference.inputs import input_count
 from counterplay.strategy.inference.tables import tables_of
@@ -19,6 +22,7 @@ from counterplay.strategy.rulebook import Rulebook
 
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 SANITIZED = ["-O1", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+JAVA = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]
 PLACES = [None, "main", "natural", "proxy"]
 
 
@@ -48,25 +52,69 @@ def build(compiler, *arguments, folder):
     assert done.returncode == 0, done.stderr[:3000]
 
 
-class Header:
-    """A model's header, compiled under the address and undefined-behaviour sanitizers."""
+def javac(*arguments, folder):
+    if not shutil.which("javac"):
+        lacking("javac is not on the PATH")
+    command = [
+        "javac",
+        "-J-XX:TieredStopAtLevel=1",
+        "--release",
+        "8",
+        "-Xlint:all,-options",
+        "-Werror",
+        "-d",
+        ".",
+        *arguments,
+    ]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[:3000]
 
-    def __init__(self, model, folder, flags=SANITIZED):
-        self.model, self.folder = model, folder
+
+class Exported:
+    """A model in another language, and the command that starts its driver."""
+
+    def __init__(self, model, folder, command):
+        self.model, self.folder, self.command = model, folder, command
         self.items, self.labels = numbered_items(model), numbered_labels(model)
-        (folder / "model.h").write_text(strategy_header(model), "ascii")
-        build("gcc", "-std=c99", *flags, Path(__file__).with_name("driver.c"), "-o", "driver", folder=folder)
 
     def run(self, lines):
         """The numbers that each line gives."""
         script = "".join(f"{line}\n" for line in lines).encode()
-        done = subprocess.run([self.folder / "driver"], input=script, capture_output=True, timeout=600)
+        done = subprocess.run(self.command, cwd=self.folder, input=script, capture_output=True, timeout=600)
         assert (done.returncode, done.stderr.decode()) == (0, "")
         return [[*map(float, line.split())] for line in done.stdout.splitlines()]
 
     def in_order(self, forecast):
         """A forecast's probabilities as the header numbers them."""
         return [forecast.labels.get(labelling, {}).get(label, 0) for labelling, label in self.labels]
+
+
+class Header(Exported):
+    """Compiled under the address and undefined-behaviour sanitizers."""
+
+    def __init__(self, model, folder, flags=SANITIZED):
+        super().__init__(model, folder, [folder / "driver"])
+        (folder / "model.h").write_text(strategy_header(model), "ascii")
+        build("gcc", "-std=c99", *flags, Path(__file__).with_name("driver.c"), "-o", "driver", folder=folder)
+
+
+class JavaClass(Exported):
+    def __init__(self, model, folder):
+        super().__init__(model, folder, [*JAVA, "Driver"])
+        source, weights = strategy_class(model)
+        (folder / "Counterplay.java").write_text(source, "ascii")
+        (folder / "Counterplay.weights").write_bytes(weights)
+        lists = {
+            "items": self.items,
+            "labels": [label for _, label in self.labels],
+            "of_labels": [labelling for labelling, _ in self.labels],
+            "labellings": model.rulebook.labellings,
+            "eras": model.catalog.eras,
+            "factions": model.catalog.factions,
+        }
+        for file, names in lists.items():
+            (folder / file).write_bytes(b"".join(b64encode(name.encode()) + b"\n" for name in names))
+        javac("Counterplay.java", Path(__file__).with_name("Driver.java"), folder=folder)
 
 
 def untrained(catalog, labellings, factions=None, widths=(13, 9)):

@@ -4,9 +4,10 @@ import re
 import subprocess
 from pathlib import Path
 
-from bots.support_header import build
+from bots.support_header import JAVA, build, javac
 
 import counterplay as cp
+from counterplay import bots
 from counterplay.bots.stream import Stream
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -30,6 +31,22 @@ def test_c_and_python_say_the_same(header, tmp_path, monkeypatch, capsys):
     assert len(names["memory"].games()) == 1
 
 
+def test_java_says_what_python_says(java):
+    main = (
+        f"public class Manual {{ public static void main(String[] none) {{ {block('bots.md', 'java')} }} }}"
+    )
+    (java.folder / "Manual.java").write_text(main)
+    javac("Manual.java", folder=java.folder)
+    plan, mutalisks = subprocess.check_output([*JAVA, "Manual"], cwd=java.folder, text=True).splitlines()
+
+    zerg = cp.Opponent("ZvT", era="classic")
+    bots.see_unit(zerg, 131, 3100, unit_id=12, hit_points=700, completed=False, where="natural")
+    bots.see_unit(zerg, 141, 6200, unit_id=31, hit_points=200, completed=False, where="main")
+    zerg.looked("main", 6200)
+    assert plan == next(iter(zerg.forecast(6200).plan))
+    assert abs(int(mutalisks.split()[-1]) - zerg.forecast(6200).timing("mutalisk").ready.median) <= 1
+
+
 def test_the_stream_takes_its_example(tmp_path):
     stream = Stream(cp.load_model(), read=tmp_path, write=tmp_path)
     answers = [stream.answer(line.encode()) for line in block("stream.md", "jsonl").splitlines()]
@@ -39,5 +56,5 @@ def test_the_stream_takes_its_example(tmp_path):
 
 
 def test_the_format_is_shown_by_the_stored_example():
-    [stored] = Path(__file__).with_name("stored").glob("counterplay-*.txt")
+    [stored] = Path(__file__).with_name("stored").glob("format-2/counterplay-*.txt")
     assert block("memory.md", "text") == stored.read_text()

@@ -1,12 +1,15 @@
-"""Memory across games, in Python and in C, which share its files."""
+"""Memory across games, in Python, C and Java, which share its files."""
 
+import os
 import random
 import resource
 import shutil
 import subprocess
 import sys
+import time
 import warnings
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -16,6 +19,7 @@ from bots.support_header import fuzz_inputs
 import counterplay as cp
 from counterplay import bots
 from counterplay.bots import memory_file
+from counterplay.bots.stream import Stream
 
 OK, DAMAGED, NEWER, FAILED = range(4)
 STORED = Path(__file__).with_name("stored")
@@ -55,7 +59,7 @@ class InPython:
         return [max(kinds, default=OK), result]
 
 
-class InC:
+class InExported:
     def __init__(self, read, write, header):
         self.read, self.write, self._header = read, write, header
         self.start = [f"read |{read}", f"write |{write}", "start 0 1 -1"]
@@ -75,11 +79,11 @@ def folders(tmp_path_factory):
     return both
 
 
-@pytest.fixture(params=["python", "c"])
+@pytest.fixture(params=["python", "header", "java"])
 def bot(request, folders):
-    return (
-        InPython(*folders) if request.param == "python" else InC(*folders, request.getfixturevalue("header"))
-    )
+    if request.param == "python":
+        return InPython(*folders)
+    return InExported(*folders, request.getfixturevalue(request.param))
 
 
 def file_in(folder, name=NAME):
@@ -107,12 +111,11 @@ def test_a_prior_cannot_confirm_itself(folders):
     assert cp.Opponent("ZvT", history=memory.history()).forecast(0).opening["4 or 5 pool"] < 0.03
 
 
-@pytest.mark.parametrize("which", ["header", "awkward_header"])
-def test_c_writes_pythons_bytes_and_forecasts_as_python_from_them(request, which, folders, tmp_path):
-    header, rng = request.getfixturevalue(which), random.Random(3)
+def test_c_and_java_write_pythons_bytes_and_forecast_as_python_from_them(any_exported, folders, tmp_path):
+    header, rng = any_exported, random.Random(3)
     memory = bots.Memory("Bötchen", read=tmp_path, write=tmp_path)
-    lines = InC(*folders, header).start[:2]
-    matchups = ["ZvT", "ZvT", "PvT", "ZvP", "Zerg"] if which == "header" else [*header.model.weights]
+    lines = InExported(*folders, header).start[:2]
+    matchups = ["ZvT", "ZvT", "PvT", "ZvP", "Zerg"] if header.model.catalog.eras else [*header.model.weights]
     for _ in range(memory_file.KEPT_GAMES + 3):
         game = RandomGame(header, rng, rng.choice(matchups)).play(rng.choice([0, 5, 25]))
         memory.remember(game.opponent, game.frame + 7)
@@ -157,11 +160,28 @@ def test_a_name_cannot_choose_the_path(bot, name):
     assert bot.recall(f"{name}?") == [OK, 0]
 
 
-def test_the_stored_example_of_format_1_opens_also_with_windows_line_ends(bot):
-    [stored] = STORED.glob("counterplay-*.txt")
+@pytest.mark.parametrize("folder", [STORED, STORED / "format-2"], ids=["1", "2"])
+def test_the_stored_example_of_each_format_opens_also_with_windows_line_ends(bot, folder):
+    [stored] = folder.glob("counterplay-*.txt")
     for content in stored.read_bytes(), stored.read_bytes().replace(b"\n", b"\r\n"):
         (bot.read / stored.name).write_bytes(content)
         assert bot.recall() == [OK, 2]
+
+
+def test_games_of_format_1_are_kept_whole_and_their_absences_are_glances(bot):
+    [stored] = STORED.glob("counterplay-*.txt")
+    shutil.copy(stored, bot.read)
+    bot.remember()
+    assert b"\n".join(stored.read_bytes().splitlines()[2:-1]) in file_in(bot.write).read_bytes()
+
+    file_in(bot.read).write_bytes(
+        sealed(b"counterplay memory 1\nplayed 1\ngame Zerg Terran 3000\nspawning_pool - - 3000 3000\n")
+    )
+    old = bots.Memory(NAME, read=bot.read, write=bot.read).history().counts["ZvT"]["opening"]
+    for glance in True, False:
+        zerg = cp.Opponent("ZvT")
+        zerg.absent("pool", 3000, glance=glance)
+        assert (old == pytest.approx(zerg.forecast(3000).opening)) == glance
 
 
 @pytest.mark.parametrize("folder", ["read", "write"])
@@ -179,7 +199,7 @@ def test_a_damaged_file_is_no_memory_and_is_kept(bot, folder, damage):
 
 @pytest.mark.parametrize(
     ("content", "status"),
-    [(b"counterplay memory 2\nwho knows", NEWER), (bytes(5 << 20), FAILED)],
+    [(b"counterplay memory 3\nwho knows", NEWER), (bytes(5 << 20), FAILED)],
     ids=["newer", "huge"],
 )
 def test_a_file_that_is_not_understood_is_left_alone(bot, content, status):
@@ -202,6 +222,7 @@ def test_names_that_this_model_lacks_are_passed_over_and_kept(bot):
     assert [*bots.Memory(NAME, read=bot.read, write=bot.write).history().counts] == ["ZvT"]
 
 
+@pytest.mark.parametrize("bot", ["python", "header"], indirect=True)  # Java catches the signal.
 def test_a_writer_that_is_killed_midway_loses_nothing(bot, header):
     bot.remember()
     before = file_in(bot.write).read_bytes()
@@ -212,7 +233,7 @@ def test_a_writer_that_is_killed_midway_loses_nothing(bot, header):
     )
     killed = subprocess.run(
         [header.folder / "driver"]
-        if isinstance(bot, InC)
+        if isinstance(bot, InExported)
         else [sys.executable, "-B", "-c", program, bot.write],
         input=f"read |{bot.read}\nwrite |{bot.write}\nstart 0 1 -1\nremember 9000 |{NAME}\n".encode(),
         capture_output=True,
@@ -220,12 +241,41 @@ def test_a_writer_that_is_killed_midway_loses_nothing(bot, header):
     )
     assert killed.returncode < 0
     assert file_in(bot.write).read_bytes() == before
+    os.utime(file_in(bot.write).with_suffix(".lock"), (1, 1))  # So as not to wait for it to grow stale.
     assert (bot.remember(), bot.recall()) == (OK, [OK, 2])
 
 
-def test_both_readers_judge_mutated_files_alike(header, folders):
-    rng, [stored] = random.Random(4), STORED.glob("counterplay-*.txt")
-    original = stored.read_bytes()[: -len(sealed(b""))]
+def test_a_killed_writers_lock_is_taken_over(bot):
+    lock = file_in(bot.write).with_suffix(".lock")
+    lock.touch()
+    os.utime(lock, (1, 1))
+    assert bot.remember() == OK
+    assert [*bot.write.iterdir()] == [file_in(bot.write)]
+
+
+def test_writers_that_share_a_folder_lose_no_game(header, java, folders):
+    each, start = 25, InExported(*folders, header).start
+
+    def in_streams():
+        stream = Stream(cp.load_model(), read=folders[0], write=folders[1])
+        while not file_in(folders[1]).exists():
+            time.sleep(0.001)
+        for _ in range(each):
+            assert "error" not in stream.answer(b'{"matchup": "ZvT", "opponent": "Some Bot", "end": true}')
+
+    with ThreadPoolExecutor(6) as pool:
+        writers = [
+            pool.submit(one.run, [*start, *[f"remember 9 |{NAME}"] * each]) for one in (java, header) * 2
+        ]
+        for writer in [pool.submit(in_streams), pool.submit(in_streams), *writers]:
+            writer.result()
+    assert memory_file.parsed(file_in(folders[1]).read_bytes()).played == 6 * each
+    assert [*folders[1].iterdir()] == [file_in(folders[1])]
+
+
+def test_all_readers_judge_mutated_files_alike(exported, folders):
+    header, rng = exported, random.Random(4)
+    originals = [each.read_bytes()[: -len(sealed(b""))] for each in sorted(STORED.rglob("counterplay-*.txt"))]
     pieces = [
         b"",
         b" ",
@@ -242,10 +292,10 @@ def test_both_readers_judge_mutated_files_alike(header, folders):
         b"2",
         b"?",
     ]
-    in_python, in_c, statuses = InPython(*folders), InC(*folders, header), set()
+    in_python, in_c, statuses = InPython(*folders), InExported(*folders, header), set()
     for _ in range(0, fuzz_inputs(500), 500):
         for number in range(500):
-            body = bytearray(original)
+            body = bytearray(rng.choice(originals))
             for _ in range(rng.choice([1, 1, 2, 5])):
                 at = rng.randrange(len(body) + 1)
                 body[at : at + rng.choice([0, 1, 1, 4, 30])] = rng.choice([*pieces, rng.randbytes(2)])

@@ -3,6 +3,7 @@ import json
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from bots.support_header import awkward_model, fuzz_inputs
@@ -75,6 +76,16 @@ def test_a_named_opponent_is_remembered_once(ask, tmp_path):
     answer = ask(matchup="ZvT", opponent="rusher")
     assert "damaged" in answer["warnings"][0]
     assert answer["opening"]["4 or 5 pool"] == first
+
+
+def test_an_older_model_says_once_what_it_ignores():
+    model = cp.load_model(Path(__file__).parents[1] / "stored" / "model-2.safetensors")
+    faction, stream = model.factions[0], Stream(model)
+    unit = next(item.key for item in faction.items if item.kind == "unit")
+    request = json.dumps({"at": model.catalog.horizon, "seen": [{"item": unit, "count": 5}]}).encode()
+    stream.start(faction.name)
+    assert "ignores numbers of units" in stream.answer(request)["warnings"][0]
+    assert "warnings" not in stream.answer(request)
 
 
 def test_a_bad_observation_does_not_cost_the_others(ask):

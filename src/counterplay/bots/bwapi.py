@@ -12,8 +12,8 @@ from counterplay.strategy.game.clock import Time
 from counterplay.strategy.game.item import Item, Place
 from counterplay.strategy.opponent import ScoutedOpponent
 
-IdKind = Literal["unit", "upgrade", "tech"]
-"""Each has ids of its own: BWAPI's `UnitType`, `UpgradeType` and `TechType`."""
+IdKind = Literal["unit", "upgrade", "tech", "research"]
+"""BWAPI's `UnitType`, `UpgradeType` and `TechType`; and the `UnitType` of a building that is at work."""
 
 
 class Meaning(NamedTuple):
@@ -37,7 +37,10 @@ def see_unit(
     completed: bool = True,
     where: Place | None = None,
 ) -> bool:
-    """A unit or a building is visible. False if it was ignored: an unknown type, or one of another race."""
+    """A unit or a building is visible. False if it was ignored: an unknown type, or one of another race.
+
+    Units add up by their ids. `where` is a building's place; for a unit, `proxy` is at my base.
+    """
     found = _meanings_for(opponent, "unit", type_id)
     for _, item, sign_of, full_hit_points in found:
         if sign_of:
@@ -56,6 +59,41 @@ def see_upgrade(opponent: ScoutedOpponent, upgrade_id: int, at: Time, *, level: 
 def see_tech(opponent: ScoutedOpponent, tech_id: int, at: Time) -> bool:
     """He used a research, such as Burrow or Stim. False if it was ignored."""
     return _see_finished(opponent, "tech", tech_id, 1, at)
+
+
+def see_research(opponent: ScoutedOpponent, type_id: int, at: Time) -> bool:
+    """A building of this type is researching or upgrading. False if it was ignored."""
+    found = _meanings_for(opponent, "research", type_id)
+    for each in found:
+        opponent.seen(each.item.key, at)
+    return bool(found)
+
+
+def unit_destroyed(
+    opponent: ScoutedOpponent,
+    type_id: int,
+    at: Time,
+    *,
+    unit_id: int | None = None,
+    completed: bool = True,
+    where: Place | None = None,
+) -> bool:
+    """A building of his is gone. One that was not completed counts as cancelled. False for anything else."""
+    for _, item, sign_of, _ in _meanings_for(opponent, "unit", type_id):
+        if item.kind == "building" and not sign_of:
+            opponent.destroyed(item.key, at, where=where, unit_id=unit_id, cancelled=not completed)
+            return True
+    return False
+
+
+def my_unit(opponent: ScoutedOpponent, type_id: int, at: Time, *, count: int = 1) -> bool:
+    """I have begun `count` of a type, with those that I started with. False if it was ignored."""
+    mine = opponent.matchup.opponent
+    for faction, item, sign_of, _ in meanings(opponent.model.catalog).get(("unit", type_id, 1), ()):
+        if mine in (None, faction) and not sign_of and count > item.starts_with:
+            opponent.mine(item.key, at, count=count)
+            return True
+    return False
 
 
 @lru_cache(maxsize=8)
@@ -80,7 +118,11 @@ def _meanings_of(catalog: Catalog, faction: Faction) -> Iterator[tuple[tuple[IdK
     for type_id, signs in facts(catalog, "signs").items():
         for sign_of, keys in signs.items():
             for item in filter(None, map(faction.by_key.get, keys)):
-                yield ("unit", int(type_id), 1), Meaning(faction, item, sign_of)
+                yield ("unit", int(type_id), 1), Meaning(faction, item, None if sign_of == "is" else sign_of)
+    for building, sign in facts(catalog, "research").items():
+        if sign in faction.by_key:
+            type_id = faction.by_key[building].game["id"]
+            yield ("research", type_id, 1), Meaning(faction, faction.by_key[sign], "begun")
 
 
 def _meanings_for(opponent: ScoutedOpponent, kind: IdKind, number: int, level: int = 1) -> list[Meaning]:

@@ -1,35 +1,32 @@
 """Memory across games: what was seen of one opponent, kept in a tournament's folders, as a personal prior."""
 
-import os
-import sys
+import time
 import warnings
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from counterplay.bots import memory_file
-from counterplay.bots.kernels import recall_bound
-from counterplay.bots.memory_file import DamagedError, MemoryFile, SeenGame, word
+from counterplay.bots.kernels import FIRST_LAYERS, LAYERS, NO_LATER, recall_bound, stored_bound
+from counterplay.bots.memory_file import MINE, STALE_SECONDS, DamagedError, MemoryFile, SeenGame, word
 from counterplay.broodwar.forecasting import load_model
 from counterplay.errors import CounterplayWarning, InputError
 from counterplay.files import InputFile, StrPath, write_atomically, writing
 from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.forecaster import Inference
+from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.game.clock import Time
 from counterplay.strategy.history import History
 from counterplay.strategy.inference.bounds import reconcile
 from counterplay.strategy.inference.entries import FRAME, belief_in
-from counterplay.strategy.inference.structs import NEVER
+from counterplay.strategy.inference.structs import NEVER, Bounds
 from counterplay.strategy.model import Model
 from counterplay.strategy.opponent import ScoutedOpponent
 
-if sys.platform == "win32":
-    from filelock import FileLock
-else:
-    import fcntl
-
 READ_FOLDER, WRITE_FOLDER = Path("bwapi-data/read"), Path("bwapi-data/write")
+_PAUSE_SECONDS, _PATIENCE = 0.005, 200
 
 
 class Memory:
@@ -59,13 +56,15 @@ class Memory:
         end = opponent.model.catalog.clock.frames(at)
         if len(opponent.factions) > 1:  # A Random who was never seen.
             return
-        matchup, seen = opponent.matchup, []
-        for item, earliest, *others in zip(
-            matchup.faction.items, *opponent.log.known().given[1:5], strict=True
-        ):
-            frames = int(earliest) or None, *(int(each) if abs(each) < NEVER else None for each in others)
-            if set(frames) != {None}:
-                seen.append((word(item.key), frames))
+        matchup, known = opponent.matchup, opponent.log.known().given
+        seen = [
+            *stored_items(matchup.faction, known),
+            *(
+                (word(key, MINE), (None, int(frame), None, None))
+                for key, frame in zip(opponent.model.catalog.watched, known.rival, strict=True)
+                if abs(frame) < NEVER
+            ),
+        ]
         against = word(matchup.opponent.name) if matchup.opponent else memory_file.UNKNOWN
         end = max([end, *(each.frame for each in opponent.observations[-1:])])
         self.add(SeenGame(word(matchup.faction.name), against, end, tuple(seen)))
@@ -107,19 +106,36 @@ class Memory:
 
 @contextmanager
 def _turn_at(file: Path) -> Iterator[None]:
-    """Writers that share a folder take turns, in the same way as the C header's, and leave no file behind."""
+    """Writers take turns by making a file, since Python, C and Java share no other lock on every system."""
+    lock = file.with_suffix(".lock")
     with writing(file):
         file.parent.mkdir(parents=True, exist_ok=True)
-        if sys.platform == "win32":
-            with FileLock(file.with_name("counterplay.lock")):
-                yield
-        else:
-            folder = os.open(file.parent, os.O_RDONLY)
+        for tries in count():
             try:
-                fcntl.flock(folder, fcntl.LOCK_EX)
-                yield
-            finally:
-                os.close(folder)
+                lock.touch(exist_ok=False)
+                break
+            except FileExistsError:
+                with suppress(FileNotFoundError):
+                    if abs(time.time() - lock.stat().st_mtime) > STALE_SECONDS:
+                        lock.unlink()
+            except PermissionError:  # Windows says so of a file that is just being deleted.
+                if tries > _PATIENCE:
+                    raise
+            time.sleep(_PAUSE_SECONDS)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            lock.unlink()
+
+
+def stored_items(faction: Faction, known: Bounds) -> Iterator[tuple[str, tuple[int | None, ...]]]:
+    """As a `SeenGame` has them."""
+    for row, item in enumerate(faction.items):
+        stored = (stored_bound(known, layer, row) for layer in range(LAYERS))
+        numbers = tuple(int(each) if each < NEVER else None for each in stored)
+        if set(numbers) != {None}:
+            yield word(item.key), numbers[:FIRST_LAYERS] if set(numbers[FIRST_LAYERS:]) == {None} else numbers
 
 
 def _in_hindsight(game: SeenGame, model: Model, era: str | None) -> Forecast | None:
@@ -130,15 +146,16 @@ def _in_hindsight(game: SeenGame, model: Model, era: str | None) -> Forecast | N
     if faction is None or faction.name not in model.weights:
         return None
     forecaster, opponent = model.forecaster(faction), catalog.faction_number(against and against.name)
-    rows, numbers = (
-        {word(key): row for key, row in faction.row.items()},
-        forecaster.unscouted(opponent, catalog.era_number(era)),
-    )
+    rows = {word(key): row for key, row in faction.row.items()}
+    watched = {word(key, MINE): index for index, key in enumerate(catalog.watched)}
+    numbers = forecaster.unscouted(opponent, catalog.era_number(era))
     belief = belief_in(forecaster.tables, numbers)
-    for key, frames in game.bounds:
-        for layer, frame in enumerate(frames):
-            if key in rows and frame is not None:
-                recall_bound(forecaster.tables, belief.given, layer, rows[key], frame)
+    for key, bounds in game.bounds:
+        for layer, bound in enumerate(bounds):
+            if key in rows and bound is not None:
+                recall_bound(forecaster.tables, belief.given, layer, rows[key], bound)
+        if key in watched and bounds[NO_LATER] is not None:
+            belief.given.rival[watched[key]] = bounds[NO_LATER]
     reconcile(forecaster.tables, belief.given, belief.latest)
     numbers[FRAME] = game.end
     return Forecast([Inference(forecaster, numbers)], forecaster.matchups[opponent], game.end)

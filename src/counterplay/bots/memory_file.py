@@ -1,4 +1,4 @@
-"""The file that holds one opponent's games. `docs/memory.md` has the format, which the C header shares."""
+"""The file that holds one opponent's games. `docs/memory.md` has the format, which C and Java share."""
 
 import re
 import zlib
@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from counterplay.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SIGNATURE = "counterplay memory"
 KEPT_GAMES = 30
 MOST_PLAYED = 99_999_999
@@ -15,12 +15,17 @@ SIZE_LIMIT_BYTES = 4 << 20
 WORD_LIMIT = 200
 NAME_LIMIT = 32
 UNKNOWN = "?"
+MINE = "my:"
+"""Before an item of the bot's own build."""
+STALE_SECONDS = 5
+"""A lock that is older was left by a writer that was killed."""
 
 _NUMBER, _WORD = rb"\d{1,8}", rb"[!-~]{1,%d}" % WORD_LIMIT
+_BOUND = rb"(?: (?:-|-?%s))" % _NUMBER
 _VERSION = re.compile(rb"%s (%s)\n" % (SIGNATURE.encode(), _NUMBER))
 _PLAYED = re.compile(rb"played (%s)" % _NUMBER)
 _GAME = re.compile(rb"game (%s) (%s) (%s)" % (_WORD, _WORD, _NUMBER))
-_ITEM = re.compile(rb"%s(?: (?:-|-?%s)){4}" % (_WORD, _NUMBER))
+_ITEM = re.compile(rb"%s%s{4}(?:%s{5})?" % (_WORD, _BOUND, _BOUND))
 
 
 class DamagedError(InputError):
@@ -35,7 +40,7 @@ class SeenGame:
     against: str
     end: int
     bounds: tuple[tuple[str, tuple[int | None, ...]], ...]
-    """Each item with a frame for each layer of the evidence, or None where there is no bound."""
+    """Each item with its four or nine numbers, or None where there is no bound."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +54,9 @@ class MemoryFile:
         return MemoryFile(min(self.played + 1, MOST_PLAYED), (*self.games, game)[-KEPT_GAMES:])
 
 
-def word(name: str) -> str:
+def word(name: str, prefix: str = "") -> str:
     """A catalog's name without spaces, in ASCII."""
-    return quote(name, safe="#")[:WORD_LIMIT] or "%"
+    return (prefix + quote(name, safe="#"))[:WORD_LIMIT] or "%"
 
 
 def file_stem(opponent: str | bytes) -> str:

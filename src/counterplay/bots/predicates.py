@@ -3,16 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from counterplay.bots.facts import tiers
-from counterplay.bots.kernels import in_time
+from counterplay.bots.facts import facts, tiers
+from counterplay.bots.kernels import RUSHES_OVER, in_time
 from counterplay.broodwar.forecasting import load_model
 from counterplay.errors import UsageError, did_you_mean
 from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.game.clock import Time
+from counterplay.strategy.game.item import ATTACK
 from counterplay.strategy.model import Model
 
 ON = 0.6
+RUSH_ON = 0.3
+"""Lower, since a rush that is missed ends the game."""
 OFF_SHARE = 2 / 3
 """Unless it is told otherwise, a predicate lets go at this share of the probability that set it."""
 DETECTION_TAKES = "1:00"
@@ -153,6 +156,54 @@ def next_tier(
     return Predicate(_over_factions(model, begun), on, off)
 
 
+def rush(
+    *, pressure: bool = False, on: float = RUSH_ON, off: float | None = None, model: Model | None = None
+) -> Predicate:
+    """Is he opening with a rush? With `pressure`, a 9 pool, two Barracks and two Gateways count too."""
+    catalog = (model or load_model()).catalog
+    if not (labels := facts(catalog, "labels")):
+        raise UsageError(f"the rushes of {catalog.name} are not known: name their labels with `plays`")
+    wanted = {*labels["rush"], *labels["pressure"] * pressure}
+
+    def question(forecast: Forecast) -> float:
+        shares = (sum(odds.get(label, 0) for label in wanted) for odds in forecast.labels.values())
+        return max(shares, default=0)
+
+    return Predicate(question, on, off)
+
+
+def worker_rush(*, on: float = ON, off: float | None = None, model: Model | None = None) -> Predicate:
+    """Are his workers attacking me? It is 1 from their arrival until he shows a fighter, or 5:00; else 0."""
+    model = model or load_model()
+    _timed_keys(model, ATTACK)
+    fighters = {
+        faction.name: [
+            item.key
+            for item in faction.items
+            if item.walk and not item.starts_with and item.key in model.forecaster(faction).timed
+        ]
+        for faction in model.factions
+    }
+
+    def question(forecast: Forecast) -> float:
+        faction, *others = forecast.parts
+        if others or forecast.frame > RUSHES_OVER or not forecast.timing(ATTACK).known:
+            return 0
+        return float(not any(forecast.timing(key).known for key in fighters[faction]))
+
+    return Predicate(question, on, off)
+
+
+def bunker_rush(*, on: float = RUSH_ON, off: float | None = None, model: Model | None = None) -> Predicate:
+    """Will he have begun a Bunker at my base by 5:00?"""
+    return Predicate(_early(model or load_model(), "proxy_bunker"), on, off)
+
+
+def gas_steal(*, on: float = RUSH_ON, off: float | None = None, model: Model | None = None) -> Predicate:
+    """Will he have taken my geyser by 5:00?"""
+    return Predicate(_early(model or load_model(), "gas_steal"), on, off)
+
+
 def timed_tiers(model: Model, faction: Faction) -> list[list[str]]:
     timed = model.forecaster(faction).timed
     return [keys for tier in tiers(model.catalog, faction) if (keys := [key for key in tier if key in timed])]
@@ -167,6 +218,15 @@ def _timed_keys(model: Model, name: str) -> dict[Faction, str]:
     if not keys:
         raise UsageError(f"{name!r} cannot be timed: it is there from the start, or the model never saw it")
     return keys
+
+
+def _early(model: Model, item: str) -> Callable[[Forecast], float]:
+    keys = _timed_keys(model, item)
+
+    def ordered(forecast: Forecast, faction: Faction) -> float:
+        return forecast.timing(keys[faction]).by(RUSHES_OVER) if faction in keys else 0
+
+    return _over_factions(model, ordered)
 
 
 def _over_factions(model: Model, ask: Callable[[Forecast, Faction], float]) -> Callable[[Forecast], float]:

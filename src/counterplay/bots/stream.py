@@ -9,7 +9,8 @@ import msgspec
 
 from counterplay.bots.memory import READ_FOLDER, WRITE_FOLDER, Memory
 from counterplay.bots.predicates import Predicate
-from counterplay.bots.requests import Absence, Entry, Name, Question, Request, Sighting
+from counterplay.bots.requests import Absence, Entry, Loss, Name, OwnItem, Question, Request, Sighting
+from counterplay.broodwar.advising import advise
 from counterplay.errors import CounterplayError, CounterplayWarning, UsageError
 from counterplay.files import StrPath
 from counterplay.json_lines import parse_line
@@ -27,7 +28,10 @@ _SHAPES: dict[str, Any] = {
     "seen": Sighting,
     "absent": Absence,
     "ordered": Entry,
+    "destroyed": Loss,
+    "mine": OwnItem,
     "looked": Name,
+    "glanced": Name,
 }
 """Of each list's entries. A look comes last, as it is about whatever was not seen."""
 
@@ -83,9 +87,12 @@ class Stream:
 
         if request.at is not None:
             self._frame = self._model.catalog.clock.frames(request.at)
-        faults = [*self._observe(opponent, request)]
-        if request.at is None and any(getattr(request, verb) for verb in _SHAPES):
-            self._frame = max([self._frame, *(each.frame for each in opponent.observations[-1:])])
+        faults = []
+        if any(getattr(request, verb) for verb in _SHAPES):
+            with _warnings_into(answer):
+                faults = [*self._observe(opponent, request)]
+            if request.at is None:
+                self._frame = max([self._frame, *(each.frame for each in opponent.observations[-1:])])
         if request.end:
             memory, self._memory, self._opponent = self._memory, None, None
             if memory:
@@ -94,16 +101,25 @@ class Stream:
         if faults:
             raise UsageError("; ".join(faults))
         if request.forecast:
-            forecast = opponent.forecast(self._frame)
-            unnamed = not (forecast.labels.get("strategy") or forecast.labels.get("opening"))
-            answer |= forecast.to_dict(
-                labels=unnamed if request.labels is None else request.labels, timings=request.timings
-            )
-            if self._predicates:
-                answer["predicates"] = {
-                    name: {"holds": predicate(forecast), "probability": predicate.probability}
-                    for name, (_, predicate) in self._predicates.items()
-                }
+            self._forecast(opponent, request, answer)
+
+    def _forecast(self, opponent: ScoutedOpponent, request: Request, answer: Answer) -> None:
+        forecast = opponent.forecast(self._frame)
+        unnamed = not (forecast.labels.get("strategy") or forecast.labels.get("opening"))
+        answer |= forecast.to_dict(
+            labels=unnamed if request.labels is None else request.labels, timings=request.timings
+        )
+        if request.army is not False:
+            army = forecast.army(None if request.army is True else request.army)
+            answer["army"] = {key: count.to_dict() for key, count in army.items()}
+        if request.prepare:
+            advice = advise(opponent, self._frame, explain=False)
+            answer["prepare"] = [each.to_dict() for each in advice.preparations]
+        if self._predicates:
+            answer["predicates"] = {
+                name: {"holds": predicate(forecast), "probability": predicate.probability}
+                for name, (_, predicate) in self._predicates.items()
+            }
 
     def _observe(self, opponent: ScoutedOpponent, request: Request) -> Iterator[str]:
         """Yields what is wrong with each observation. A bad one does not cost the others."""
@@ -113,8 +129,8 @@ class Stream:
                     entry = checked(given, shape, f"an entry of {verb}", lenient=True)
                     if verb == "observe":
                         opponent.observe(entry)
-                    elif verb == "looked":
-                        opponent.looked(entry, self._frame)
+                    elif verb in ("looked", "glanced"):
+                        opponent.looked(entry, self._frame, glance=verb == "glanced")
                     else:
                         entry.tell(opponent, self._frame if entry.at is None else entry.at)
                 except CounterplayError as error:

@@ -4,24 +4,43 @@ from pathlib import Path
 
 from counterplay.broodwar.forecasting import load_model
 from counterplay.cli.terminal import printable, show
+from counterplay.errors import UsageError
+from counterplay.export.java import JAVA_WEIGHTS, WEIGHTS_SUFFIX, strategy_class
 from counterplay.export.strategy import strategy_header
+from counterplay.export.strategy_tables import reads_all_evidence
 from counterplay.outputs import EXPORTED_MODEL, check_output, write_output
 
 
-def export(*, out: Path, model: Path | None = None) -> None:
-    """Write the model as a C header, for bots.
+def export(*, out: Path, model: Path | None = None, package: str | None = None) -> None:
+    """Write the model as a C header or a Java class, for bots.
 
-    It is one file of C99 that is also C++, and needs no library. docs/bots.md shows how to use it.
+    Neither needs a library. docs/bots.md shows how to use them.
 
     Parameters
     ----------
     out
-        The header to write, such as model.h.
+        The file to write. One such as model.h is C99 that is also C++. Counterplay.java is Java 8, and gets
+        Counterplay.weights beside it.
     model
         A model from `train`, in place of the bundled one.
+    package
+        The Java class's package, such as org.mybot.
     """
+    weights = out.with_suffix(WEIGHTS_SUFFIX) if out.suffix.lower() == ".java" else None
+    if package is not None and not weights:
+        raise UsageError("--package goes with an --out that ends in .java")
     check_output(out, EXPORTED_MODEL, [model])
+    check_output(weights, JAVA_WEIGHTS, [model])
     trained = load_model(model)
-    header = strategy_header(trained)
-    write_output(out, EXPORTED_MODEL, header)
-    show(printable(f"Wrote {out}: {', '.join(trained.weights)}, {len(header) / 1e6:.1f} MB."))
+    if weights:
+        source, tables = strategy_class(trained, out.stem, package)
+        write_output(weights, JAVA_WEIGHTS, tables)
+    else:
+        source, tables = strategy_header(trained), b""
+    write_output(out, EXPORTED_MODEL, source)
+    files, megabytes = f"{out} and {weights}" if weights else out, (len(source) + len(tables)) / 1e6
+    show(printable(f"Wrote {files}: {', '.join(trained.weights)}, {megabytes:.1f} MB."))
+    if not reads_all_evidence(trained):
+        show(
+            "This older model ignores counts, supply, units at your base and your own build."
+        )

@@ -48,10 +48,14 @@ namespace UpgradeTypes {
 inline std::vector<UpgradeType> allUpgradeTypes() { return {{0}, {27}, {61}}; }
 } // namespace UpgradeTypes
 
+struct PlayerInterface;
+
 struct UnitInterface {
     int id, type, hitPoints;
     bool completed;
     TilePosition tile;
+    PlayerInterface *player = nullptr;
+    PlayerInterface *getPlayer() const { return player; }
     int getID() const { return id; }
     UnitType getType() const { return {{type}}; }
     int getHitPoints() const { return hitPoints; }
@@ -61,6 +65,8 @@ struct UnitInterface {
     Position getInitialPosition() const { return getPosition(); }
     bool isUnderAttack() const { return false; }
     bool isLifted() const { return false; }
+    bool isUpgrading() const { return false; }
+    bool isResearching() const { return false; }
     bool isStimmed() const { return false; }
     bool isCloaked() const { return false; }
 };
@@ -75,6 +81,7 @@ struct PlayerInterface {
     std::string getName() const { return "../Some Bot"; }
     TilePosition getStartLocation() const { return start; }
     const Unitset &getUnits() const { return units; }
+    int allUnitCount(UnitType) const { return 1; }
     int getUpgradeLevel(UpgradeType) const { return 0; }
 };
 using Player = PlayerInterface *;
@@ -108,6 +115,8 @@ struct AIModule {
     virtual ~AIModule() = default;
     virtual void onStart() {}
     virtual void onFrame() {}
+    virtual void onUnitDestroy(Unit) {}
+    virtual void onUnitMorph(Unit) {}
     virtual void onEnd(bool) {}
 };
 

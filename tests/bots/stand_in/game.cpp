@@ -1,5 +1,5 @@
 // Plays a game at the example. Each line of standard input is a unit that stays visible for two seconds:
-// frame, id, type, hit points, whether it is completed, and its tile.
+// frame, id, type, hit points, whether it is completed, and its tile. One without hit points is destroyed.
 #include <BWAPI.h>
 
 #include <memory>
@@ -27,7 +27,9 @@ int main() {
         game.isScouting = false;
         for (auto &[start, unit] : sightings) {
             if (game.frame < start || game.frame >= start + 48) continue;
-            unknown.units.push_back(&unit);
+            unit.player = &unknown;
+            if (unit.hitPoints) unknown.units.push_back(&unit);
+            else if (game.frame == start) bot->onUnitDestroy(&unit);
             game.isScouting |= unit.tile == game.starts[0];
         }
         bot->onFrame();

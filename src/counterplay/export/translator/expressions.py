@@ -128,6 +128,9 @@ class Expressions:
                     for n, each in enumerate(operators)
                 ]
                 return Value(" && ".join(tests), BOOL, BOTH if tests[1:] else COMPARISON)
+            case ast.Compare(ast.Name() as left, [ast.In()], [ast.Tuple(choices)]):
+                tests = [f"{self.number(left).text} == {self.number(each).within(SUM)}" for each in choices]
+                return Value(" || ".join(tests), BOOL, EITHER)
             case ast.IfExp():
                 return self._choice(node)
             case ast.Call(keywords=[]):
@@ -174,6 +177,8 @@ class Expressions:
         called, name = self.outside(node.func), ast.unparse(node.func).rpartition(".")[2]
         if called is len and (table := self.outside(node.args[0])) is not None:
             return Value(str(len(table)), INT)
+        if called is bool:
+            return self.truth(node.args[0])
         if called in (int, float):
             return self.language.converted(self.number(node.args[0]), kind_of(called))
         if called in (min, max, abs):

@@ -55,7 +55,7 @@ class JavaProgram(Language):
         while True:
             before = dict(self._functions)
             for function, signature in self._signatures.items():
-                if signature.sliced and function not in self._by_hand:
+                if function not in self._by_hand:
                     self._functions[signature.name] = Function(self, function, signature).text()
             if self._functions == before:
                 return super().functions()
