@@ -1,9 +1,12 @@
-"""The strategy header and `stream`, on real games at 5:00.
+"""The strategy header, the Java class and `stream`, on real games at 5:00.
 
 The bot has seen all that was ordered and has looked over the main: the less is known, the quicker the answer.
 """
 
+import shutil
+import subprocess
 from functools import partial
+from pathlib import Path
 
 import counterplay as cp
 from benchmarks.speed.forecasts import lightgbm
@@ -16,13 +19,26 @@ RACES = {"Zerg": (0, 41), "Terran": (1, 7), "Protoss": (2, 64)}
 
 
 def run(bench: Bench) -> None:
-    def in_c(mode, flags, n):
-        words, items = [], numbered_items(cp.load_model())
+    def games(n, named):
+        words = []
         for game in (each.until(FRAME) for each in timelines(bench, n)):
             words += [RACES[game.faction][0], RACES[game.opponent][0], FRAME, len(game.first)]
-            words += [word for item, frame in game.first.items() for word in (items.index(item), frame)]
+            words += [word for item, frame in game.first.items() for word in (named(item), frame)]
+        return " ".join(map(str, words))
+
+    def in_c(mode, flags, n):
         program = bench.c_program("forecast", *[] if bench.quick else flags)  # A build takes seconds.
-        return program and reported(program, mode, given=" ".join(map(str, words)))
+        return program and reported(program, mode, given=games(n, numbered_items(cp.load_model()).index))
+
+    def in_java(mode, n):
+        if not shutil.which("javac"):
+            return None
+        if not (bench.scratch / "Forecasts.class").exists():
+            bench.command("export", "--out", source := bench.scratch / "Counterplay.java")()
+            subprocess.run(
+                ["javac", "-d", bench.scratch, source, Path(__file__).with_name("Forecasts.java")], check=True
+            )
+        return reported("java", "-cp", bench.scratch, "Forecasts", mode, given=games(n, str))
 
     def requests(asking, n):
         for game in (each.until(FRAME) for each in timelines(bench, n)):
@@ -41,10 +57,12 @@ def run(bench: Bench) -> None:
     bench.time("`export`", 0, "", lambda _: export)
     peer = "LightGBM", lambda _: lightgbm(bench, 1)
     for bits, flags in {"": [], ", 32 bits": ["-m32", "-msse2", "-mfpmath=sse"]}.items():
-        for mode, what, floor, aim in (0, "C: a forecast", 4, 10), (1, "C: with every timing", 1, 2):
+        for mode, what, floor, aim in (0, "C: a forecast", 8, 15), (1, "C: with every timing", 1, 2):
             row = bench.time(what + bits, 50, "games", partial(in_c, mode, flags), peer)
             bench.target(f"{what}{bits}, times as fast as LightGBM", min(row.gains), floor, aim)
     bench.time("C: a sighting", 50, "games", partial(in_c, 2, []))
+    bench.time("Java: a forecast", 50, "games", partial(in_java, 0), peer)
+    bench.time("Java: with five predicates", 50, "games", partial(in_java, 1), peer)
     for what, asking in {
         "`stream`: a later frame": {},
         "`stream`: a new sighting": None,
@@ -53,4 +71,4 @@ def run(bench: Bench) -> None:
         "`stream`: every timing": {"timings": True},
     }.items():
         row = bench.time(what, 4, "games", partial(stream, asking))
-        bench.target(f"{what}, ms", 1000 * row.seconds[1], 1, 0.2, at_most=True)
+        bench.target(f"{what}, ms", 1000 * row.seconds[1], 0.7, 0.3, at_most=True)
