@@ -69,7 +69,7 @@ def test_detection_waits_for_a_reason():
         (lambda: bots.going("lair", within="60"), "has no unit"),
         (lambda: bots.plays("lurkers"), "Did you mean"),
         (lambda: bots.plays("lurker", "9 pool"), "different labellings"),
-        (lambda: bots.plays("lurker", labelling="plan"), "strategy or opening"),
+        (lambda: bots.plays("lurker", labelling="mood"), "strategy or opening"),
         (lambda: bots.warning("air", "0:10"), "cannot be had"),
         (lambda: bots.next_tier(on=0.3, off=0.5), "off <= on"),
         (lambda: bots.next_tier("5f", model=awkward_model()), "are not known"),

@@ -31,7 +31,7 @@ def piped(command, monkeypatch):
 
 def test_it_answers_as_python_does_and_gives_timings_only_when_asked(ask):
     zerg = cp.Opponent("ZvT")
-    zerg.observe("hatch natural@2:00", "spire 50%@6000f", "no den@6000f")
+    zerg.observe("hatch natural@2:00", "spire main 50%@6000f", "no den@6000f")
     expected = zerg.forecast(6000)
     ask(matchup="ZvT", observe=["hatch natural@2:00"])
     answer = ask(id="a", at=6000, seen=[SPIRE], absent=[{"item": "den"}])
