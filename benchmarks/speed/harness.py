@@ -19,7 +19,7 @@ from typing import TypeVar
 
 from benchmarks.speed.results import Cost, Row, Target
 
-AREAS = ["replays", "forecasts", "training", "library", "bots", "learners", "soccer", "live", "duel"]
+AREAS = ["replays", "forecasts", "training", "library", "app", "bots", "learners", "soccer", "live", "duel"]
 COUNTERPLAY = [Path(sys.executable).with_name("counterplay")]
 PATIENCE_SECONDS = 1.2
 """A job is repeated until it has taken so long."""
@@ -67,10 +67,10 @@ class Bench:
         def job() -> Cost:
             arguments = each() if callable(each) else each
             Path("/proc/self/clear_refs").write_text("5")  # Forgets the peak so far.
-            before, start = _peak_megabytes("self"), clock()
+            before, start = peak_megabytes("self"), clock()
             for argument in arguments:
                 work(argument)
-            return Cost((clock() - start) / len(arguments), _peak_megabytes("self") - before)
+            return Cost((clock() - start) / len(arguments), peak_megabytes("self") - before)
 
         return job
 
@@ -101,7 +101,7 @@ class Bench:
                     answer = child.stdout.readline()
                     times += [time.perf_counter() - start] * is_timed
                     assert "error" not in json.loads(answer), answer
-                return Cost(statistics.median(times), _peak_megabytes(child.pid))
+                return Cost(statistics.median(times), peak_megabytes(child.pid))
 
         return job
 
@@ -173,5 +173,5 @@ def _kernels_on_disk() -> int:
     return len([*Path(os.environ.get("NUMBA_CACHE_DIR") or resources.files("counterplay")).rglob("*.nbc")])
 
 
-def _peak_megabytes(process: int | str) -> float:
+def peak_megabytes(process: int | str) -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0]) / 1024

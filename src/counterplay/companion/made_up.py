@@ -59,4 +59,4 @@ def _paced(seat: Seat, pace: float) -> Seat:
 def _playing_until(seat: Seat, frame: int) -> Seat:
     """Who falls silent before the end may have been wiped out, and then nobody is known to have won."""
     commands = [each for each in seat.commands if each[0] < frame]
-    return replace(seat, commands=[*commands, (frame, commands[0][1])])
+    return replace(seat, commands=[*commands, (frame, commands[-1][1])])

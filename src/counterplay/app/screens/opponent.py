@@ -10,6 +10,7 @@ from counterplay.app.pages import go_to, page, url
 from counterplay.app.screens.search import conditions_in, number_in
 from counterplay.dossier.assembly import scout
 from counterplay.dossier.behind import behind
+from counterplay.errors import InputError
 from counterplay.library.conditions import Conditions
 from counterplay.report.dossier import dossier_values, limits_note
 
@@ -21,7 +22,10 @@ def show(desk: Desk, fields: QueryParams) -> Response:
     names, scope = fields.getlist("name"), conditions_in(fields)
     if not any(names):
         return go_to("/players")
-    dossier = desk.remembered(("dossier", str(fields)), lambda: scout(names, desk.library, **scope))
+    try:
+        dossier = desk.remembered(("dossier", str(fields)), lambda: scout(names, desk.library, **scope))
+    except InputError as error:
+        return page(desk, "no_dossier.html", names=names, reason=str(error))
     values = dossier_values(dossier, limits_note(scope), partial(_link, names, scope)) | {
         "most_rows": MOST_ROWS
     }
