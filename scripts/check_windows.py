@@ -1,6 +1,6 @@
-"""Build the Windows folder, and run the main jobs and every screen of the app from it. Outside Windows, under Wine.
+"""Build the Windows folder, and run the main jobs and every screen of the app from it.
 
-Wine is not Windows: it shows nothing about SmartScreen, virus scanners or OneDrive.
+Outside Windows it uses Wine, which shows nothing about SmartScreen, virus scanners or OneDrive.
 Debian's packages for it are wine, wine64 and gcc-mingw-w64-x86-64.
 """
 
@@ -17,6 +17,7 @@ from urllib.request import ProxyHandler, build_opener
 from build_windows import CHECKOUT, build
 
 WINE = [] if sys.platform == "win32" else ["wine"]
+PATIENCE_SECONDS = 600
 NAME = "여우 é"
 # Each command, and something that it prints.
 COMMANDS = {
@@ -52,6 +53,10 @@ def prepare_wine(home: Path, python: Path) -> None:
     os.environ["WINEDLLOVERRIDES"] = f"{native};winedbg.exe,mscoree,mshtml,winemenubuilder.exe=d"
     os.environ |= {"WINEPREFIX": str(home / "wine"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
     subprocess.run(["wine", "winecfg", "-v", "win10"], check=True, stderr=subprocess.DEVNULL)
+    subprocess.run(["wineserver", "--wait"], check=True)
+    # Or each command would wait for Wine to start again.
+    subprocess.run(["wineserver", "--persistent"], check=True)
+    subprocess.run(["wine", "wineboot"], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     compiler = "x86_64-w64-mingw32-gcc", "-shared", "-xc", "-", "-o", python / "bcryptprimitives.dll"
     subprocess.run([*compiler, "-ladvapi32"], input=PROCESS_PRNG, text=True, check=True)
     (python / "DLLs" / "_wmi.pyd").unlink()  # Or `platform` calls a function that Wine 8 lacks.
@@ -62,7 +67,7 @@ def check_commands(programs: Path, folder: Path) -> None:
     for arguments, wanted in COMMANDS.items():
         command = [*WINE, programs / "counterplay-cli.exe", *arguments]
         done = subprocess.run(
-            command, cwd=folder, input="", capture_output=True, errors="replace", timeout=240
+            command, cwd=folder, input="", capture_output=True, errors="replace", timeout=PATIENCE_SECONDS
         )
         expect(done.returncode == 0 and wanted in done.stdout, " ".join(arguments), done.stdout + done.stderr)
 
@@ -76,22 +81,29 @@ def check_app(programs: Path, folder: Path) -> None:
             address = next(line.strip() for line in app.stdout if line.startswith("http"))
 
             def ask(path: str, form: bytes | None = None) -> str:
-                return build_opener(ProxyHandler({})).open(address + path, form, 240).read().decode()
+                return (
+                    build_opener(ProxyHandler({}))
+                    .open(address + path, form, PATIENCE_SECONDS)
+                    .read()
+                    .decode()
+                )
 
             ask("made-up", b"")
             for path, wanted in SCREENS.items():
                 expect(wanted in (page := ask(path)), f"the screen /{path}", page[-2000:])
-            second = subprocess.run([*start, replays.name], text=True, timeout=60, **pipes).stdout
+            second = subprocess.run(
+                [*start, replays.name], text=True, timeout=PATIENCE_SECONDS, **pipes
+            ).stdout
             expect(address in second, "a second start opens the first app", second)
             for games, source in enumerate(sorted((CHECKOUT / "examples").glob("*.rep")), 1):
                 time.sleep(2)  # So that it is the watch that finds the file.
                 shutil.copy(source, replays)
-                deadline = time.monotonic() + 60
+                deadline = time.monotonic() + PATIENCE_SECONDS
                 while json.loads(ask("status"))["games"] < games and time.monotonic() < deadline:
                     time.sleep(0.1)
                 expect(time.monotonic() < deadline, "a saved replay is taken in", ask("")[-2000:])
             ask("quit", b"")
-            expect(app.wait(30) == 0, "Quit ends the app", app.stdout.read())
+            expect(app.wait(PATIENCE_SECONDS) == 0, "Quit ends the app", app.stdout.read())
         finally:
             app.kill()
 
@@ -114,6 +126,4 @@ if __name__ == "__main__":
             check_app(programs, home)
         finally:
             if WINE and os.environ.get("WINEPREFIX") == str(home / "wine"):
-                subprocess.run(
-                    ["wineserver", "--kill", "--wait"], check=False
-                )  # Only this prefix's programs.
+                subprocess.run(["wineserver", "--kill"], check=False)  # Only this prefix's programs.
