@@ -19,7 +19,7 @@ from counterplay.broodwar.replay.header import RACES
 from counterplay.broodwar.replay.reader import read_replay
 from counterplay.broodwar.replay.terrain import Terrain
 
-running._was_compiled_before = lambda: False
+running._is_on_disk = lambda _: False
 rng = random.Random(0)
 replays = [read_replay(file) for file in [EXAMPLE, *sys.argv[2:]]]
 NAMES = {race: [key for key in bundled.table("units")[race] if "archon" not in key] for race in RACES}

@@ -293,7 +293,7 @@ def test_a_team_game_has_builds_and_no_sight():
 
 @pytest.mark.parametrize("name", ["009f753e2192", "001c03409bac"])
 def test_plain_python_gives_what_the_compiled_kernels_give(shared, name, monkeypatch):
-    monkeypatch.setattr(running, "_was_compiled_before", lambda: False)
+    monkeypatch.setattr(running, "_is_on_disk", lambda _: False)
     found = []
     for games in 0, 10:
         left = running.Patience(games - 1, seconds=100)

@@ -68,7 +68,7 @@ class Match:
         seats = np.zeros(PLAYER_IDS, np.int32)
         for seat, entrant in enumerate(self.entrants, 1):
             seats[[each for each in entrant.ids if each < PLAYER_IDS]] = seat
-        script = read_script(self.replay.stream or b"", seats, max(self.ends))
+        script = read_script(self.replay.stream or b"", seats, max(self.ends), is_one_of_many=self._is_cut)
         orders, tags, known = script.orders, script.tags, kinds().table
         # Since 1.21 a game may have room for twice as many units, and then its tags are laid out for more.
         is_roomy = self.replay.header.generation == "1.21" and 2 * (
@@ -162,14 +162,14 @@ class Match:
             self.played,
             self.script.orders,
             self.script.tags,
-            is_large=self._is_crowded or self._is_cut,
+            is_large=True,
         )
         return self.played
 
     @cached_property
     def visited(self) -> Any:
         """The same records, with looks and attacks."""
-        run(visit, self.played, is_large=self._is_crowded)
+        run(visit, self.played, is_large=self.script.is_large or self._is_cut)
         return self.played
 
     def units(self, index: int) -> Any:
@@ -181,10 +181,6 @@ class Match:
     def _is_cut(self) -> bool:
         """Whoever asks for a game up to one frame will ask for many."""
         return self.until < LAST_FRAME
-
-    @property
-    def _is_crowded(self) -> bool:
-        return bool(self.played["unit_count"].max() > MOST_UNITS // 2)
 
     def _seat(self, me: Any, index: int, worker: int) -> None:
         """Fill in a player's record as it is before the game."""

@@ -55,7 +55,7 @@ class Script(NamedTuple):
         return len(self.orders) > 12_000 or len(self.tags) > 1000
 
 
-def read_script(stream: bytes, seats: NDArray[np.int32], until: int) -> Script:
+def read_script(stream: bytes, seats: NDArray[np.int32], until: int, *, is_one_of_many: bool) -> Script:
     """The orders up to a frame. `seats` has the seat of each player id, or 0."""
     # Most of these rows are never used, so each is cleared only when it is taken.
     orders, tags = np.empty(min(len(stream) // 2 + 3, MOST_ORDERS), layout(Order)), table(Tag, MOST_TAGS)
@@ -78,7 +78,7 @@ def read_script(stream: bytes, seats: NDArray[np.int32], until: int) -> Script:
         orders,
         tags,
         tag_rows,
-        is_large=len(stream) > _LARGE_STREAM,
+        is_large=is_one_of_many or len(stream) > _LARGE_STREAM,
     )
     return Script(orders[:count], tags[: tags["number"][0] + 1], tag_rows)
 

@@ -1,7 +1,7 @@
 """Runs the playback's kernels, and spares a first run what compiling it can.
 
-Compiling them all takes about eight seconds, and a game's builds in plain Python a fifth of one. So until
-some run has needed `play` compiled, a kernel with little to do runs as it is. Both give the same result.
+Compiling them all takes about eight seconds, and a game's builds in plain Python a fifth of one. So a
+kernel with little to do runs as it is, until some run has compiled it. Both ways give the same result.
 """
 
 import time
@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from counterplay.broodwar.playback.play import play
 from counterplay.compiled import compiled
 
 R = TypeVar("R")
@@ -35,7 +34,7 @@ def patience() -> Patience:
 def run(kernel: Callable[..., R], *arguments: object, is_large: bool = False) -> R:
     """Call a kernel with arrays and numbers. `is_large` says that it has too much to do for plain Python."""
     left = patience()
-    if _was_compiled_before() or is_large or left.games < 0 or left.seconds < 0:
+    if _is_on_disk(kernel) or is_large or left.games < 0 or left.seconds < 0:
         twin: Callable[..., R] = compiled(kernel)
         return twin(*arguments)
     start = time.process_time()
@@ -45,10 +44,10 @@ def run(kernel: Callable[..., R], *arguments: object, is_large: bool = False) ->
 
 
 @cache
-def _was_compiled_before() -> bool:
-    twin: Any = compiled(play)
+def _is_on_disk(kernel: Callable[..., object]) -> bool:
+    twin: Any = compiled(kernel)
     folder = twin.stats.cache_path
-    return bool(folder) and any(Path(folder).glob(f"*.{play.__qualname__}-*.nbc"))
+    return bool(folder) and any(Path(folder).glob(f"*.{kernel.__qualname__}-*.nbc"))
 
 
 def _for_python(argument: object) -> object:
