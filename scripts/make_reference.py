@@ -1,23 +1,53 @@
 """Write the sections "Commands" and "Python" of docs/reference.md anew, from the code."""
 
+import ast
 import inspect
 import re
+import textwrap
 from collections.abc import Iterator
-from importlib import import_module
+from itertools import zip_longest
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 from cyclopts import App
 
 from counterplay import cli
 
 PAGE = Path(__file__).resolve().parents[1] / "docs/reference.md"
-PACKAGES = ["counterplay", "counterplay.bots", "counterplay.soccer"]
+
+# The modules that the manual imports from. With no names given, all that the module exports.
+PUBLIC = {
+    "counterplay": "",
+    "counterplay.strategy.advice": "influences lookouts",
+    "counterplay.strategy.scouting": "Glimpses Visits",
+    "counterplay.library.crawl": "crawl Crawled Limits",
+    "counterplay.bots": "",
+    "counterplay.soccer": "",
+    "counterplay.soccer.scouting": "",
+    "counterplay.soccer.live.client": "CoachClient listen PlayerClient",
+    "counterplay.soccer.live.perception": "Playback",
+    "counterplay.soccer.live.session": "Session",
+    "counterplay.soccer.duel.dribblers": "imitating",
+    "counterplay.soccer.duel.environment": "DuelEnv DuelVectorEnv",
+    "counterplay.papers.weber": "download read_vectors reproduce Table Vectors",
+    "counterplay.papers.learners": "",
+}
+# What the package's own modules call on each other's classes. The reference promises nothing about these.
+INTERNAL = {
+    "Advice": "of_scouting of_forecast",
+    "History": "of_shares on_ladder tilt",
+    "Library": "index",
+    "Match": "of_log cycles_under_attack latest_situations require_velocities states kick_ranges",
+    "Model": "forecaster batch batches",
+    "Prediction": "of_passing of_action",
+    "Timeline": "read_by as_ordered fingerprint",
+}
 
 
 def updated(page: str) -> str:
     for heading, lines in {"Commands": commands(), "Python": names()}.items():
-        section = re.search(rf"^## {heading}\n\n(.*?)^## ", page, re.DOTALL | re.MULTILINE)
+        section = re.search(rf"^## {heading}\n.*?(^### .*?)^## ", page, re.DOTALL | re.MULTILINE)
         page = page[: section.start(1)] + "\n".join(lines) + "\n" + page[section.end(1) :]
     return page
 
@@ -63,13 +93,73 @@ def _options(command: str) -> Iterator[tuple[str, str]]:
 
 
 def names() -> Iterator[str]:
-    for package in map(import_module, PACKAGES):
-        yield from (f"| `{package.__name__}` | |", "|---|---|")
-        for name in sorted(package.__all__, key=str.casefold):
-            summary = (getattr(package, name).__doc__ or "").strip().partition("\n\n")[0]
-            is_written = summary and not summary.startswith(f"{name}(")  # As a bare dataclass's is not.
-            yield f"| `{name}` | {' '.join(summary.split()) if is_written else ''} |"
+    for path, chosen in PUBLIC.items():
+        module = resolve_name(path)
+        yield from (f"### `{path}`", "")
+        for name in sorted(chosen.split() or module.__all__, key=str.casefold):
+            yield from _entry(name, getattr(module, name))
+
+
+def _entry(name: str, thing: Any) -> Iterator[str]:
+    """A function or a class: how it is called, its docstring, and a class's fields and methods."""
+    if not callable(thing):
+        return
+    members = _members(thing) if inspect.isclass(thing) else {}
+    constructor = members.get("__init__", (None,))[0] if inspect.isclass(thing) else _definition(thing)
+    call = f"{name}({_arguments(constructor)}){_result(constructor)}" if constructor else name
+    text = ast.get_docstring(_definition(thing)) or ""
+    yield from (f"#### `{name}`", "", *(("```py", call, "```", "") if constructor else ()), text, "")
+    hidden = INTERNAL.get(name, "").split()
+    shown = [each for key, each in members.items() if not key.startswith("_") and key not in hidden]
+    if bare := [f"`{_form(node)}`" for node, note in shown if isinstance(node, ast.AnnAssign) and not note]:
+        yield f"- {', '.join(bare)}"
+    for node, note in shown:
+        if note or not isinstance(node, ast.AnnAssign):
+            yield f"- `{_form(node)}`: {' '.join(note.split())}"
+    if shown:
         yield ""
+
+
+def _members(kind: type) -> dict[str, tuple[Any, str]]:
+    """The definitions of a class's fields and methods, with their docstrings. Inherited ones count."""
+    found: dict[str, tuple[Any, str]] = {}
+    for base in reversed([each for each in kind.__mro__ if each.__module__.startswith("counterplay")]):
+        body = _definition(base).body
+        for node, following in zip_longest(body, body[1:]):
+            match node, following:
+                case ast.FunctionDef(name), _:
+                    found[name] = node, ast.get_docstring(node) or found.get(name, (None, ""))[1]
+                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(note))):
+                    found[name] = node, note
+                case ast.AnnAssign(ast.Name(name)), _:
+                    found[name] = node, ""
+    return found
+
+
+def _definition(thing: Any) -> Any:
+    return ast.parse(textwrap.dedent(inspect.getsource(thing))).body[0]
+
+
+def _form(node: ast.FunctionDef | ast.AnnAssign) -> str:
+    """A field or a property with its type, or a method with its arguments."""
+    if isinstance(node, ast.AnnAssign):
+        return f"{ast.unparse(node.target)}: {_type(node.annotation)}"
+    if any("property" in ast.unparse(each) for each in node.decorator_list):
+        return f"{node.name}: {_type(node.returns)}"
+    return f"{node.name}({_arguments(node)}){_result(node)}"
+
+
+def _arguments(function: ast.FunctionDef) -> str:
+    text = re.sub(r"^(self|cls)(, |$)", "", ast.unparse(function.args))
+    return re.sub(r": '(.*?)'", r": \1", text).replace("=", " = ")
+
+
+def _result(function: ast.FunctionDef) -> str:
+    return "" if (result := _type(function.returns)) == "None" else f" -> {result}"
+
+
+def _type(annotation: Any) -> str:
+    return ast.unparse(annotation).strip("'") if annotation else "None"
 
 
 if __name__ == "__main__":
