@@ -315,6 +315,6 @@ def test_fuzzed_pages():
         text = "<a href=" + "".join(rng.choices(pieces, k=rng.randrange(12))) + ">"
         charset = rng.choice(["utf-8", "utf-8", "utf-8", "cp949", "rot13", "idna", "hex"])
         for url in filter(
-            site.Site(None, home, 0).holds, links(site.Answer(home, text.encode(), True, charset, ""))
+            site.Site(None, home, 0).holds, links(site.Response(home, text.encode(), True, charset, ""))
         ):
             assert site.start_url(str(url)).host == home.host

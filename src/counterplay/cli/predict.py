@@ -165,14 +165,14 @@ def _from_games(
 
 
 def _write_page(path: Path, timelines: Sequence[Timeline], model: Model, past: Past | None) -> None:
-    from counterplay.report.forecast import Side, forecast_page
+    from counterplay.report.forecast import ForecastedSide, forecast_page
 
     games = {(timeline.file, timeline.game) for timeline in timelines}
     if len(games) > 1:
         raise UsageError(f"--html shows one game, and these are {len(games):,}: name one replay")
     outcomes = model.rulebook.label(timelines)
     sides = [
-        Side(
+        ForecastedSide(
             replace(each, first=each.read_by(model.catalog).first),
             model.forecast_through(each, _STEPS_ON_A_PAGE, past.before(each) if past else None),
             labels,

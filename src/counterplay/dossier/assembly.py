@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Unpack
 from counterplay.broodwar import CLOCK, bundled
 from counterplay.broodwar.forecasting import Opponent, load_model
 from counterplay.dossier.aggression import Aggression, aggression
-from counterplay.dossier.danger import Danger, earliest_danger
+from counterplay.dossier.danger import EarliestDanger, earliest_danger
 from counterplay.dossier.habits import Habit, habits, stored_history
 from counterplay.dossier.tells import LabelledGames, Tell, tells
 from counterplay.dossier.timings import ItemTiming, Threat, item_frames, threats, timings, usual_items
@@ -81,7 +81,7 @@ class Chapter:
     plans: tuple[Habit, ...]
     openings: tuple[Habit, ...]
     strategies: tuple[Habit, ...]
-    danger: Danger | None
+    danger: EarliestDanger | None
     usual_build: UsualBuild | None
     aggression: Aggression | None
     maps: tuple[MapHabits, ...]

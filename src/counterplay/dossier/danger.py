@@ -16,7 +16,7 @@ from counterplay.strategy.game.item import Item
 
 
 @dataclass(frozen=True, slots=True)
-class Danger:
+class EarliestDanger:
     item: str
     """The key of the unit or the research."""
     army: dict[str, int] | None
@@ -27,17 +27,17 @@ class Danger:
 
 def earliest_danger(
     games: Sequence[Course], faction: Faction, threats: Sequence[Threat], aggression: Aggression | None
-) -> Danger | None:
+) -> EarliestDanger | None:
     """Of what is cloaked, flies or drops, the units that his plans are named for, and his strong attacks."""
-    dangers = [Danger(each.usually, None, each.share, each.own) for each in threats if each.own]
+    dangers = [EarliestDanger(each.usually, None, each.share, each.own) for each in threats if each.own]
     dangers += _planned_units(games, faction)
     if strong := aggression and aggression.strong:
-        dangers.append(Danger(next(iter(strong.units)), strong.units, strong.share, strong.own))
+        dangers.append(EarliestDanger(next(iter(strong.units)), strong.units, strong.share, strong.own))
     often = (each for each in dangers if each.share.value >= USUAL_SHARE)
     return min(often, key=lambda each: each.own.median, default=None)
 
 
-def _planned_units(games: Sequence[Course], faction: Faction) -> Iterator[Danger]:
+def _planned_units(games: Sequence[Course], faction: Faction) -> Iterator[EarliestDanger]:
     """Hydralisks are a danger in `3 hatch hydra`, though they neither fly nor hide."""
     ready: defaultdict[Item, list[int]] = defaultdict(list)
     for game in games:
@@ -53,4 +53,4 @@ def _planned_units(games: Sequence[Course], faction: Faction) -> Iterator[Danger
                 ready[item].append(first[item.key] + item.build_frames)
     for item, frames in ready.items():
         if spread := Spread.of(np.array(frames, float)):
-            yield Danger(item.key, None, Share.of(len(frames), len(games)), spread)
+            yield EarliestDanger(item.key, None, Share.of(len(frames), len(games)), spread)

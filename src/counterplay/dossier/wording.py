@@ -7,7 +7,7 @@ from counterplay.broodwar import CLOCK, bundled
 from counterplay.broodwar.notation import plural
 from counterplay.dossier.aggression import Aggression, Arrival
 from counterplay.dossier.assembly import FIRST_SCOUT, Chapter, Dossier, Sample
-from counterplay.dossier.danger import Danger
+from counterplay.dossier.danger import EarliestDanger
 from counterplay.dossier.habits import Habit, Share, habits
 from counterplay.dossier.tells import FEWEST_GAMES, Tell
 from counterplay.dossier.timings import ItemTiming, Spread
@@ -147,7 +147,7 @@ def lead(timing: ItemTiming) -> str:
     return f"{clock(abs(timing.lead))} {'earlier' if timing.lead > 0 else 'later'}" if timing.lead else ""
 
 
-def _threat(danger: Danger, matchup: str) -> Headline:
+def _threat(danger: EarliestDanger, matchup: str) -> Headline:
     what = (
         f"{army(danger.army, matchup)} at your base"
         if danger.army

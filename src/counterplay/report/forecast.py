@@ -14,14 +14,14 @@ _FINE_STEPS, _LATE_STRIDE = 60, 6
 """Late in a game little changes, so the slider takes longer steps there."""
 
 
-class Side(NamedTuple):
+class ForecastedSide(NamedTuple):
     timeline: Timeline
     forecasts: Sequence[Forecast]
     """Through the game, earliest first."""
     outcome: Mapping[str, str | None]
 
 
-def forecast_page(sides: Sequence[Side]) -> str:
+def forecast_page(sides: Sequence[ForecastedSide]) -> str:
     clock = sides[0].forecasts[0].clock
     sides = [
         side._replace(forecasts=[*side.forecasts[:_FINE_STEPS], *side.forecasts[_FINE_STEPS::_LATE_STRIDE]])
@@ -57,14 +57,14 @@ def label_plot(odds: Mapping[int, Mapping[str, float]], played: str | None, axis
     return Plot(series, axis, SHARE)
 
 
-def _labels(side: Side, labelling: str) -> Plot:
+def _labels(side: ForecastedSide, labelling: str) -> Plot:
     # Once a label is certain there is nothing more to show.
     still_open = sum(labelling not in forecast.settled for forecast in side.forecasts)
     odds = {each.frame: each.labels[labelling] for each in side.forecasts[: still_open + 3]}
     return label_plot(odds, side.outcome[labelling], Axis.of_time(side.forecasts[0].clock))
 
 
-def _threats(side: Side) -> Plot:
+def _threats(side: ForecastedSide) -> Plot:
     """Each line stops at the last forecast before the order: after it, the model has been told."""
     series = []
     for place, (key, timing) in enumerate(side.forecasts[0].threats.items()):

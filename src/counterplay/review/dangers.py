@@ -25,14 +25,14 @@ _VANGUARD = CLOCK.frames("0:40")
 _BASE_PIXELS = 640
 
 
-class Table(msgspec.Struct, frozen=True):
+class UnitGroups(msgspec.Struct, frozen=True):
     no_sign: tuple[str, ...]
     invisible: tuple[str, ...]
     unarmed: tuple[str, ...]
     static_defence: tuple[str, ...]
 
 
-class Arrival(NamedTuple):
+class UnitArrival(NamedTuple):
     frame: int
     unit: str
     attack: Attack | None
@@ -40,8 +40,8 @@ class Arrival(NamedTuple):
 
 
 @cache
-def table() -> Table:
-    return msgspec.toml.decode(files(__package__).joinpath("dangers.toml").read_bytes(), type=Table)
+def table() -> UnitGroups:
+    return msgspec.toml.decode(files(__package__).joinpath("dangers.toml").read_bytes(), type=UnitGroups)
 
 
 @cache
@@ -54,14 +54,14 @@ def needs() -> dict[str, str]:
     }
 
 
-def arrivals(enemy: Side, bases: Collection[Point]) -> list[Arrival]:
+def arrivals(enemy: Side, bases: Collection[Point]) -> list[UnitArrival]:
     """When each of the enemy's dangerous units first reached one of a player's bases, the earliest first."""
     found = []
     for unit in needs():
-        ways = [Arrival(each.frame, unit, each) for each in enemy.attacks if unit in each.units]
+        ways = [UnitArrival(each.frame, unit, each) for each in enemy.attacks if unit in each.units]
         for track in (each for each in enemy.tracks if each.item == unit):
             there = (frame for frame, x, y in track.points if is_near((x, y), bases))
-            ways += [Arrival(frame, unit, None) for frame in islice(there, 1)]
+            ways += [UnitArrival(frame, unit, None) for frame in islice(there, 1)]
         found += sorted(ways, key=lambda way: way.frame + (0 if way.attack else _VANGUARD))[:1]
     return sorted(found, key=attrgetter("frame"))
 

@@ -11,7 +11,7 @@ from counterplay.broodwar.playback.results import Attack, Sighting
 from counterplay.broodwar.replay.terrain import Point
 from counterplay.review import dangers
 from counterplay.review import wording as say
-from counterplay.review.dangers import Arrival
+from counterplay.review.dangers import UnitArrival
 from counterplay.review.result import Moment, Read, Review
 from counterplay.review.scouting import OPENING_FRAMES, first_seen, site
 from counterplay.review.wording import clock
@@ -124,7 +124,7 @@ def _proxy(review: Review, enemy: Side, bases: list[Point]) -> Iterator[Moment]:
         )
 
 
-def _matters(arrival: Arrival, own: Side) -> bool:
+def _matters(arrival: UnitArrival, own: Side) -> bool:
     """Late in a game, an ordinary unit is only part of the army, and so is one whose answer stands ready."""
     need = dangers.needs()[arrival.unit]
     if need == "defence":
@@ -133,7 +133,7 @@ def _matters(arrival: Arrival, own: Side) -> bool:
     return arrival.frame <= OPENING_FRAMES or answer is None or answer[0] > arrival.frame - _A_VISIT
 
 
-def _danger(review: Review, own: Side, enemy: Side, arrival: Arrival) -> Moment:
+def _danger(review: Review, own: Side, enemy: Side, arrival: UnitArrival) -> Moment:
     frame, unit, attack = arrival
     warned, warning = _warning(review, enemy, arrival)
     count = attack.units[unit] if attack else 1
@@ -146,7 +146,7 @@ def _danger(review: Review, own: Side, enemy: Side, arrival: Arrival) -> Moment:
     return Moment(warned, "danger", say.plural(unit), f"{warning} {came}{answer}.".strip())
 
 
-def _warning(review: Review, enemy: Side, arrival: Arrival) -> tuple[int, str]:
+def _warning(review: Review, enemy: Side, arrival: UnitArrival) -> tuple[int, str]:
     """When the player could first have known that a unit was coming, and from what."""
     unit, units, signs = arrival.unit, say.plural(arrival.unit), dangers.signs(arrival.unit)
     in_time = arrival.frame - _NOTICE

@@ -73,6 +73,7 @@ class Match:
         return f"<Match {self.team('l')} against {self.team('r')}, {len(self.frames.cycle):,} frames>"
 
     def team(self, side: Side) -> str:
+        """The name of the team on side "l" or "r"."""
         return self.frames.teams[SIDES.index(side)] or {"l": "left", "r": "right"}[side]
 
     def cases(self, side: Side | None = None) -> Iterator[Case]:

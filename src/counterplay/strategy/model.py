@@ -74,6 +74,7 @@ class Model:
         return self._forecasters[faction.name]
 
     def was_trained_on(self, timeline: Timeline) -> bool:
+        """Whether this side was among its training games. `evaluate` leaves those out."""
         return timeline.fingerprint(self.catalog.faction(timeline.faction)) in self._fingerprint_set
 
     def batch(

@@ -17,7 +17,7 @@ from counterplay.errors import CounterplayError, InputError
 from counterplay.files import OnError, StrPath, named, write_atomically
 from counterplay.library.crawl.journal import Journal
 from counterplay.library.crawl.links import links, suffix_in
-from counterplay.library.crawl.site import Answer, OutOfBoundsError, Site, start_url, visiting
+from counterplay.library.crawl.site import OutOfBoundsError, Response, Site, start_url, visiting
 
 MOST_ADDRESSES = 100_000
 """A round remembers no more than this: a calendar or a search form has links without end."""
@@ -29,6 +29,8 @@ _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.I)
 
 @dataclass(frozen=True, slots=True)
 class Limits:
+    """How far and how fast a crawl may go."""
+
     delay_seconds: float = 1.0
     """Between requests. A longer one in robots.txt takes its place."""
     depth: int = 3
@@ -41,6 +43,8 @@ class Limits:
 
 @dataclass(frozen=True, slots=True)
 class Crawled:
+    """What one run of the crawler did."""
+
     saved: tuple[Path, ...]
     requests: int
     out_of_bounds: int
@@ -120,7 +124,7 @@ class _Round:
                 progress(len(journal.done), len(journal.done) + len(journal.waiting))
         return Crawled(tuple(self._saved), requests, out_of_bounds, len(journal.waiting), tuple(errors))
 
-    def _follow(self, page: Answer, depth: int) -> None:
+    def _follow(self, page: Response, depth: int) -> None:
         self._known.add(str(page.url))
         for url in filter(self._site.holds, links(page)):
             address = str(url)
@@ -139,7 +143,7 @@ class _Round:
             return path.exists()
         return False
 
-    def _save(self, answer: Answer, suffix: str) -> str:
+    def _save(self, answer: Response, suffix: str) -> str:
         """Under the site's name for it, made harmless. It replaces no file but its own cut copy."""
         stem = re.sub(r"[^\w()\[\] +-]+", "_", PureWindowsPath(answer.filename).stem)
         stem = stem[:LONGEST_STEM].strip("_ -")
@@ -158,7 +162,7 @@ class _Round:
         return path.name
 
 
-def _suffix_of(answer: Answer) -> str | None:
+def _suffix_of(answer: Response) -> str | None:
     """`.rep` or `.zip`, by its bytes: download scripts have any name, and servers give any type."""
     with suppress(zipfile.BadZipFile, ValueError, NotImplementedError):
         if answer.body.startswith(b"PK"):

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 from pathlib import PurePosixPath
 
 from counterplay.errors import needs_extra
-from counterplay.library.crawl.site import Answer
+from counterplay.library.crawl.site import Response
 
 with needs_extra("crawl"):
     import httpx
@@ -23,7 +23,7 @@ def suffix_in(url: httpx.URL) -> str:
     return PurePosixPath(url.path).suffix.lower()
 
 
-def links(page: Answer) -> list[httpx.URL]:
+def links(page: Response) -> list[httpx.URL]:
     """Each once, in the page's order. None, if the page asks robots not to follow them."""
     reader = _Reader(page.url)
     # A charset that is none, or a declaration that the parser refuses, leaves the links before it.

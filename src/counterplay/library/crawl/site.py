@@ -34,7 +34,7 @@ class OutOfBoundsError(InputError):
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class Response:
     url: httpx.URL
     """Where the redirects ended."""
     body: bytes
@@ -82,7 +82,7 @@ class Site:
             self._home.port,
         )
 
-    def fetch(self, url: httpx.URL, limit_bytes: int) -> Answer:
+    def fetch(self, url: httpx.URL, limit_bytes: int) -> Response:
         with self._followed(url, obeying=True) as response:
             if not response.is_success:
                 raise InputError(f"{url}: the site answers {response.status_code} {response.reason_phrase}")
@@ -98,7 +98,7 @@ class Site:
                 is_too_big = size.isdecimal() and int(size) > limit
                 if is_too_big or len(body := self._body(response, limit)) > limit:
                     raise InputError(f"{url}: is past the limit of {limit / 2**20:,.4g} MiB")
-            return Answer(response.url, body, is_page, response.encoding, offered or response.url.path)
+            return Response(response.url, body, is_page, response.encoding, offered or response.url.path)
 
     def _body(self, response: httpx.Response, limit_bytes: int) -> bytes:
         """Reading stops as soon as it is past the limit."""

@@ -82,6 +82,7 @@ class Vectors:
         return [features2009.columns()[self.race][column] for column in self.columns]
 
     def of(self, item: str) -> Floats:
+        """The column of one item."""
         return self.frames[:, self.items.index(item)]
 
     def until(self, frame: float | Floats) -> Floats:

@@ -18,6 +18,8 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True, slots=True)
 class Table:
+    """One table or figure of the paper, with a row for each measured value."""
+
     columns: tuple[str, ...]
     rows: list[Row]
 
@@ -34,6 +36,7 @@ class Table:
         return [row[column] for row in self.rows]
 
     def where(self, **values: object) -> "Table":
+        """The rows that have these values, by column."""
         return Table(self.columns, [row for row in self.rows if values.items() <= row.items()])
 
     def by(self, *columns: str) -> dict[tuple[Any, ...], "Table"]:

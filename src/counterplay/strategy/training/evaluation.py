@@ -64,6 +64,8 @@ class TimingScores:
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
+    """A model's scores under one fog, beside those of the baselines."""
+
     fog: str
     window: int
     scored: int
