@@ -5,7 +5,7 @@ import inspect
 import re
 import textwrap
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -19,7 +19,8 @@ PAGE = Path(__file__).resolve().parents[1] / "docs/reference.md"
 # The modules that the manual imports from. With no names given, all that the module exports.
 PUBLIC = {
     "counterplay": "",
-    "counterplay.strategy.advice": "influences lookouts",
+    "counterplay.broodwar.playback": "Attack Look Side Sighting Step Track",
+    "counterplay.strategy.advice": "Influence influences Lookout lookouts",
     "counterplay.strategy.scouting": "Glimpses Visits",
     "counterplay.library.crawl": "crawl Crawled Limits",
     "counterplay.bots": "",
@@ -36,12 +37,16 @@ PUBLIC = {
 # What the package's own modules call on each other's classes. The reference promises nothing about these.
 INTERNAL = {
     "Advice": "of_scouting of_forecast",
+    "Forecast": "__init__",
     "History": "of_shares on_ladder tilt",
+    "KeeperPredictor": "passes",
     "Library": "index",
     "Match": "of_log cycles_under_attack latest_situations require_velocities states kick_ranges",
-    "Model": "forecaster batch batches",
+    "Model": "__init__ forecaster batch batches",
+    "Opponent": "log",
+    "PassForecast": "__init__ kick",
     "Prediction": "of_passing of_action",
-    "Timeline": "read_by as_ordered fingerprint",
+    "Timeline": "read_by as_ordered fingerprint starts rival_starts",
 }
 
 
@@ -102,20 +107,20 @@ def names() -> Iterator[str]:
 
 def _entry(name: str, thing: Any) -> Iterator[str]:
     """A function or a class: how it is called, its docstring, and a class's fields and methods."""
-    if not callable(thing):
-        return
-    members = _members(thing) if inspect.isclass(thing) else {}
-    constructor = members.get("__init__", (None,))[0] if inspect.isclass(thing) else _definition(thing)
-    call = f"{name}({_arguments(constructor)}){_result(constructor)}" if constructor else name
-    text = ast.get_docstring(_definition(thing)) or ""
-    yield from (f"#### `{name}`", "", *(("```py", call, "```", "") if constructor else ()), text, "")
-    hidden = INTERNAL.get(name, "").split()
-    shown = [each for key, each in members.items() if not key.startswith("_") and key not in hidden]
-    if bare := [f"`{_form(node)}`" for node, note in shown if isinstance(node, ast.AnnAssign) and not note]:
-        yield f"- {', '.join(bare)}"
-    for node, note in shown:
-        if note or not isinstance(node, ast.AnnAssign):
-            yield f"- `{_form(node)}`: {' '.join(note.split())}"
+    own = _definition(thing)
+    members = _members(thing) if inspect.isclass(thing) else {"__init__": (own, "")}
+    members = {key: each for key, each in members.items() if key not in INTERNAL.get(name, "").split()}
+    call, on_arguments = members.get("__init__", (None, ""))
+    yield from (f"#### `{name}`", "")
+    if call:
+        yield from ("```py", f"{name}({_arguments(call)}){_result(call)}", "```", "")
+    yield from ("\n\n".join(filter(None, [ast.get_docstring(own), on_arguments])), "")
+    shown = [each for key, each in members.items() if not key.startswith("_")]
+    for is_described, run in groupby(shown, lambda member: bool(member[1])):
+        if is_described:
+            yield from (f"- `{_form(node)}`: {' '.join(note.split())}" for node, note in run)
+        else:
+            yield "- " + ", ".join(f"`{_form(node)}`" for node, _ in run)
     if shown:
         yield ""
 
@@ -143,7 +148,8 @@ def _definition(thing: Any) -> Any:
 def _form(node: ast.FunctionDef | ast.AnnAssign) -> str:
     """A field or a property with its type, or a method with its arguments."""
     if isinstance(node, ast.AnnAssign):
-        return f"{ast.unparse(node.target)}: {_type(node.annotation)}"
+        default = "" if isinstance(node.value, ast.Call | None) else f" = {ast.unparse(node.value)}"
+        return f"{ast.unparse(node.target)}: {_type(node.annotation)}{default}"
     if any("property" in ast.unparse(each) for each in node.decorator_list):
         return f"{node.name}: {_type(node.returns)}"
     return f"{node.name}({_arguments(node)}){_result(node)}"
@@ -159,7 +165,7 @@ def _result(function: ast.FunctionDef) -> str:
 
 
 def _type(annotation: Any) -> str:
-    return ast.unparse(annotation).strip("'") if annotation else "None"
+    return re.sub(r"'([A-Z]\w*)'", r"\1", ast.unparse(annotation)) if annotation else "None"
 
 
 if __name__ == "__main__":

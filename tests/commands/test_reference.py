@@ -19,6 +19,7 @@ CALLS = {
     "builds": ["zvt.rep"],
     "predict": ["zvt.rep", "--at=4:00"],
     "predict --matchup": ["ZvT", "lair@3:30"],
+    "review": ["zvt.rep"],
     "evaluate": ["zvt.rep", "--at=4:00"],
     "ingest": ["zvt.rep", "--library={out}"],
     "search": ["--library={out}"],
@@ -27,6 +28,7 @@ CALLS = {
     "crawl": ["{site}/zvt.rep", "--out={out}/crawled", "--delay=0"],
     "soccer actions": [SOCCER / "focus.rcg.gz"],
     "soccer predict": [SOCCER / "focus.rcg.gz"],
+    "soccer scout": [SOCCER / "focus.rcg.gz", "--team=l"],
     "soccer watch": ["--playback", SOCCER / "focus.log.gz"],
     "soccer duel": ["--duels=5", "--seeds=1"],
 }
@@ -43,7 +45,15 @@ def documented_keys():
 
 def test_the_generated_sections_are_fresh():
     assert updated(TEXT) == TEXT, "run python scripts/make_reference.py"
-    assert not re.findall(r"^\| `(\w+)` \|  \|", TEXT, re.MULTILINE), "these need a docstring"
+    assert not re.findall(r"^#### `(\w+)`\n\n(?:```py\n.*\n```\n\n)?\n", TEXT, re.MULTILINE), "no docstring"
+
+
+def test_every_name_that_the_manual_takes_from_the_package_is_listed():
+    manual = "".join(page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
+    used = re.findall(r"\b(?:cp|bots|soccer|weber)\.(\w+)\(", manual)
+    used += re.findall(r"^from counterplay\S* import ([A-Z]\w+)", manual, re.MULTILINE)
+    assert len(used) > 20
+    assert {name for name in used if f"#### `{name}`" not in TEXT} == set()
 
 
 def test_every_command_with_json_has_its_keys_listed():
