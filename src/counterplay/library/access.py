@@ -1,5 +1,6 @@
 """How commands get at a library. Writers take turns. Readers wait for nobody, as long as all is in order."""
 
+import os
 import shutil
 import warnings
 import zlib
@@ -10,7 +11,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 from typing import NamedTuple, TypeVar
 
 from counterplay.errors import CounterplayWarning, InputError
-from counterplay.files import named, writing
+from counterplay.files import named
 from counterplay.library.folder import MANIFEST, SUFFIXES, Folder, Manifest, is_library
 from counterplay.library.revision import rules_revision
 
@@ -51,16 +52,15 @@ class Snapshot:
         """Private copies of the `players` tables, which no ingest can change under a query."""
 
         def copied() -> list[Path] | None:
-            if not self.folder.is_sound(self.manifest, thorough=False):
+            is_current = all(part.rules == rules_revision() for part in self.manifest.parts.values())
+            if not (is_current and self.folder.is_sound(self.manifest, thorough=False)):
                 return None
             copies, home = [], Path(mkdtemp(dir=self._scratch))
             for name, part in self.manifest.parts.items():
-                content = self.folder.derived("players", name, part)
-                if content is None or part.rules != rules_revision():
+                copy = _private(self.folder.file("players", name), home)
+                if not copy or zlib.crc32(copy.read_bytes()) != part.derived.get("players"):
                     return None
-                copies.append(home / f"{name}.parquet")
-                with writing(copies[-1]):
-                    copies[-1].write_bytes(content)
+                copies.append(copy)
             return copies
 
         return self._in_order(copied)
@@ -126,6 +126,15 @@ class Snapshot:
                 for file in self.folder.files(table):
                     shutil.copyfile(file, copy / table / file.name)
         return Folder(copy, original=source)
+
+
+def _private(file: Path, home: Path) -> Path | None:
+    """A copy; None if the file is missing. Writers only ever replace a file, so a link will do."""
+    for duplicate in os.link, shutil.copyfile:
+        with suppress(OSError):
+            duplicate(file, home / file.name)
+            return home / file.name
+    return None
 
 
 @contextmanager

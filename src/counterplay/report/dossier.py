@@ -12,7 +12,7 @@ from counterplay.library.records import shown
 from counterplay.report.charts import GREY, ORANGE, SHARE, Axis, Mark
 from counterplay.report.page import render
 
-MOST_DOTS, MOST_ROWS = 30, 200
+MOST_DOTS, MOST_ROWS = 30, 100
 
 
 Link = Callable[..., str]
