@@ -1,12 +1,14 @@
 """A library's earlier games, as the starting point of a forecast. No game is part of its own past."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from counterplay.broodwar import bundled
 from counterplay.broodwar.forecasting import history_of
-from counterplay.broodwar.game import Game, Player
 from counterplay.errors import CounterplayWarning, InputError, UsageError
 from counterplay.library import Library, is_library
 from counterplay.library.conditions import Clause, all_of
@@ -14,6 +16,9 @@ from counterplay.library.index import Index
 from counterplay.strategy.history import LADDER_GAMES, History, LadderGame
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.timeline import Timeline
+
+if TYPE_CHECKING:
+    from counterplay.broodwar.game import Game, Player
 
 
 def ladder(
@@ -56,6 +61,8 @@ def recent_games(index: Index, where: Clause) -> list[LadderGame]:
 def _start_of(game: object) -> datetime | None:
     if game is None or isinstance(game, datetime):
         return game
+    from counterplay.broodwar.game import Game, Player  # Numba comes with them: a third of a dossier's time.
+
     if not isinstance(game, Game | Player | Timeline):
         raise UsageError(f"before= takes a Game, a Player, a Timeline or a datetime, not {game!r:.60}")
     return game.timeline.date if isinstance(game, Player) else game.date
