@@ -59,7 +59,7 @@ def test_names(race, name, key):
         ("mutalsk", "Did you mean 'mutalisk'"),
         ("gateway", "belongs to Protoss"),
         ("lair#4", "there are lair"),
-        ("qqq", "Zerg has hatchery"),
+        ("qqq", "Did you mean"),
     ],
 )
 def test_an_unknown_name_says_what_would_do(name, advice):

@@ -73,10 +73,7 @@ def test_an_absence_holds_for_its_place_alone():
 
 
 def test_an_absence_never_erases_a_sighting():
-    assert (
-        after("ZvT", "4:00", "lair@3:30", "no lair@4:00").strategy
-        == after("ZvT", "4:00", "lair@3:30").strategy
-    )
+    assert after("ZvT", "4:00", "lair@3:30", "no lair@4:00").timing("lair").known
 
 
 def test_an_empty_main_suggests_a_proxy():

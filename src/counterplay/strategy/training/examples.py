@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from counterplay.strategy.evidence import NOT_IN_MAIN, SURELY_NOT_IN_MAIN, Evidence, no_bounds
 from counterplay.strategy.game.catalog import Faction
+from counterplay.strategy.game.item import ATTACK
 from counterplay.strategy.inference.bounds import WALK
 from counterplay.strategy.inference.entries import FRAME, Floats, describe_many
 from counterplay.strategy.inference.inputs import OWN_INPUTS, input_count
@@ -26,6 +27,9 @@ from counterplay.strategy.training.targets import habits_of, label_targets
 
 ITEMS_PER_STEP = 32
 """The timing heads are most of the network, so each step trains only some, the common ones more often."""
+ATTACK_WEIGHT = 5
+"""The attack is what players ask about most. Every step trains it, with this many times an item's weight."""
+MINOR_WEIGHT = 0.4
 JITTER = 0.005
 """Each game is shifted by about this many horizons, so that its exact frames cannot be learned by heart."""
 BORROWED_SHARE = 0.05
@@ -85,7 +89,7 @@ class Minibatch(NamedTuple):
     bin_answers: Floats
     """By item and case, in bins: where the order fell, or, if it is censored, where the game ended."""
     censored: NDArray[np.bool_]
-    timing_weights: NDArray[np.bool_]
+    timing_weights: Floats
     case_weights: Floats
 
 
@@ -123,6 +127,7 @@ class Examples:
 
         self.timed = np.asarray(self.sides.covered.any(axis=1))
         commonness = np.sqrt((self.sides.first < 1.5 * catalog.horizon).mean(axis=1) + 0.01) * self.timed
+        commonness *= [1e6 if item.key == ATTACK else MINOR_WEIGHT if item.minor else 1 for item in faction.items]
         self._item_odds = commonness / commonness.sum()
 
         self._rarity = np.sqrt(self._habits.max(axis=0, initial=0) * RARE_BELOW).clip(1, MOST_RARITY)
@@ -173,6 +178,7 @@ class Examples:
 
         ends = np.minimum(sides.cut_off, self._played_until[items])
         bins = bin_targets(sides.first[items], ends, earliest, latest, frames, horizon, rng)
+        is_taught = bins.are_allowed & (frames <= ends) & sides.covered[items] & (earliest < latest)
         return Minibatch(
             inputs.T,
             choices,
@@ -184,7 +190,7 @@ class Examples:
             bins.parts_allowed,
             bins.positions,
             bins.censored,
-            bins.are_allowed & (frames <= ends) & sides.covered[items] & (earliest < latest),
+            np.where(items == tables.attack, ATTACK_WEIGHT, 1).astype(np.float32)[:, None] * is_taught,
             (self._rarity.mean() / self._rarity[games]).astype(np.float32),
         )
 
