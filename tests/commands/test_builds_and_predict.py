@@ -77,7 +77,7 @@ def test_predict_gives_what_the_library_gives(command):
         "Example Zerg",
         "ZvT",
         5714,
-        ["opening"],
+        ["opening", "build"],
     )
     assert line["strategy"] == forecast.strategy
     spire = forecast.timing("spire")

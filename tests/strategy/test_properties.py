@@ -143,7 +143,7 @@ def test_simulated_scouting_is_true_and_knows_no_future(fog):
     first = stack(timelines, CATALOG, zerg).first
     assert (seen.earliest <= first).all()
     assert (first <= seen.latest).all()
-    assert np.isfinite(seen.latest[zerg.row["spawning_pool"]]).mean() > 0.1
+    assert np.isfinite(seen.latest[zerg.row["hatchery#2"]]).mean() > 0.1
     assert np.array_equal(seen.bounds, evidence([each.until(7000) for each in timelines], 7000).bounds)
 
 

@@ -1,8 +1,9 @@
 """Many timelines of one faction as arrays, with a column for each. A side is one player's game."""
 
-from collections.abc import Callable, Mapping, Sequence
+import struct
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,15 +68,21 @@ def stack(
             return _LEFT_OUT
         return faction.row[faction.first_ordered(catalog.item(faction, name)).key]
 
-    def watched_row(name: str) -> int:
+    def by_key(name: str) -> str:
         keys = [
             each.first_ordered(item).key for each in catalog.factions.values() if (item := each.find(name))
         ]
-        return catalog.watched.index(keys[0]) if len(keys) == 1 and keys[0] in catalog.watched else _LEFT_OUT
+        return keys[0] if len(keys) == 1 else name
 
     first = _table(own, _Lookup(row_of, faction.row), len(faction.items))
-    watched = dict.fromkeys(catalog.keys, _LEFT_OUT) | {key: row for row, key in enumerate(catalog.watched)}
-    rival = _table(rivals, _Lookup(watched_row, watched), len(catalog.watched))
+    rivals = [
+        each if each.keys() <= catalog.keys else {by_key(name): each[name] for name in each}
+        for each in rivals
+    ]
+    watched = _frames(
+        (map(each.get, catalog.watched, repeat(NEVER)) for each in rivals), len(rivals) * len(catalog.watched)
+    )
+    rival = watched.reshape(len(rivals), len(catalog.watched)).T.copy()
     rival[:, [each.rival is None for each in timelines]] = -NEVER
 
     kinds: dict[frozenset[str], int] = {}
@@ -129,15 +136,22 @@ class _Lookup(dict[str | None, int]):
         return self[name]
 
 
+def _frames(runs: Iterable[Iterable[float]], count: int) -> Floats:
+    try:
+        frames = np.frombuffer(struct.pack(f"{count}f", *chain.from_iterable(runs)), np.float32)
+    except (struct.error, OverflowError) as error:
+        raise UsageError(f"a timeline gives its items' times as whole frames ({error})") from error
+    if not ((frames >= 0) & ((frames <= LAST_FRAME) | (frames == NEVER))).all():
+        raise UsageError(f"a timeline's frames run from 0 to {LAST_FRAME:,}")
+    return frames
+
+
 def _table(orders: Sequence[Mapping[str, int]], rows: _Lookup, height: int) -> Floats:
     sizes = [*map(len, orders)]
-    try:
-        frames = np.fromiter(chain.from_iterable([each.values() for each in orders]), np.float64, sum(sizes))
-    except (TypeError, ValueError) as error:
-        raise UsageError(f"a timeline gives its items' times as whole frames ({error})") from error
-    if not ((frames >= 0) & (frames <= LAST_FRAME)).all():
-        raise UsageError(f"a timeline's frames run from 0 to {LAST_FRAME:,}")
-    places = np.fromiter(map(rows.__getitem__, chain.from_iterable(orders)), np.intp, sum(sizes))
+    frames = _frames((each.values() for each in orders), sum(sizes))
+    places = np.frombuffer(
+        struct.pack(f"{sum(sizes)}h", *map(rows.__getitem__, chain.from_iterable(orders))), np.int16
+    )
     table = np.full((height + 1, len(orders)), NEVER, np.float32)
     table[places, np.arange(len(orders)).repeat(sizes)] = frames
     return table[:_LEFT_OUT]
@@ -150,4 +164,7 @@ def _add_derived(first: Floats, faction: Faction) -> None:
         given = first[faction.row[item.key]]
         members = first[[faction.row[key] for key in item.members]].min(axis=0)
         # One that shares its frame with another item came from that, by another catalog's list of members.
-        given[:] = np.where((members < NEVER) | (others == given).any(axis=0), members, given)
+        alone = np.flatnonzero((members == NEVER) & (given < NEVER))
+        alone = alone[(others[:, alone] != given[alone]).all(axis=0)]
+        members[alone] = given[alone]
+        given[:] = members

@@ -2,37 +2,40 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.strategy.evidence import NOT_IN_MAIN, SURELY_NOT_IN_MAIN, Evidence, no_bounds
+from counterplay.strategy.evidence import Evidence, no_bounds
 from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.game.item import ATTACK
-from counterplay.strategy.inference.bounds import WALK
 from counterplay.strategy.inference.entries import FRAME, Floats, describe_many
 from counterplay.strategy.inference.inputs import OWN_INPUTS, input_count
 from counterplay.strategy.inference.runner import Runner
-from counterplay.strategy.inference.structs import NEVER, SCOUTED
+from counterplay.strategy.inference.structs import NEVER, SCOUTED, Doubles
 from counterplay.strategy.inference.tables import tables_of
-from counterplay.strategy.real_fog import RealFog
 from counterplay.strategy.rulebook import Rulebook
-from counterplay.strategy.scouting import Fog, Glimpses, NoFog, Scene, Visits
+from counterplay.strategy.scouting import Fog, NoFog, Scene
 from counterplay.strategy.sides import Sides
 from counterplay.strategy.timeline import Timeline
+from counterplay.strategy.training import fogs
 from counterplay.strategy.training.bins import bin_targets
 from counterplay.strategy.training.remarks import Remarks
 from counterplay.strategy.training.targets import habits_of, label_targets
 
-ITEMS_PER_STEP = 32
-"""The timing heads are most of the network, so each step trains only some, the common ones more often."""
-ATTACK_WEIGHT = 5
-"""The attack is what players ask about most. Every step trains it, with this many times an item's weight."""
-MINOR_WEIGHT = 0.4
+ITEMS_PER_STEP = 40
+"""The timing heads are most of the network, so each step trains only some."""
+MINOR_ODDS = 0.4
+"""A minor item is among them this much less often. Common ones are more often, and the attack always."""
 JITTER = 0.005
 """Each game is shifted by about this many horizons, so that its exact frames cannot be learned by heart."""
-BORROWED_SHARE = 0.05
+ATTACK_BLUR = 0.1
+"""For the same reason, the wait for an attack is off by about this share."""
+ATTACK_WEIGHT = 5
+"""The attack counts for so many items, as it is what players ask about most."""
+BORROWED_SHARE = 0.12
 """This share of an era's games also stands in for the era that borrows from it."""
 MISLABELLED_SHARE = 0.3
 """What gave a build away in one era is less sure to in the next, so some stand-ins take another's labels."""
@@ -43,35 +46,26 @@ ONE_SIDED_SHARE = 0.25
 """This share of replays hides the other player, as many sources do."""
 HISTORY_SHARE = 0.3
 """This share of players comes with a history, from which the timings learn what a label means for them."""
-THOROUGH_SHARE = 0.12
-"""This share of scouts, like a bot, reports every absence."""
-STALE_SHARE = 0.15
+EARLY_REMARKS_SHARE = 0.6
+"""This share of typed remarks is made in the opening, when they can still change a plan."""
+STALE_SHARE = 0.12
 """This share of scouts stopped looking some time before the question."""
 OWN_BUILD_SHARE = 0.35
 """This share of scouts tells some of their own build."""
-BELIEVED_ERRORS = 0.1
-PLAYED_BACK_WEIGHT = 2.5
+PLAYED_BACK_WEIGHT = 1.8
 """A game with real starts teaches more than first orders alone do, and is drawn this much more often."""
 RARE_BELOW, MOST_RARITY = 0.15, 4
 """A game with a rarer label is drawn more often, up to so many times, and counts that much less each time."""
-_MOMENTS = 120
-_SOFT, _SURE = slice(NOT_IN_MAIN, NOT_IN_MAIN + 2), slice(SURELY_NOT_IN_MAIN, SURELY_NOT_IN_MAIN + 2)
 
-SIMULATED_FOGS: tuple[tuple[float, Fog], ...] = (
-    (0.22, NoFog()),
-    (0.11, Glimpses(hidden=(-0.05, 0.7))),
-    (0.03, Glimpses(hidden=(0.7, 0.98))),
-    (0.09, Glimpses(longest_delay=(0.05, 0.33))),
-    (0.01, Glimpses(hidden=(0, 0.7), longest_delay=(0.03, 0.33))),
-    (0.09, Visits(looking_now=0.3)),
-    (0.04, Visits(sight=(0.8, 1), noted=(0.05, 0.6), absences_noted=(0.5, 1.3), visits=1, looking_now=0.85)),
-    (0.01, Glimpses(hidden=(1, 1))),
-)
-_FOGS_WITH_STAND_INS = 5
-"""Only under the first few are stand-ins mislabelled: what a scout makes plain stays plain in any era."""
-REMARKS_SHARE, REAL_SHARE = 0.23, 0.17
-"""Each fog's share of the training cases. The network is not told which fog it is looking through."""
-_REAL_FOG = RealFog(looks=0.65, progress=0.65, places=0.8, unit_numbers=0.75)
+Cases = NDArray[np.intp]
+
+
+class _Pool(NamedTuple):
+    """One fog, its share of the cases, and the games that it is drawn over."""
+
+    share: float
+    fog: Fog
+    odds: Doubles
 
 
 class Minibatch(NamedTuple):
@@ -121,63 +115,76 @@ class Examples:
             if "borrows" in about:
                 self._borrower[catalog.era_number(about["borrows"])] = catalog.era_number(era)
 
-        moments = np.linspace(0, 2 * catalog.horizon, _MOMENTS + 1)[1:]
-        counts = [np.searchsorted(np.sort(frames), moments, "right") for frames in self.sides.first]
-        self._ordered_by = np.array(counts) / np.maximum(self.sides.covered.sum(axis=1, keepdims=True), 1)
-
         self.timed = np.asarray(self.sides.covered.any(axis=1))
-        commonness = np.sqrt((self.sides.first < 1.5 * catalog.horizon).mean(axis=1) + 0.01) * self.timed
-        commonness *= [1e6 if item.key == ATTACK else MINOR_WEIGHT if item.minor else 1 for item in faction.items]
-        self._item_odds = commonness / commonness.sum()
-
-        self._rarity = np.sqrt(self._habits.max(axis=0, initial=0) * RARE_BELOW).clip(1, MOST_RARITY)
-        odds = self._rarity * [PLAYED_BACK_WEIGHT if each.starts else 1 for each in timelines]
-        self._mix = [
-            (share, fog, odds) for share, fog in (*SIMULATED_FOGS, (REMARKS_SHARE, Remarks(self._ordered_by)))
+        commonness = np.sqrt((self.sides.first < 1.5 * catalog.horizon).mean(axis=1) + 0.01)
+        # A proxy is rare, but it decides the game.
+        item_odds = self.timed * [
+            1e6 if item.key == ATTACK else 1 if item.place else common * (MINOR_ODDS if item.minor else 1)
+            for item, common in zip(faction.items, commonness, strict=True)
         ]
-        if (
-            were_watched := np.array([len(self._scene.reports(case)) > 0 for case in range(len(timelines))])
-        ).any():
-            self._mix.append((REAL_SHARE, _REAL_FOG, odds * were_watched))
-        self._mix = [(share, fog, np.cumsum(odds / odds.sum())[:-1]) for share, fog, odds in self._mix]
+        self._item_odds = item_odds / item_odds.sum()
         self._played_until = np.array(
             [[catalog.played_until if item.played else NEVER] for item in faction.items], np.float32
         )
 
-    def batch(self, size: int, rng: np.random.Generator) -> Minibatch:
-        shares = np.cumsum([0, *(share for share, _, _ in self._mix)])
-        edges = np.round(shares / shares[-1] * size).astype(int)
-        drawn = (
-            np.searchsorted(odds, rng.random(count))
-            for (_, _, odds), count in zip(self._mix, np.diff(edges), strict=True)
+        self._rarity = np.sqrt(self._habits.max(axis=0, initial=0) * RARE_BELOW).clip(1, MOST_RARITY)
+        played_back = np.array([PLAYED_BACK_WEIGHT if each.starts else 1 for each in timelines])
+        were_watched = np.array([len(self._scene.reports(case)) > 0 for case in range(len(timelines))])
+        odds, shares = (
+            self._rarity * played_back,
+            fogs.ordered_by(self.sides, catalog.horizon, len(catalog.factions)),
         )
-        games, horizon = np.concatenate([*drawn]), self._catalog.horizon
+        self._pools = [
+            *(_Pool(share, fog, odds) for share, fog in fogs.PLAIN_FOGS),
+            _Pool(fogs.VISITS_SHARE, fogs.TrainingVisits(shares), odds),
+            *[_Pool(fogs.REAL_SHARE, fogs.training_real_fog, odds * were_watched)] * bool(were_watched.any()),
+            _Pool(fogs.REMARKS_SHARE, Remarks(shares), odds * played_back),
+        ]
+
+    def batch(self, size: int, rng: np.random.Generator) -> Minibatch:
+        shares, horizon = np.cumsum([0, *(pool.share for pool in self._pools)]), self._catalog.horizon
+        edges = np.round(shares / shares[-1] * size).astype(int)
+        drawn = zip(self._pools, np.diff(edges), strict=True)
+        games = np.concatenate(
+            [rng.choice(len(pool.odds), count, p=pool.odds / pool.odds.sum()) for pool, count in drawn]
+        )
         shift = np.round(rng.standard_normal(size, np.float32) * (JITTER * horizon))
-        sides = self._varied(self.sides[games], shift, rng)
+        # What a scout makes plain stays plain in any era, and no source narrows it.
+        is_plain = np.arange(size) < edges[len(fogs.PLAIN_FOGS)]
+        sides = self._varied(self.sides[games], shift, is_plain, rng)
+
         # Most questions are about the opening. The rest reach into the late game, as far as it goes.
         reach = np.where(rng.random(size) < 0.8, 0.85 * horizon, np.minimum(sides.end, 3 * horizon))
-        frames = np.floor(rng.random(size) * reach).astype(np.float32)
-        questions = self._seen(sides, games, shift, edges, frames, rng).asked_at(frames)
-        count, tables = min(ITEMS_PER_STEP, int(self.timed.sum())), self._run.tables
-        items = rng.choice(len(self.timed), count, replace=False, p=self._item_odds)
+        is_early = (np.arange(size) >= edges[-2]) & (rng.random(size) < EARLY_REMARKS_SHARE)
+        frames = np.where(
+            is_early, rng.triangular(0.08, 0.22, 0.55, size) * horizon, rng.random(size) * reach
+        )
+        frames = np.floor(frames, dtype=np.float32)
+        evidence, case_weights = self._seen(sides, games, shift, edges, frames, rng)
+
+        items = rng.choice(
+            len(self.timed), min(ITEMS_PER_STEP, self.timed.sum()), replace=False, p=self._item_odds
+        )
+        tables, questions = self._run.tables, evidence.asked_at(frames)
         worked_out = np.empty((size, 2 * (tables.rows + tables.labels)))
         inputs = np.empty((size, input_count(tables)), np.float32)
-        direct = np.empty((size, count, 2 * tables.depth + OWN_INPUTS), np.float32)
+        direct = np.empty((size, len(items), 2 * tables.depth + OWN_INPUTS), np.float32)
         self._run(describe_many, self._run.new_belief(), questions, items, worked_out, inputs, direct)
         earliest, latest, frames = worked_out.T[items], worked_out.T[tables.rows + items], questions[FRAME]
 
         running = frames <= sides.cut_off
         choices = (worked_out.T[2 * tables.rows + tables.labels :] > 0) & ~self._unshowable[:, games]
-        answers = (
-            self._answers[:, self._labelled_as(games, sides.era, edges[_FOGS_WITH_STAND_INS], rng)] & choices
-        )
+        answers = self._answers[:, self._labelled_as(games, sides.era, is_plain, rng)] & choices
         weights = [
             answers[span].any(axis=0) & (running | (name in self.rules.closed))
             for name, span in self.rules.spans.items()
         ]
 
-        ends = np.minimum(sides.cut_off, self._played_until[items])
-        bins = bin_targets(sides.first[items], ends, earliest, latest, frames, horizon, rng)
+        first, ends = sides.first[items], np.minimum(sides.cut_off, self._played_until[items])
+        for attack in first[items == tables.attack]:
+            wait = np.maximum(attack - frames, 0) * rng.lognormal(0, ATTACK_BLUR, size)
+            first[items == tables.attack] = np.minimum(attack, frames) + np.ceil(wait)
+        bins = bin_targets(first, ends, earliest, latest, frames, horizon, rng)
         is_taught = bins.are_allowed & (frames <= ends) & sides.covered[items] & (earliest < latest)
         return Minibatch(
             inputs.T,
@@ -190,16 +197,16 @@ class Examples:
             bins.parts_allowed,
             bins.positions,
             bins.censored,
-            np.where(items == tables.attack, ATTACK_WEIGHT, 1).astype(np.float32)[:, None] * is_taught,
-            (self._rarity.mean() / self._rarity[games]).astype(np.float32),
+            is_taught * np.where(items == tables.attack, ATTACK_WEIGHT, 1).astype(np.float32)[:, None],
+            (case_weights * self._rarity.mean() / self._rarity[games]).astype(np.float32),
         )
 
     def _labelled_as(
-        self, games: NDArray[np.intp], eras: NDArray[np.intp], until: int, rng: np.random.Generator
-    ) -> NDArray[np.intp]:
-        """The game from which each case takes its labels: its own, but for some stand-ins before `until`."""
+        self, games: Cases, eras: Cases, may_differ: NDArray[np.bool_], rng: np.random.Generator
+    ) -> Cases:
+        """The game from which each case takes its labels: its own, but for some stand-ins."""
         own, sources, opponents = self.sides.era[games], games.copy(), self.sides.opponent
-        stands_in = (eras != own) & (eras == self._borrower[own]) & (np.arange(len(games)) < until)
+        stands_in = may_differ & (eras != own) & (eras == self._borrower[own])
         for case in np.flatnonzero(stands_in & (rng.random(len(games)) < MISLABELLED_SHARE)):
             sources[case] = rng.choice(np.flatnonzero(opponents == opponents[games[case]]))
         return sources
@@ -212,10 +219,12 @@ class Examples:
         tilt: Floats = np.log1p(self._habits[:, last] * (chance / (1 - chance)))
         return tilt
 
-    def _varied(self, sides: Sides, shift: Floats, rng: np.random.Generator) -> Sides:
+    def _varied(
+        self, sides: Sides, shift: Floats, may_narrow: NDArray[np.bool_], rng: np.random.Generator
+    ) -> Sides:
         size = len(sides)
         other = self.sides.covered[:, rng.integers(len(self.sides), size=size)]
-        covered = sides.covered & (other | (rng.random(size) > NARROWED_SHARE))
+        covered = sides.covered & (other | ~may_narrow | (rng.random(size) > NARROWED_SHARE))
         first = np.where(covered, np.maximum(sides.first + shift, 0), NEVER)
         luck = rng.random(size)
         era = np.where(luck < BORROWED_SHARE, self._borrower[sides.era], sides.era)
@@ -228,35 +237,34 @@ class Examples:
     def _seen(
         self,
         sides: Sides,
-        games: NDArray[np.intp],
+        games: Cases,
         shift: Floats,
-        edges: NDArray[np.intp],
+        edges: Cases,
         frames: Floats,
         rng: np.random.Generator,
-    ) -> Evidence:
+    ) -> tuple[Evidence, Doubles]:
+        """Each pool's cases under its fog, and how much each case counts."""
         bounds, view, rival = (
             no_bounds(*sides.first.shape),
             np.empty_like(sides.era),
             np.empty_like(sides.rival),
         )
         last_looks = np.floor(frames * np.minimum(rng.random(len(frames), np.float32) / STALE_SHARE, 1))
-        for (_, fog, _), cases in zip(self._mix, map(slice, edges, edges[1:]), strict=False):
-            own = games[cases]
+        weights = np.ones(len(frames))
+        for (_, fog, _), cases in zip(self._pools, map(slice, edges, edges[1:]), strict=False):
+            places, reports = self._scene.places[:, games[cases]], partial(self._reports, games[cases])
             scene = replace(
                 self._scene,
                 sides=sides[cases],
-                places=self._scene.places[:, own],
+                places=places,
                 run=self._run,
+                reports=reports,
                 delays=shift[cases],
             )
-            scene = replace(scene, reports=lambda case, own=own: self._scene.reports(int(own[case])))  # type: ignore[misc]
-            part = fog(scene, (frames if isinstance(fog, NoFog) else last_looks)[cases], rng)
-            if isinstance(fog, Visits):
-                self._drop_idle_absences(part.bounds[_SOFT], rng)
-                is_proper = rng.random(len(own)) < 0.5
-                part.bounds[_SURE, :, is_proper] = part.bounds[_SOFT, :, is_proper]
-            if isinstance(fog, Visits | RealFog):
-                _doubt_wrong_absences(part.bounds, scene, rng)
+            if isinstance(fog, Remarks):
+                part, weights[cases] = fog.weighed(scene, last_looks[cases], rng)
+            else:
+                part = fog(scene, (frames if isinstance(fog, NoFog) else last_looks)[cases], rng)
             bounds[: len(part.bounds), :, cases], view[cases], rival[:, cases] = (
                 part.bounds,
                 part.view,
@@ -266,19 +274,7 @@ class Examples:
             rng.random(len(view)) < OWN_BUILD_SHARE
         )
         np.copyto(rival, sides.rival, where=told & (view == SCOUTED) & (sides.rival <= frames))
-        return Evidence(bounds, sides.opponent, sides.era, view, rival)
+        return Evidence(bounds, sides.opponent, sides.era, view, rival), weights
 
-    def _drop_idle_absences(self, absent: Floats, rng: np.random.Generator) -> None:
-        """People note what they expected and missed. Among dozens of idle absences, those go unlearned."""
-        last = absent.max(axis=0)
-        rows, cases = np.nonzero((last > 0) & (rng.random(last.shape[1]) > THOROUGH_SHARE))
-        moments = np.minimum(last[rows, cases] * (_MOMENTS / (2 * self._catalog.horizon)), _MOMENTS - 1)
-        is_idle = rng.random(len(rows)) > 5 * self._ordered_by[rows, moments.astype(np.intp)]
-        absent[:, rows[is_idle], cases[is_idle]] = -NEVER
-
-
-def _doubt_wrong_absences(bounds: Floats, scene: Scene, rng: np.random.Generator) -> None:
-    """These scouts err more often than a proper look does, so most of their errors count as glances."""
-    for place, absent in enumerate(bounds[_SURE]):
-        is_wrong = (scene.sides.first + WALK * scene.horizon <= absent) & (scene.places == place)
-        absent[is_wrong & (rng.random(absent.shape) > BELIEVED_ERRORS)] = -NEVER
+    def _reports(self, games: Cases, case: int) -> Doubles:
+        return self._scene.reports(int(games[case]))

@@ -26,7 +26,7 @@ INPUT_NOISE = 0.4
 """Each input is off by up to this share, so that a game cannot be known by its exact times."""
 NOISIEST_EFFORT = 3
 """A shorter training has no time to learn games by heart, and gets less of that noise."""
-TIMING_WEIGHT = 0.1
+TIMING_WEIGHT = 0.3
 SOFTENING = 0.93
 """A new network is a little too sure of its labels on games that it has not seen. This undoes that."""
 WEIGHT_STEP = 2**-12

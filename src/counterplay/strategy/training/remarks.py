@@ -1,7 +1,7 @@
 """The fog of a player who types a few true things: `hatch natural@2:00`, `no lair@3:10`, `6 lings here@2:20`.
 
-What he remarks on does not depend on what is true, so the network learns the plain share of the games of
-which such remarks hold.
+He remarks on what surprises him, whatever else is true, so the network learns nearly the plain share of the
+games of which such remarks hold.
 """
 
 from dataclasses import dataclass
@@ -22,6 +22,10 @@ MISS_RATE = 0.005
 """A proper look misses this share of what is there."""
 GLANCE_SHARE, GLANCE_MISS_RATE = 0.15, 0.025
 """This share of true absences is only a glance, and this share of what is there is missed at one."""
+DULL = 0.04
+"""How readily he remarks on what is no surprise at all."""
+RARITY_POWER, MOST_WEIGHT = 0.3, 8
+"""Remarks that are seldom true count more. That rests on the remarks alone, so it bends no odds."""
 _TRIES = 24
 _INTEREST = {"building": 3.0, "unit": 1.2, "sign": 1.2, "upgrade": 0.5}
 _WHEN, _ASKS, _WHERE, _FORM, _DETAIL, _DRAWS = range(6)
@@ -30,36 +34,31 @@ _WHEN, _ASKS, _WHERE, _FORM, _DETAIL, _DRAWS = range(6)
 @dataclass(frozen=True, slots=True)
 class Remarks:
     ordered_by: Doubles
-    """By row and moment, to twice the horizon: the share of all games in which it has been ordered."""
+    """As `fogs.ordered_by` gives it."""
 
     def __call__(self, scene: Scene, frames: Floats, rng: np.random.Generator) -> Evidence:
+        return self.weighed(scene, frames, rng)[0]
+
+    def weighed(self, scene: Scene, frames: Floats, rng: np.random.Generator) -> tuple[Evidence, Doubles]:
+        """The evidence, and how much each case should count."""
         cases, interest = len(frames), self._interest(scene.faction)
         rows = rng.choice(len(interest), (cases, _TRIES), p=interest / interest.sum())
-        wanted, luck = rng.geometric(0.3, cases), rng.random((cases, _TRIES, _DRAWS))
+        wanted, luck = 1 + rng.poisson(2.2, cases), rng.random((cases, _TRIES, _DRAWS))
         # Minus infinity marks what the source does not cover.
         first = np.ascontiguousarray(np.where(scene.sides.covered, scene.sides.first, -np.inf).T, np.float64)
         places = np.ascontiguousarray(scene.places.T + MAIN, np.int64)
         reports = np.full((cases, _TRIES + 1, len(Report._fields)), float(NONE))
-        scene.run(
-            _remark_many,
-            first,
-            places,
-            frames.astype(np.float64),
-            self.ordered_by,
-            rows,
-            wanted,
-            luck,
-            reports,
-        )
-        made = reports[:, :, 0] != NONE
-        return evidence_of(scene, reports[made], made.nonzero()[0])
+        questions, chances = np.array([frames, scene.sides.opponent, wanted], np.float64), np.ones(cases)
+        scene.run(_remark_many, first, places, questions, self.ordered_by, rows, luck, reports, chances)
+        made, weights = reports[:, :, 0] != NONE, np.minimum(chances**-RARITY_POWER / 2, MOST_WEIGHT)
+        return evidence_of(scene, reports[made], made.nonzero()[0]), weights / weights.mean()
 
     def _interest(self, faction: Faction) -> Doubles:
         kinds = [
             _INTEREST.get(item.kind, 0) * (0.3 if item.minor and not item.members else 1)
             for item in faction.items
         ]
-        interest: Doubles = kinds * np.sqrt(self.ordered_by[:, self.ordered_by.shape[1] // 3] + 0.01)
+        interest: Doubles = kinds * np.sqrt(self.ordered_by[-1, :, self.ordered_by.shape[2] // 5] + 0.01)
         return interest
 
 
@@ -67,29 +66,30 @@ def _remark_many(
     tables: Tables,
     first: Doubles,
     places: NDArray[np.int64],
-    frames: Doubles,
+    questions: Doubles,
     ordered_by: Doubles,
     rows: NDArray[np.int64],
-    wanted: NDArray[np.int64],
     luck: Doubles,
     reports: Doubles,
+    chances: Doubles,
 ) -> None:
-    for case in range(len(frames)):
-        made, now = 0, frames[case]
+    """`questions` has each case's frame, opponent and number of remarks; `chances` how often they hold."""
+    moments = ordered_by.shape[2]
+    for case in range(len(chances)):
+        now, opponent, wanted = questions[0, case], int(questions[1, case]), questions[2, case]
         for attempt in range(_TRIES):
             row, draws = rows[case, attempt], luck[case, attempt]
             frame = int(now - max(draws[_WHEN] - 0.4, 0.0) * min(now, 0.4 * tables.horizon))
-            share = ordered_by[
-                row, min(int(frame / (2 * tables.horizon) * ordered_by.shape[1]), ordered_by.shape[1] - 1)
-            ]
-            # Nobody remarks on what is always so, or never.
-            if (
-                made < wanted[case]
-                and first[case, row] >= 0
-                and draws[_ASKS] < 0.05 + 2 * (share * (1 - share)) ** 0.5
-            ):
-                made += 1
-                _write(_remark(tables, first[case], places[case], row, frame, draws), reports[case, attempt])
+            share = ordered_by[opponent, row, min(int(frame / (2 * tables.horizon) * moments), moments - 1)]
+            # Where a source cannot show proxies, it cannot say what a scout would have found.
+            proxy = tables.items[row].as_proxy
+            if wanted > 0 and first[case, row] >= 0 and (proxy == NONE or first[case, proxy] >= 0):
+                remark = _remark(tables, first[case], places[case], row, frame, draws)
+                surprise = share if remark.verb >= ABSENT else 1 - share
+                if remark.verb != NONE and draws[_ASKS] < DULL + surprise:
+                    wanted -= 1
+                    chances[case] *= max(1 - surprise, 0.01)
+                    _write(remark, reports[case, attempt])
         if (
             tables.attack != NONE
             and 0 <= now - first[case, tables.attack] < luck[case, 0, _DETAIL] * 0.2 * tables.horizon
@@ -128,7 +128,7 @@ def _remark(
         )
         # A scout who looks over the main and the natural mostly misses a proxy.
         is_there = (
-            _buildings_by(tables, first, places, item.plain, frame, place, draws[_DETAIL] < 0.4) >= number
+            _buildings_by(tables, first, places, item.plain, frame, place, draws[_DETAIL] < 0.15) >= number
         )
     if verb == NONE or not is_there:
         verb = NONE if verb == NONE else GLANCED if draws[_FORM] < GLANCE_SHARE else ABSENT
