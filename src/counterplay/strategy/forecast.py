@@ -201,7 +201,7 @@ class Forecast:
     def threats(self) -> dict[str, Timing]:
         """By key. The attack is timed by its arrival, and comes first if it is the nearest danger."""
         threats = self._timings(self._threats)
-        if attack := threats.pop(ATTACK, None):
+        if self._parts[0].forecaster.faction.has_attack and (attack := threats.pop(ATTACK, None)):
             due = [each.ready.median or 0 for each in threats.values() if each.probability >= 0.5]
             if (
                 not attack.known

@@ -9,7 +9,7 @@ from typing import Any
 
 from counterplay.errors import InputError, UsageError, did_you_mean
 from counterplay.strategy.game.clock import LAST_FRAME, Clock
-from counterplay.strategy.game.item import Item, copy_key, unfold
+from counterplay.strategy.game.item import ATTACK, Item, copy_key, unfold
 from counterplay.strategy.game.prerequisites import Prerequisites
 
 ITEM_LIMIT = 500
@@ -74,6 +74,11 @@ class Faction:
         return tuple(item for item in self.items if item.kind == "threat")
 
     @cached_property
+    def has_attack(self) -> bool:
+        """Whether it has the threat of his units arriving. An `attack` with members is like any other."""
+        return any(item.key == ATTACK and not item.members for item in self.threats)
+
+    @cached_property
     def derived(self) -> tuple[Item, ...]:
         """The threats and signs that come with the first of their members."""
         return tuple(item for item in self.items if item.members)
@@ -102,7 +107,12 @@ class Faction:
         stem, _, number = name.partition("#")
         word = folded(stem)
         for bare in (word, word.removeprefix(folded(self.name))):
-            for singular in (bare, bare.removesuffix("s"), bare.removesuffix("es")):
+            for singular in (
+                bare,
+                bare.removesuffix("s"),
+                bare.removesuffix("es"),
+                re.sub("ies$", "y", bare),
+            ):
                 if item := self._by_word.get(singular):
                     return self._numbered(item, number) if number else item
         # A model that release 0.2.0 made from a log has keys without vowel signs and symbols.

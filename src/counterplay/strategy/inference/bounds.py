@@ -113,9 +113,19 @@ def tighten(tables: Tables, belief: Belief) -> None:
         belief.earliest[row] = belief.latest[row]
         if given.earliest[row] < belief.latest[row]:
             belief.earliest[row] = min(imply_earliest(tables, given.earliest, row), belief.latest[row])
-    # Nobody overlooks an attack on himself.
-    if belief.source == SCOUTED and tables.attack != NONE and belief.latest[tables.attack] == NEVER:
-        belief.earliest[tables.attack] = max(belief.earliest[tables.attack], belief.frame + 1)
+    if tables.attack != NONE and belief.latest[tables.attack] == NEVER:
+        belief.earliest[tables.attack] = earliest_attack(tables, belief)
+
+
+def earliest_attack(tables: Tables, belief: Belief) -> float:
+    """It waits for the quickest fighter. And it is yet to come, as nobody overlooks an attack on himself."""
+    arrival = NEVER
+    for row in range(tables.buildings, tables.rows):
+        item = tables.items[row]
+        if item.walk > 0 and item.starts_with == 0:
+            arrival = min(arrival, belief.earliest[row] + item.build_frames + item.walk)
+    told = belief.frame + 1 if belief.source == SCOUTED else 0.0
+    return max(float(belief.earliest[tables.attack]), told, arrival if arrival < NEVER else 0.0)
 
 
 def walk_rules(tables: Tables, belief: Belief, earliest: Doubles, by_supply: bool, possible: Doubles) -> None:

@@ -52,7 +52,7 @@ def tables_of(catalog: Catalog, faction: Faction, rules: Rules, weights: Weights
         for item in faction.by_key.values()
         if item.kind == "building" or _is_counted(item, faction)
     }
-    slots |= {ATTACK: ATTACKERS} if ATTACK in faction.row else {}
+    slots |= {ATTACK: ATTACKERS} if faction.has_attack else {}
     nothing = np.zeros(0, np.float32)
     tables = Tables(
         rows=len(faction.items),
@@ -67,7 +67,7 @@ def tables_of(catalog: Catalog, faction: Faction, rules: Rules, weights: Weights
         depth=depth,
         state_units=len(weights.get("second", ())),
         horizon=catalog.horizon,
-        attack=faction.row.get(ATTACK, NONE),
+        attack=faction.row[ATTACK] if faction.has_attack else NONE,
         supply=next((row for row, item in enumerate(faction.items) if item.kind == "supply"), NONE),
         reads_all_evidence="soft_only" not in weights,
         items=[*_item_facts(faction, needs, slots, weights)],

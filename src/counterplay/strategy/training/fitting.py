@@ -22,11 +22,11 @@ FIRST_UNITS, SECOND_UNITS = 192, 128
 BATCH_CASES = 512
 LEARNING_RATE, ADAPTING_RATE = 5e-3, 1.5e-3
 DROPOUT, WEIGHT_DECAY = 0.14, 0.08
-INPUT_NOISE = 0.4
+INPUT_NOISE = 0.35
 """Each input is off by up to this share, so that a game cannot be known by its exact times."""
 NOISIEST_EFFORT = 3
 """A shorter training has no time to learn games by heart, and gets less of that noise."""
-TIMING_WEIGHT = 0.3
+TIMING_WEIGHT = 0.4
 SOFTENING = 0.93
 """A new network is a little too sure of its labels on games that it has not seen. This undoes that."""
 WEIGHT_STEP = 2**-12

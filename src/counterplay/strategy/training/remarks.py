@@ -24,7 +24,7 @@ GLANCE_SHARE, GLANCE_MISS_RATE = 0.15, 0.025
 """This share of true absences is only a glance, and this share of what is there is missed at one."""
 DULL = 0.04
 """How readily he remarks on what is no surprise at all."""
-RARITY_POWER, MOST_WEIGHT = 0.3, 8
+RARITY_POWER, MOST_WEIGHT = 0.4, 12
 """Remarks that are seldom true count more. That rests on the remarks alone, so it bends no odds."""
 _TRIES = 24
 _INTEREST = {"building": 3.0, "unit": 1.2, "sign": 1.2, "upgrade": 0.5}
