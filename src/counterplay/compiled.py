@@ -21,12 +21,14 @@ P = ParamSpec("P")
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., object])
 
+_OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True}
+"""No C caller ever gets a kernel's address, so compiling a wrapper for one would be time lost."""
 _IMPORT = re.compile(r"\nfrom (counterplay[\w.]*) import (\([^)]*\)|.*)")
 
 
-def kernel(function: Callable[P, R], **options: bool) -> Callable[P, R]:
+def kernel(function: Callable[P, R], **options: Any) -> Callable[P, R]:
     """Compile `function` on first use, keep the machine code on disk, and keep its signature for mypy."""
-    dispatcher: Any = numba.njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
+    dispatcher: Any = numba.njit(**_OPTIONS, nogil=True, **options)(function)
     with suppress(OSError, RuntimeError):  # Without the source, or a folder to write to, every run compiles.
         # Numba notices edits only to the function's own file, yet compiles in the kernels and constants of
         # others. It names its files after the function, so a name that changes with them all is never stale.
@@ -47,7 +49,7 @@ def inner_kernel(function: F) -> F:
 @cache
 def _register(function: Any) -> None:
     form = getattr(function, "compiled_form", function)
-    options = {"error_model": "numpy", "no_cfunc_wrapper": True}
+    options: Any = {**_OPTIONS, "error_model": "numpy"}
     overload(function, jit_options=options, strict=False)(lambda *_: form)
     for callee in _callees(form):
         _register(callee)
@@ -73,7 +75,7 @@ def _callees(function: Any) -> list[Any]:
     return [each for each in used if inspect.isfunction(each) and each is not function]
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
+class _Announcer(event.Listener):
     """Says once why a run is slow. Standard error gets it, unless the program has set up logging."""
 
     has_spoken = False

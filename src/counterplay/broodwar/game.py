@@ -49,7 +49,7 @@ class Game:
     def winners(self) -> tuple[Player, ...]:
         """The player or the team that won. Nobody, if the replay leaves doubt."""
         won = winning_slots(
-            self.replay, [player.slot for player in self.players], self.saver and self.saver.slot
+            self.replay, [player.slot for player in self.players], self.saver.slot if self.saver else None
         )
         return tuple(player for player in self.players if player.slot in won)
 

@@ -44,7 +44,8 @@ class Pad:
 
 def read_pad(opponent: Opponent, notes: Iterable[str], frame: int) -> Pad:
     """Tell a fresh opponent the notes, and advise at a frame, or at the latest note if that is later."""
-    kept, refused = [], {}
+    kept: list[str] = []
+    refused = {}
     for note in dict.fromkeys(notes):
         try:
             if len(kept) == MOST_NOTES:

@@ -54,11 +54,11 @@ class RealFog:
 
 def reports_of(spotted: Sequence[Spotted], faction: Faction) -> Doubles:
     """As rows of numbers, in the order of a `Report`. A look at a whole place has no item."""
-    numbers = {None: NONE, **item_numbers(faction)}
+    numbers = item_numbers(faction)
     rows = [
         Report(
             SEEN if each.item else GLANCED if each.is_glance else ABSENT,
-            numbers[each.item],
+            numbers[each.item] if each.item else NONE,
             each.frame,
             1,
             NONE if each.progress is None else each.progress,
@@ -85,7 +85,7 @@ def evidence_of(scene: "Scene", reports: Doubles, cases: NDArray[np.intp]) -> Ev
         np.searchsorted(cases, np.arange(len(sides) + 1)),
         bounds,
     )
-    bounds = bounds.reshape(LAYERS, run.tables.rows, len(sides))
+    layers = bounds.reshape(LAYERS, run.tables.rows, len(sides))
     return Evidence(
-        bounds, sides.opponent, sides.era, np.full(len(sides), SCOUTED), np.full_like(sides.rival, -NEVER)
+        layers, sides.opponent, sides.era, np.full(len(sides), SCOUTED), np.full_like(sides.rival, -NEVER)
     )

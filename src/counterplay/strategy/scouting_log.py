@@ -42,7 +42,7 @@ class ScoutingLog:
         self.forecaster, self.matchup, self.faction = forecaster, matchup, matchup.faction
         self._catalog, self._run = forecaster.catalog, forecaster.run
         setting = (
-            self._catalog.faction_number(matchup.opponent and matchup.opponent.name),
+            self._catalog.faction_number(matchup.opponent.name if matchup.opponent else None),
             self._catalog.era_number(era),
         )
         self._question = forecaster.unscouted(*setting)[:GIVEN].copy()

@@ -1,6 +1,7 @@
 """The network's layers, and their product with a vector: the one piece that each language writes itself."""
 
 from collections.abc import Mapping
+from typing import Any
 from itertools import accumulate
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from counterplay.strategy.inference.structs import Doubles, Layer, Network
 
-Weights = Mapping[str, NDArray[np.floating]]
+Weights = Mapping[str, NDArray[Any]]
 """`first`, `second` and `labels` are matrices, and `timing` is one for each item. Each has a `*_bias`.
 `direct` is one more for each item, from the inputs of that name to its timing. `sway` takes the shift that a
 player's history makes in the labels to the timings. `usual` and `timed` describe the training games, and

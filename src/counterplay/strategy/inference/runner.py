@@ -36,8 +36,8 @@ class Runner:
         if call is not None:
             return call(self._arrays, *arguments)
         if self._cases_left >= 0:
-            call = entry
-            return call(self.tables, *map(_for_python, arguments))
+            plain: Callable[..., R] = entry
+            return plain(self.tables, *map(_for_python, arguments))
         # Importing Numba is most of what plain Python saves.
         from counterplay.compiled import compiled_for
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.strategy.inference.entries import Floats
-from counterplay.strategy.inference.structs import NEVER
+from counterplay.strategy.inference.structs import NEVER, Doubles
 from counterplay.strategy.inference.timings import BINS, FUTURE_BINS, FUTURE_EDGES, PAST_BINS, PAST_EDGES
 
 PART_OF_BIN = np.repeat([0, 1, 2], [PAST_BINS, FUTURE_BINS, 1])
@@ -27,8 +27,8 @@ class BinTargets(NamedTuple):
 def bin_targets(
     first: Floats,
     end: Floats,
-    earliest: Floats,
-    latest: Floats,
+    earliest: Doubles,
+    latest: Doubles,
     frames: Floats,
     horizon: int,
     rng: np.random.Generator,
@@ -50,5 +50,6 @@ def bin_targets(
     )
 
 
-def _in_bins(moments: Floats, start: Floats, stop: Floats, edges: tuple[float, ...]) -> NDArray[np.float64]:
-    return np.interp((moments - start) / np.maximum(stop - start, 1e-25), edges, np.arange(len(edges)))
+def _in_bins(moments: Floats, start: Doubles, stop: Doubles, edges: tuple[float, ...]) -> NDArray[np.float64]:
+    shares = (moments - start) / np.maximum(stop - start, 1e-25)
+    return np.asarray(np.interp(shares, edges, np.arange(len(edges))))

@@ -58,8 +58,7 @@ class Remarks:
             _INTEREST.get(item.kind, 0) * (0.3 if item.minor and not item.members else 1)
             for item in faction.items
         ]
-        interest: Doubles = kinds * np.sqrt(self.ordered_by[-1, :, self.ordered_by.shape[2] // 5] + 0.01)
-        return interest
+        return np.multiply(kinds, np.sqrt(self.ordered_by[-1, :, self.ordered_by.shape[2] // 5] + 0.01))
 
 
 def _remark_many(
