@@ -1,4 +1,7 @@
-"""The examples of the README, the starting pages and the strategy pages print what they show."""
+"""The examples of the README, the starting pages and the strategy pages print what they show.
+
+The pages of the review, the bots and soccer are run by the tests of those parts.
+"""
 
 import doctest
 import re
@@ -20,7 +23,11 @@ from counterplay.strategy.game.catalog import Catalog
 
 ROOT = Path(__file__).parents[2]
 STARTS = [f"docs/{page.name}" for page in sorted(ROOT.glob("docs/for-*.md"))]
-PAGES = ["README.md", *STARTS, "docs/replays.md", "docs/scouting.md", "docs/training.md"]
+PAGES = [
+    "README.md",
+    *STARTS,
+    *(f"docs/{name}.md" for name in ("playback", "replays", "scouting", "training")),
+]
 
 
 def blocks(page, language):
@@ -39,7 +46,7 @@ def beside_the_examples(tmp_path, monkeypatch):
     monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
 
 
-@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")])
 def test_commands(page, command):
     examples = re.findall(r"^\$ (.*)\n((?:[^$\n].*\n|\n)*)", "".join(blocks(page, "console")), re.MULTILINE)
     assert examples
@@ -88,7 +95,7 @@ def test_every_page_can_be_reached_from_the_readme():
 
 
 def test_the_architecture_names_real_modules_and_every_package():
-    layout = (ROOT / "docs/architecture.md").read_text("utf-8").partition("## Rules")[0]
+    layout = (ROOT / "docs/architecture.md").read_text("utf-8").partition("## Logic")[0]
     named = re.findall(r"`([\w.]+)`", "".join(re.findall(r"^\| `.*?\|", layout, re.MULTILINE)))
     assert [name for name in named if not find_spec(f"counterplay.{name}")] == []
     assert {each.name for each in iter_modules(counterplay.__path__)} - set(named) == {"__main__"}

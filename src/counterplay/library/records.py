@@ -27,6 +27,8 @@ class Participant:
 
 @dataclass(frozen=True, slots=True)
 class StoredGame:
+    """A game as a search finds it. `Library.game` gives the whole of it, by its `id`."""
+
     id: str
     file: str
     date: datetime | None
