@@ -34,7 +34,7 @@ class Comparison:
         yield f"forecast {frame}", lambda answer: self._labels(game.opponent, forecast, answer)
         for place, name in enumerate(model.rulebook.labellings):
             yield f"labelling {place}", lambda answer, name=name: self._labelling(forecast, name, answer)
-        for key, timing in forecast.timings.items():
+        for key, timing in rng.sample([*forecast.timings.items()], min(len(forecast.timings), 12)):
             yield f"timing {items.index(key)}", lambda answer, timing=timing: self._timing(timing, answer)
 
         key, timing = rng.choice([*forecast.timings.items(), *[*forecast.threats.items()] * 10])

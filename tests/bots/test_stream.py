@@ -10,6 +10,7 @@ from bots.support_header import awkward_model, fuzz_inputs
 
 import counterplay as cp
 from counterplay.bots.stream import LINE_LIMIT_BYTES, Stream
+from counterplay.sources.past import ladder
 
 SPIRE = {"type": 141, "unit_id": 7, "hit_points": 331, "completed": False, "where": "main"}
 
@@ -86,6 +87,13 @@ def test_an_older_model_says_once_what_it_ignores():
     stream.start(faction.name)
     assert "ignores numbers of units" in stream.answer(request)["warnings"][0]
     assert "warnings" not in stream.answer(request)
+
+
+def test_each_game_starts_from_the_librarys_ladder(piped, command, tmp_path):
+    command("ingest", Path(__file__).parents[2] / "examples" / "zvt.rep", "--library", tmp_path / "library")
+    answer = json.loads(piped(b'{"matchup": "ZvT"}', "--library", tmp_path / "library").out)
+    expected = cp.Opponent("ZvT", history=ladder(cp.Library(tmp_path / "library"))).forecast(0).build
+    assert answer["build"] == expected != cp.Opponent("ZvT").forecast(0).build
 
 
 def test_a_bad_observation_does_not_cost_the_others(ask):

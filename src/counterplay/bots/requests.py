@@ -72,7 +72,7 @@ class OwnItem(Struct, forbid_unknown_fields=True):
             raise UsageError("each entry of mine is an object with type or item")
 
 
-class Sighting(Struct, forbid_unknown_fields=True):
+class SeenRequest(Struct, forbid_unknown_fields=True):
     """By one of BWAPI's three kinds of id, or by name."""
 
     type: int | None = None
@@ -115,7 +115,7 @@ class Sighting(Struct, forbid_unknown_fields=True):
             see_tech(opponent, self.tech, at)
 
 
-class Question(Struct, forbid_unknown_fields=True, tag_field="ask", kw_only=True):
+class PredicateRequest(Struct, forbid_unknown_fields=True, tag_field="ask", kw_only=True):
     """Its `ask` names a function of `predicates`, and its other keys are that function's arguments."""
 
     on: float = ON
@@ -128,17 +128,17 @@ class Question(Struct, forbid_unknown_fields=True, tag_field="ask", kw_only=True
         return made
 
 
-class AskPlays(Question, tag="plays"):
+class AskPlays(PredicateRequest, tag="plays"):
     labels: list[Name]
     labelling: Name | None = None
 
 
-class AskGoing(Question, tag="going"):
+class AskGoing(PredicateRequest, tag="going"):
     item: Name
     within: Moment = "2:00"
 
 
-class AskReady(Question, tag="ready"):
+class AskReady(PredicateRequest, tag="ready"):
     item: Name
     within: Moment
 
@@ -147,19 +147,19 @@ class AskWarning(AskGoing, tag="warning"):
     notice: Moment = "0:30"
 
 
-class AskNextTier(Question, tag="next_tier"):
+class AskNextTier(PredicateRequest, tag="next_tier"):
     within: Moment = "1:00"
 
 
-class AskDetection(Question, tag="needs_detection"):
+class AskDetection(PredicateRequest, tag="needs_detection"):
     within: Moment = DETECTION_TAKES
 
 
-class AskWorkerRush(Question, tag="worker_rush"):
+class AskWorkerRush(PredicateRequest, tag="worker_rush"):
     pass
 
 
-class AskBunkerRush(Question, tag="bunker_rush", kw_only=True):
+class AskBunkerRush(PredicateRequest, tag="bunker_rush", kw_only=True):
     on: float = RUSH_ON
 
 
@@ -171,7 +171,7 @@ class AskRush(AskBunkerRush, tag="rush"):
     pressure: bool = False
 
 
-AnyQuestion = (
+AnyPredicate = (
     AskPlays
     | AskGoing
     | AskReady
@@ -207,4 +207,4 @@ class Request(Struct, forbid_unknown_fields=True):
     timings: bool | list[Name] = False
     army: bool | Moment = False
     prepare: bool = False
-    predicates: dict[str, AnyQuestion] | None = None
+    predicates: dict[str, AnyPredicate] | None = None

@@ -3,17 +3,28 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import msgspec
 
 from counterplay.bots.memory import READ_FOLDER, WRITE_FOLDER, Memory
 from counterplay.bots.predicates import Predicate
-from counterplay.bots.requests import Absence, Entry, Loss, Name, OwnItem, Question, Request, Sighting
+from counterplay.bots.requests import (
+    Absence,
+    Entry,
+    Loss,
+    Name,
+    OwnItem,
+    PredicateRequest,
+    Request,
+    SeenRequest,
+)
 from counterplay.broodwar.advising import advise
 from counterplay.errors import CounterplayError, CounterplayWarning, UsageError
 from counterplay.files import StrPath
 from counterplay.json_lines import parse_line
+from counterplay.strategy.history import History
 from counterplay.strategy.model import Model
 from counterplay.strategy.opponent import ScoutedOpponent
 from counterplay.validation import checked
@@ -25,7 +36,7 @@ Answer = dict[str, Any]
 
 _SHAPES: dict[str, Any] = {
     "observe": Name,
-    "seen": Sighting,
+    "seen": SeenRequest,
     "absent": Absence,
     "ordered": Entry,
     "destroyed": Loss,
@@ -39,12 +50,20 @@ _SHAPES: dict[str, Any] = {
 class Stream:
     """One game after another, each against one opponent."""
 
-    def __init__(self, model: Model, *, read: StrPath = READ_FOLDER, write: StrPath = WRITE_FOLDER) -> None:
-        self._model, self._read, self._write = model, read, write
+    def __init__(
+        self,
+        model: Model,
+        *,
+        read: StrPath = READ_FOLDER,
+        write: StrPath = WRITE_FOLDER,
+        ladder: History | None = None,
+    ) -> None:
+        """`read` and `write` are the memory's folders. Each game starts from `ladder`, if there is one."""
+        self._model, self._read, self._write, self._ladder = model, read, write, ladder
         self._opponent: ScoutedOpponent | None = None
         self._memory: Memory | None = None
         self._frame = 0
-        self._predicates: dict[str, tuple[Question, Predicate]] = {}
+        self._predicates: dict[str, tuple[PredicateRequest, Predicate]] = {}
         for faction in model.factions:
             model.forecaster(faction).compile()
 
@@ -68,6 +87,8 @@ class Stream:
         self._opponent, self._frame = None, 0
         self._memory = None if name is None else Memory(name, read=self._read, write=self._write)
         history = self._memory.history(model=self._model, era=era) if self._memory else None
+        if self._ladder:
+            history = replace(history or History(), ladder=self._ladder.ladder)
         self._opponent = ScoutedOpponent(matchup, model=self._model, era=era, history=history, strict=False)
         for _, predicate in self._predicates.values():
             predicate.holds = False
@@ -136,7 +157,7 @@ class Stream:
                 except CounterplayError as error:
                     yield str(error)
 
-    def _predicate(self, name: str, question: Question) -> tuple[Question, Predicate]:
+    def _predicate(self, name: str, question: PredicateRequest) -> tuple[PredicateRequest, Predicate]:
         """One that is sent again unchanged keeps its state."""
         if name in self._predicates and self._predicates[name][0] == question:
             return self._predicates[name]

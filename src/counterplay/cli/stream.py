@@ -8,6 +8,7 @@ from counterplay.bots.stream import LINE_LIMIT_BYTES, Stream
 from counterplay.broodwar.forecasting import load_model
 from counterplay.errors import UsageError
 from counterplay.json_lines import numbered_lines
+from counterplay.strategy.history import History
 
 
 def stream(
@@ -15,6 +16,7 @@ def stream(
     matchup: str | None = None,
     era: str | None = None,
     model: Path | None = None,
+    library: Path | None = None,
     read: Path = READ_FOLDER,
     write: Path = WRITE_FOLDER,
 ) -> None:
@@ -31,12 +33,14 @@ def stream(
         With --matchup: remastered (the default), classic or early.
     model
         A model from `train`, in place of the bundled one.
+    library
+        Start each game from how this library's recent games were played.
     read
         Where earlier games are looked for, when a request names the opponent.
     write
         Where a game is stored when it ends.
     """
-    games = Stream(load_model(model), read=read, write=write)
+    games = Stream(load_model(model), read=read, write=write, ladder=_ladder(library) if library else None)
     if matchup is not None:
         games.start(matchup, era)
     elif era:
@@ -44,3 +48,10 @@ def stream(
     for _, line in numbered_lines(sys.stdin.buffer, LINE_LIMIT_BYTES):
         sys.stdout.buffer.write(games.answer_line(line))
         sys.stdout.flush()
+
+
+def _ladder(library: Path) -> History:
+    from counterplay.library import Library
+    from counterplay.sources.past import ladder
+
+    return ladder(Library(library))

@@ -4,7 +4,13 @@ from dataclasses import dataclass
 
 from counterplay.bots import memory_file
 from counterplay.export.kernels import asking, remembering, telling
-from counterplay.export.kernels.structs import Candidate, ForecastState, GameTables, OpponentState, Part
+from counterplay.export.kernels.structs import (
+    ForecastPart,
+    ForecastState,
+    GameTables,
+    OpponentState,
+    PossibleFaction,
+)
 from counterplay.export.strategy_tables import WEIGHT_UNIT
 from counterplay.export.translator.language import Language, Sizes
 from counterplay.strategy.inference import reports, timings
@@ -71,9 +77,9 @@ def _sizes(game: GameTables) -> dict[type, Sizes]:
     }
     return {
         **most,
-        Candidate: {"tilt": most[Belief]["odds"]},
+        PossibleFaction: {"tilt": most[Belief]["odds"]},
         OpponentState: {"candidates": game.trained},
-        Part: {},
+        ForecastPart: {},
         ForecastState: {
             "labels": game.labels + 1,
             "settled": game.labellings + 1,

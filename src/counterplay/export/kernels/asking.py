@@ -1,7 +1,7 @@
 """A forecast, and the questions that a bot asks of it. What he cannot order has probability 0."""
 
 from counterplay.bots.kernels import RUSHES_OVER, in_time
-from counterplay.export.kernels.structs import ForecastState, GameTables, OpponentState, Part
+from counterplay.export.kernels.structs import ForecastPart, ForecastState, GameTables, OpponentState
 from counterplay.export.kernels.telling import own_item
 from counterplay.strategy.game.clock import LAST_FRAME
 from counterplay.strategy.inference import labels
@@ -25,7 +25,7 @@ def clamped(frame: int, least: int) -> int:
     return min(max(frame, least), LAST_FRAME)
 
 
-def infer(game: GameTables, opponent: OpponentState, part: Part, frame: int, is_tilted: bool) -> None:
+def infer(game: GameTables, opponent: OpponentState, part: ForecastPart, frame: int, is_tilted: bool) -> None:
     """From the bounds that the part's belief was given."""
     part.belief = part.belief._replace(
         frame=frame, against=opponent.against, era=opponent.era, source=SCOUTED
@@ -35,7 +35,7 @@ def infer(game: GameTables, opponent: OpponentState, part: Part, frame: int, is_
     )
 
 
-def is_settled(game: GameTables, part: Part, labelling: int) -> bool:
+def is_settled(game: GameTables, part: ForecastPart, labelling: int) -> bool:
     faction, possible = game.by_faction[part.own], 0.0
     for label in range(faction.tables.labels):
         if game.by_label[faction.labels[label]].labelling == labelling:

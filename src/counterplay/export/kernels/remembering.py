@@ -6,7 +6,7 @@ from typing import NamedTuple
 from counterplay.bots.kernels import FIRST_LAYERS, LAYERS, NO_LATER, recall_bound, stored_bound
 from counterplay.bots.memory_file import FORMAT_VERSION, KEPT_GAMES, MOST_PLAYED
 from counterplay.export.kernels.asking import clamped, infer
-from counterplay.export.kernels.structs import GameTables, OpponentState, Part
+from counterplay.export.kernels.structs import ForecastPart, GameTables, OpponentState
 from counterplay.export.kernels.telling import only_candidate
 from counterplay.strategy.inference.bounds import clear, reconcile
 from counterplay.strategy.inference.labels import tilt_of, with_game
@@ -135,7 +135,7 @@ def recall_item(game: GameTables, own: int, lines: Lines, bounds: Bounds) -> Non
             bounds.rival[index] = number_at(lines, 1 + NO_LATER, True)
 
 
-def recall_game(game: GameTables, opponent: OpponentState, lines: Lines, room: Part) -> None:
+def recall_game(game: GameTables, opponent: OpponentState, lines: Lines, room: ForecastPart) -> None:
     """Add the game whose first line was just read to his weights for each label, and read past it."""
     own, end = candidate_in(game, opponent, lines), number_at(lines, 3, False)
     tables, belief = game.by_faction[max(own, 0)].tables, room.belief
@@ -154,7 +154,7 @@ def recall_game(game: GameTables, opponent: OpponentState, lines: Lines, room: P
     opponent.games_recalled += 1
 
 
-def recall_games(game: GameTables, opponent: OpponentState, lines: Lines, room: Part) -> None:
+def recall_games(game: GameTables, opponent: OpponentState, lines: Lines, room: ForecastPart) -> None:
     """From a file that is whole. Each tilt first holds the label's weight among his games."""
     for own in range(game.trained):
         for label in range(game.by_faction[own].tables.labels):
@@ -208,7 +208,7 @@ def write_item(out: Lines, word: str, bounds: Bounds, row: int) -> None:
         end_line(out)
 
 
-def write_game(game: GameTables, opponent: OpponentState, frame: int, out: Lines, room: Part) -> None:
+def write_game(game: GameTables, opponent: OpponentState, frame: int, out: Lines, room: ForecastPart) -> None:
     own = only_candidate(game, opponent)
     faction, bounds = game.by_faction[own], room.belief.given
     collect(faction.tables, opponent.candidates[own].seen, bounds, room.belief.latest)

@@ -92,7 +92,7 @@ class GameTables(NamedTuple):
 
 
 @dataclass
-class Candidate:
+class PossibleFaction:
     """One faction that the opponent may be playing."""
 
     is_possible: bool
@@ -110,11 +110,11 @@ class OpponentState:
     games_recalled: int
     against: int
     era: int
-    candidates: Sequence[Candidate]
+    candidates: Sequence[PossibleFaction]
 
 
 @dataclass
-class Part:
+class ForecastPart:
     """The forecast if he plays one faction."""
 
     own: int
@@ -132,7 +132,7 @@ class ForecastState:
     settled: NDArray[np.bool_]
     """By labelling: whether the evidence allows only one of its labels."""
     part_count: int
-    parts: Sequence[Part]
+    parts: Sequence[ForecastPart]
     curves: Doubles
     figures: Doubles
     """Of the last timing or count that was asked for."""

@@ -1,7 +1,7 @@
 """A game's start, and each observation. A call that gives False was ignored."""
 
 from counterplay.bots.kernels import progress_by
-from counterplay.export.kernels.structs import GameTables, OpponentState, Part
+from counterplay.export.kernels.structs import ForecastPart, GameTables, OpponentState
 from counterplay.strategy.game.clock import LAST_FRAME
 from counterplay.strategy.inference.observations import note, note_look, start_sightings
 from counterplay.strategy.inference.reports import ABSENT, CANCELLED, DESTROYED, MINE, SEEN, Report
@@ -121,7 +121,7 @@ def see_at_supply(
 
 
 def look(
-    game: GameTables, opponent: OpponentState, place: int, frame: int, is_sure: bool, room: Part
+    game: GameTables, opponent: OpponentState, place: int, frame: int, is_sure: bool, room: ForecastPart
 ) -> bool:
     own = only_candidate(game, opponent)
     if own == NONE or (place != MAIN and place != NATURAL) or not advance(opponent, frame):

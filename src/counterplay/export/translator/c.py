@@ -10,11 +10,11 @@ from counterplay.export.translator.kinds import (
     DOUBLE,
     PREFIX,
     TEXT,
-    Kind,
     Signature,
     Value,
+    ValueType,
     fields,
-    kind_of,
+    type_of,
 )
 from counterplay.export.translator.language import Language, Sizes
 from counterplay.export.translator.layout import wrapped
@@ -36,8 +36,8 @@ class Program(Language):
 
     def table(self, name: str, value: Any) -> str:
         lines: list[str] = []
-        initialiser = self._initialiser(name, value, kind_of(type(value)), lines)
-        struct = self.name_of(kind_of(type(value)))
+        initialiser = self._initialiser(name, value, type_of(type(value)), lines)
+        struct = self.name_of(type_of(type(value)))
         return "\n".join([*lines, *wrapped(f"static const {struct} {name} = {initialiser};")])
 
     def function_name(self, name: str) -> str:
@@ -49,7 +49,7 @@ class Program(Language):
     def literal(self, value: Any) -> str:
         return literal(value)
 
-    def converted(self, value: Value, kind: Kind) -> Value:
+    def converted(self, value: Value, kind: ValueType) -> Value:
         name = self.name_of(kind)
         if name == self.name_of(value.kind) or (name == "int" and value.kind.promoted != DOUBLE):
             return value._replace(kind=kind)
@@ -58,7 +58,7 @@ class Program(Language):
     def member(self, struct: Value, name: str) -> str:
         return f"{struct.text}{'->' if struct.is_variable else '.'}{name}"
 
-    def builtin(self, name: str, kind: Kind) -> str:
+    def builtin(self, name: str, kind: ValueType) -> str:
         if name not in _HELPERS:
             return name
         helper = f"{self._prefix}{name}{'_int' * (kind != DOUBLE)}"
@@ -78,7 +78,7 @@ class Program(Language):
         statement = f"{self._declared(name, kind, is_written)} = {self.passed(value, False)};"
         return Value(name, kind, origin=value.origin, is_variable=True), statement
 
-    def new_struct(self, name: str, kind: Kind, parts: Sequence[str]) -> tuple[Value, str]:
+    def new_struct(self, name: str, kind: ValueType, parts: Sequence[str]) -> tuple[Value, str]:
         return Value(name, kind), f"const {self.name_of(kind)} {name} = {{{', '.join(parts)}}};"
 
     def heading(self, signature: Signature) -> tuple[dict[str, Value], str]:
@@ -92,35 +92,35 @@ class Program(Language):
         result = self.name_of(signature.result)
         return given, f"static inline {result} {signature.name}({', '.join(listed) or 'void'}) {{"
 
-    def _declared(self, name: str, kind: Kind, is_written: bool) -> str:
+    def _declared(self, name: str, kind: ValueType, is_written: bool) -> str:
         if kind.element == TEXT:
             return f"const char *{'const *' * kind.is_array}{name}"
         if kind.is_number:
             return f"{self.name_of(kind)} {name}"
         return f"{'' if is_written else 'const '}{self.name_of(kind)} *{name}"
 
-    def _type_name(self, kind: Kind) -> str:
+    def _type_name(self, kind: ValueType) -> str:
         if kind.struct is None:
             return _TYPES.get(kind.name, kind.name)
         return self._prefix + re.sub(r"(?<!^)(?=[A-Z])", "_", kind.name.strip("_")).lower() + "_t"
 
-    def _constant(self, name: str, kind: Kind, value: Any) -> tuple[str, str]:
+    def _constant(self, name: str, kind: ValueType, value: Any) -> tuple[str, str]:
         if kind.is_array:
             name = self._prefix + name.lower()
             return name, f"static const {self.name_of(kind)} {name}[] = {array(value)};"
         name, text = (self._prefix + name).upper(), literal(value)
         return name, f"#define {name} {f'({text})' if text.startswith('-') else text}"
 
-    def _field(self, struct: type, name: str, kind: Kind, sizes: Sizes | None) -> str:
+    def _field(self, struct: type, name: str, kind: ValueType, sizes: Sizes | None) -> str:
         own = self.variable_name(name)
         if kind.element == TEXT or (kind.is_array and sizes is None):
             return f"{self._declared(own, kind, (struct, name) in self.written_fields)};"
         return f"{self.name_of(kind)} {own}{f'[{sizes[name]}]' if kind.is_array and sizes else ''};"
 
     def _struct(self, struct: type, fields: list[str]) -> list[str]:
-        return ["typedef struct {", *fields, f"}} {self.name_of(kind_of(struct))};"]
+        return ["typedef struct {", *fields, f"}} {self.name_of(type_of(struct))};"]
 
-    def _initialiser(self, name: str, value: Any, kind: Kind, arrays: list[str]) -> str:
+    def _initialiser(self, name: str, value: Any, kind: ValueType, arrays: list[str]) -> str:
         """The arrays that it points to are added to `arrays`."""
         if kind.struct and not kind.is_array:
             parts = [

@@ -22,11 +22,11 @@ from counterplay.export.translator.kinds import (
     PREFIX,
     PRODUCT,
     SUM,
-    Kind,
     Signature,
     Value,
+    ValueType,
     fields,
-    kind_of,
+    type_of,
 )
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ class Expressions:
     def truth(self, node: ast.expr) -> Value:
         return self.fitted(node, BOOL, "is not a whole number or a truth")
 
-    def fitted(self, node: ast.expr, kind: Kind, why: str) -> Value:
+    def fitted(self, node: ast.expr, kind: ValueType, why: str) -> Value:
         """As a value for a place of some type. No fraction is ever dropped on the way."""
         value, wanted = self.value(node), kind.promoted
         if not (value.kind.is_number and kind.is_number):
@@ -91,7 +91,7 @@ class Expressions:
     def value(self, node: ast.expr) -> Value:
         match node:
             case ast.Constant(int() | float() | str() as constant):
-                return Value(self.language.literal(constant), kind_of(type(constant)))
+                return Value(self.language.literal(constant), type_of(type(constant)))
             case ast.Name(name) if name in self.variables:
                 return self.variables[name]
             case ast.Name(name) if name in self.function.__code__.co_varnames:
@@ -180,7 +180,7 @@ class Expressions:
         if called is bool:
             return self.truth(node.args[0])
         if called in (int, float):
-            return self.language.converted(self.number(node.args[0]), kind_of(called))
+            return self.language.converted(self.number(node.args[0]), type_of(called))
         if called in (min, max, abs):
             numbers = [*map(self.number, node.args)]
             helper, texts = self.language.builtin(name, _wider(*numbers)), [each.text for each in numbers]
@@ -209,5 +209,5 @@ class Expressions:
         return Value(f"{signature.name}({', '.join(texts)})", signature.result)
 
 
-def _wider(*numbers: Value) -> Kind:
+def _wider(*numbers: Value) -> ValueType:
     return DOUBLE if any(each.kind.promoted == DOUBLE for each in numbers) else INT

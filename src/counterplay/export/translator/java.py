@@ -20,11 +20,11 @@ from counterplay.export.translator.kinds import (
     PREFIX,
     SUM,
     TEXT,
-    Kind,
     Signature,
     Value,
+    ValueType,
     fields,
-    kind_of,
+    type_of,
 )
 from counterplay.export.translator.language import Language, Sizes
 from counterplay.export.translator.layout import wrapped
@@ -61,7 +61,7 @@ class JavaProgram(Language):
                 return super().functions()
 
     def table(self, name: str, value: Any) -> str:
-        kind = kind_of(type(value))
+        kind = type_of(type(value))
         self._store(value, kind)
         return f"final {self.name_of(kind)} {name} = {self._reading(kind)};"
 
@@ -76,7 +76,7 @@ class JavaProgram(Language):
         text = json.dumps(value.item() if isinstance(value, np.generic) else value)
         return f"{text}f" if isinstance(value, np.float32) else text
 
-    def converted(self, value: Value, kind: Kind) -> Value:
+    def converted(self, value: Value, kind: ValueType) -> Value:
         if (value.kind.promoted == BOOL) != (kind.promoted == BOOL):
             if kind.promoted == BOOL:
                 return Value(f"{value.within(SUM)} != 0", kind, COMPARISON)
@@ -88,7 +88,7 @@ class JavaProgram(Language):
     def member(self, struct: Value, name: str) -> str:
         return f"{struct.text}.{name}"
 
-    def builtin(self, name: str, kind: Kind) -> str:
+    def builtin(self, name: str, kind: ValueType) -> str:
         return f"Math.{name.replace('fabs', 'abs').replace('copysign', 'copySign')}"
 
     def passed(self, value: Value, is_sliced: bool) -> str:
@@ -99,7 +99,7 @@ class JavaProgram(Language):
         statement = f"{self._full_name(new.kind)} {name} = {value.text};"
         return new, f"{statement} int {new.start} = {value.start};" if new.start else statement
 
-    def new_struct(self, name: str, kind: Kind, parts: Sequence[str]) -> tuple[Value, str]:
+    def new_struct(self, name: str, kind: ValueType, parts: Sequence[str]) -> tuple[Value, str]:
         self._made.add(kind.struct)
         return self.variable(name, Value(f"new {self.name_of(kind)}({', '.join(parts)})", kind), False)
 
@@ -114,19 +114,19 @@ class JavaProgram(Language):
             ]
         return given, f"static {self.name_of(signature.result)} {signature.name}({', '.join(listed)}) {{"
 
-    def _type_name(self, kind: Kind) -> str:
+    def _type_name(self, kind: ValueType) -> str:
         return _TYPES.get(kind.name, kind.name.strip("_"))
 
-    def _full_name(self, kind: Kind) -> str:
+    def _full_name(self, kind: ValueType) -> str:
         return self.name_of(kind) + "[]" * kind.is_array
 
-    def _constant(self, name: str, kind: Kind, value: Any) -> tuple[str, str]:
+    def _constant(self, name: str, kind: ValueType, value: Any) -> tuple[str, str]:
         text = "{" + ", ".join(map(self.literal, value)) + "}" if kind.is_array else self.literal(value)
         return name.upper(), "\n".join(
             wrapped(f"static final {self._full_name(kind)} {name.upper()} = {text};")
         )
 
-    def _field(self, struct: type, name: str, kind: Kind, sizes: Sizes | None) -> str:
+    def _field(self, struct: type, name: str, kind: ValueType, sizes: Sizes | None) -> str:
         declared, element = f"{self._full_name(kind)} {self.variable_name(name)}", self.name_of(kind)
         if sizes is None or kind.is_number:
             return f"{declared};"
@@ -136,7 +136,7 @@ class JavaProgram(Language):
         return f"{declared} = {f'filled({made}, {element}::new)' if kind.struct else made};"
 
     def _struct(self, struct: type, lines: list[str]) -> list[str]:
-        name = self.name_of(kind_of(struct))
+        name = self.name_of(type_of(struct))
         own = {
             self.variable_name(each): self._stored_as.get((struct, each), kind)
             for each, kind in fields(struct).items()
@@ -150,7 +150,7 @@ class JavaProgram(Language):
             lines += [*(f"        {each} = {self._reading(kind)};" for each, kind in own.items()), "    }"]
         return [f"static final class {name} {{", *lines, "}"]
 
-    def _reading(self, kind: Kind) -> str:
+    def _reading(self, kind: ValueType) -> str:
         name = self.name_of(kind)
         if kind.struct is None:
             return f"in.next{name.capitalize()}{'s' * kind.is_array}()"
@@ -161,7 +161,7 @@ class JavaProgram(Language):
             f"filled(new {name}[in.nextInt()], () -> new {name}(in))" if kind.is_array else f"new {name}(in)"
         )
 
-    def _store(self, value: Any, kind: Kind) -> None:
+    def _store(self, value: Any, kind: ValueType) -> None:
         if kind == TEXT:
             value = value.encode()
         if kind == TEXT or kind.is_array:

@@ -30,14 +30,14 @@ _PLAIN: dict[object, str] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Kind:
+class ValueType:
     name: str
     struct: type | None = None
     """The NamedTuple or dataclass, for a struct or an array of them."""
     is_array: bool = False
 
     @property
-    def element(self) -> Kind:
+    def element(self) -> ValueType:
         return replace(self, is_array=False)
 
     @property
@@ -46,30 +46,30 @@ class Kind:
         return not (self.struct or self.is_array or self.name in ("text", "void"))
 
     @property
-    def promoted(self) -> Kind:
+    def promoted(self) -> ValueType:
         """The type of a variable that holds it."""
         if not self.is_number:
             return self
         return DOUBLE if self.name in ("float", "double") else BOOL if self.name in ("bool", "flag") else INT
 
 
-BOOL, INT, DOUBLE, TEXT = Kind("bool"), Kind("int"), Kind("double"), Kind("text")
+BOOL, INT, DOUBLE, TEXT = ValueType("bool"), ValueType("int"), ValueType("double"), ValueType("text")
 
 
-def kind_of(annotation: Any) -> Kind:
+def type_of(annotation: Any) -> ValueType:
     """Of a number, text, a struct, or an `NDArray` or `Sequence` of those. Anything else is a `TypeError`."""
     if annotation in _PLAIN:
-        return Kind(_PLAIN[annotation])
+        return ValueType(_PLAIN[annotation])
     if hasattr(annotation, "_fields") or is_dataclass(annotation):
-        return Kind(annotation.__name__, annotation)  # type: ignore[union-attr, arg-type]
+        return ValueType(annotation.__name__, annotation)  # type: ignore[union-attr, arg-type]
     if inner := get_args(annotation):
-        return replace(kind_of(inner[-1]), is_array=True)
+        return replace(type_of(inner[-1]), is_array=True)
     raise TypeError(f"{annotation} cannot be translated")
 
 
 @cache
-def fields(struct: type) -> dict[str, Kind]:
-    return {name: kind_of(annotation) for name, annotation in get_type_hints(struct).items()}
+def fields(struct: type) -> dict[str, ValueType]:
+    return {name: type_of(annotation) for name, annotation in get_type_hints(struct).items()}
 
 
 def field_notes(struct: type) -> dict[str, str]:
@@ -85,7 +85,7 @@ def field_notes(struct: type) -> dict[str, str]:
 
 class Value(NamedTuple):
     text: str
-    kind: Kind
+    kind: ValueType
     binds: int = ATOM
     origin: tuple[object, ...] = ()
     """For an array or a struct: the argument, and the structs' fields, that a write to it changes."""
@@ -101,8 +101,8 @@ class Value(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Signature:
     name: str
-    arguments: dict[str, Kind]
-    result: Kind
+    arguments: dict[str, ValueType]
+    result: ValueType
     written: set[str] = field(default_factory=set)
     """The arguments that the function writes to. In C the others are `const`."""
     sliced: set[str] = field(default_factory=set)
@@ -110,6 +110,6 @@ class Signature:
 
     @classmethod
     def of(cls, function: Callable[..., object], name: str) -> Signature:
-        hints = {each: kind_of(annotation) for each, annotation in get_type_hints(function).items()}
+        hints = {each: type_of(annotation) for each, annotation in get_type_hints(function).items()}
         result = hints.pop("return")
         return cls(name, hints, result)

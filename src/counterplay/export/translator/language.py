@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 
 from counterplay.export.translator.expressions import TranslationError
-from counterplay.export.translator.kinds import TEXT, Kind, Signature, Value, field_notes, fields, kind_of
+from counterplay.export.translator.kinds import (
+    TEXT,
+    Signature,
+    Value,
+    ValueType,
+    field_notes,
+    fields,
+    type_of,
+)
 from counterplay.export.translator.layout import comment
 from counterplay.export.translator.statements import Function
 
@@ -29,7 +37,7 @@ class Language(ABC):
         self._constants: dict[str, str] = {}
         self._functions: dict[str, str] = {}
         self._structs: dict[type, None] = {}
-        self._stored_as: dict[tuple[type, str], Kind] = {}
+        self._stored_as: dict[tuple[type, str], ValueType] = {}
         self.written_fields: set[tuple[type, str]] = set()
 
     def add(self, *kernels: Callable[..., object]) -> None:
@@ -54,7 +62,7 @@ class Language(ABC):
             kind = TEXT
         else:
             value = np.nan_to_num(value, posinf=FINITE_INFINITY, neginf=-FINITE_INFINITY)[()]
-            kind = kind_of(value.dtype.type)
+            kind = type_of(value.dtype.type)
             kind = replace(kind, is_array=True) if value.ndim else kind.promoted
         name, definition = self._constant(name.strip("_"), kind, value)
         self._once(self._constants, name, definition)
@@ -79,7 +87,7 @@ class Language(ABC):
         about = (struct.__doc__ or "").splitlines()[0]
         return "\n".join([*comment(about), *self._struct(struct, lines)])
 
-    def name_of(self, kind: Kind) -> str:
+    def name_of(self, kind: ValueType) -> str:
         """Of a type, or of an array's elements."""
         if kind.struct:
             for inner in fields(kind.struct).values():
@@ -87,12 +95,12 @@ class Language(ABC):
             self._structs[kind.struct] = None
         return self._type_name(kind)
 
-    def _parts(self, value: Any) -> Iterator[tuple[str, Kind, Any]]:
+    def _parts(self, value: Any) -> Iterator[tuple[str, ValueType, Any]]:
         """The fields of a struct in a table, whose arrays may be narrower than declared."""
         for name, kind in fields(type(value)).items():
             part = getattr(value, name)
             if isinstance(part, np.ndarray) and not kind.struct:
-                kind = self._stored_as[type(value), name] = replace(kind_of(part.dtype.type), is_array=True)
+                kind = self._stored_as[type(value), name] = replace(type_of(part.dtype.type), is_array=True)
             elif kind.is_number:
                 part = min(max(part, -FINITE_INFINITY), FINITE_INFINITY)
             yield name, kind, part
@@ -116,14 +124,14 @@ class Language(ABC):
     def literal(self, value: Any) -> str: ...
 
     @abstractmethod
-    def converted(self, value: Value, kind: Kind) -> Value:
+    def converted(self, value: Value, kind: ValueType) -> Value:
         """A number as another kind of number."""
 
     @abstractmethod
     def member(self, struct: Value, name: str) -> str: ...
 
     @abstractmethod
-    def builtin(self, name: str, kind: Kind) -> str:
+    def builtin(self, name: str, kind: ValueType) -> str:
         """The function for `min`, `max`, `abs`, or one of `math`."""
 
     @abstractmethod
@@ -135,7 +143,7 @@ class Language(ABC):
         """A new variable, and the statement that sets it to a value."""
 
     @abstractmethod
-    def new_struct(self, name: str, kind: Kind, parts: Sequence[str]) -> tuple[Value, str]:
+    def new_struct(self, name: str, kind: ValueType, parts: Sequence[str]) -> tuple[Value, str]:
         """A new variable, and the statement that makes its struct."""
 
     @abstractmethod
@@ -143,14 +151,14 @@ class Language(ABC):
         """A function's arguments, and its first line."""
 
     @abstractmethod
-    def _type_name(self, kind: Kind) -> str: ...
+    def _type_name(self, kind: ValueType) -> str: ...
 
     @abstractmethod
-    def _constant(self, name: str, kind: Kind, value: Any) -> tuple[str, str]:
+    def _constant(self, name: str, kind: ValueType, value: Any) -> tuple[str, str]:
         """Its name and its definition."""
 
     @abstractmethod
-    def _field(self, struct: type, name: str, kind: Kind, sizes: Sizes | None) -> str: ...
+    def _field(self, struct: type, name: str, kind: ValueType, sizes: Sizes | None) -> str: ...
 
     @abstractmethod
     def _struct(self, struct: type, fields: list[str]) -> list[str]: ...

@@ -11,7 +11,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from counterplay.export.translator.expressions import OPERATORS, Expressions, OutOfScopeError
-from counterplay.export.translator.kinds import BOOL, INT, SUM, Kind, Signature, Value, fields, kind_of
+from counterplay.export.translator.kinds import BOOL, INT, SUM, Signature, Value, ValueType, fields, type_of
 from counterplay.export.translator.layout import WIDTH, wrapped
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Function(Expressions):
     def __init__(self, language: Language, function: Any, signature: Signature) -> None:
         super().__init__(language, function, signature)
         self._source = textwrap.dedent(inspect.getsource(function))
-        self._kinds: dict[str, Kind] = {}
+        self._kinds: dict[str, ValueType] = {}
 
     def text(self) -> str:
         definition = ast.parse(self._source).body[0]
@@ -40,7 +40,7 @@ class Function(Expressions):
                 body += self._block(statements)
             except OutOfScopeError as error:
                 (name,) = error.args
-                if not self._kinds.get(name.id, Kind("void")).is_number:
+                if not self._kinds.get(name.id, ValueType("void")).is_number:
                     self.refuse(name, "is read outside the block or the loop that sets it")
                 at_top.append(name.id)
                 continue
@@ -142,7 +142,7 @@ class Function(Expressions):
             for each, kind in zip(call.args, fields(struct).values(), strict=True)
         ]
         own = self.language.variable_name(name)
-        self.variables[name], statement = self.language.new_struct(own, kind_of(struct), parts)
+        self.variables[name], statement = self.language.new_struct(own, type_of(struct), parts)
         return statement
 
     def _counting(self, loop: ast.For, name: str, limits: list[ast.expr]) -> str:
