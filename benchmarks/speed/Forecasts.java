@@ -1,7 +1,7 @@
 import java.lang.management.ManagementFactory;
 import java.util.*;
 
-/** Prints the seconds of a forecast (argument 0), or of one with five predicates (1), once Java has warmed up.
+/** Prints the seconds of a forecast (argument 0), or of one with five predicates (1), once warmed up.
  * Reads games as forecast.c does, with the items by name. */
 public class Forecasts {
     static final int FORECASTS = 5000;

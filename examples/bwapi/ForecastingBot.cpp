@@ -101,8 +101,10 @@ private:
     }
 
     void reportArmy() {
+        const int fighters[] = {
+            CP_ITEM_ZERGLING, CP_ITEM_HYDRALISK, CP_ITEM_MARINE, CP_ITEM_ZEALOT, CP_ITEM_DRAGOON};
         const int due = cp_timing_of(&forecast, CP_ITEM_ATTACK).median;
-        for (int unit : {CP_ITEM_ZERGLING, CP_ITEM_HYDRALISK, CP_ITEM_MARINE, CP_ITEM_ZEALOT, CP_ITEM_DRAGOON})
+        for (int unit : fighters)
             if (const int count = cp_count_of(&forecast, unit, std::max(due, forecast.frame)).median)
                 Broodwar->printf("expect: %d x %s", count, cp_item_name(unit));
     }

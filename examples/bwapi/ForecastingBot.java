@@ -63,7 +63,8 @@ public class ForecastingBot extends DefaultBWListener {
 
         // BWAPI shows an upgrade while a unit that has it is visible.
         for (UpgradeType upgrade : UpgradeType.values()) {
-            if (upgrade.id < UpgradeType.None.id) opponent.seeUpgrade(upgrade.id, enemy.getUpgradeLevel(upgrade), frame);
+            if (upgrade.id >= UpgradeType.None.id) continue;
+            opponent.seeUpgrade(upgrade.id, enemy.getUpgradeLevel(upgrade), frame);
         }
         for (Unit unit : game.self().getUnits()) {
             opponent.myUnit(unit.getType().id, game.self().allUnitCount(unit.getType()), frame);
@@ -76,7 +77,8 @@ public class ForecastingBot extends DefaultBWListener {
     public void onUnitDestroy(Unit unit) {
         final Building last = buildings.remove(unit.getID());
         if (last == null) return;
-        opponent.unitDestroyed(last.type.id, unit.getID(), game.getFrameCount(), last.isCompleted, last.place);
+        final int frame = game.getFrameCount();
+        opponent.unitDestroyed(last.type.id, unit.getID(), frame, last.isCompleted, last.place);
     }
 
     // A Zerg's cancelled building turns back into its Drone, and a lost gas mine into its geyser.
@@ -130,7 +132,9 @@ public class ForecastingBot extends DefaultBWListener {
         if (stands) buildings.put(unit.getID(), new Building(unit, place));
         if (unit.isUpgrading() || unit.isResearching()) opponent.seeResearch(type.id, frame);
         if (unit.isStimmed()) opponent.seeTech(TechType.Stim_Packs.id, frame);
-        if (type == UnitType.Terran_Wraith && unit.isCloaked()) opponent.seeTech(TechType.Cloaking_Field.id, frame);
+        if (type == UnitType.Terran_Wraith && unit.isCloaked()) {
+            opponent.seeTech(TechType.Cloaking_Field.id, frame);
+        }
     }
 
     private void noteHome(TilePosition hall) {
@@ -157,7 +161,8 @@ public class ForecastingBot extends DefaultBWListener {
         }
         final double distance = position.getDistance(start);
         if (distance <= 900) return Counterplay.MAIN;
-        return distance > 1700 && frame <= Counterplay.seconds(300) ? Counterplay.PROXY : Counterplay.ANYWHERE;
+        final boolean isEarly = frame <= Counterplay.seconds(300);
+        return distance > 1700 && isEarly ? Counterplay.PROXY : Counterplay.ANYWHERE;
     }
 
     private boolean isAtMyBase(Unit unit) {
@@ -177,8 +182,8 @@ public class ForecastingBot extends DefaultBWListener {
     // Whether four fifths of the ground around his hall was in sight in the last twenty seconds.
     private boolean hasJustSeenHisMain(int frame) {
         spotsInMain.replaceAll((tile, lastSeen) -> game.isVisible(tile) ? frame : lastSeen);
-        final long fresh =
-            spotsInMain.values().stream().filter(lastSeen -> frame - lastSeen <= Counterplay.seconds(20)).count();
+        final int since = frame - Counterplay.seconds(20);
+        final long fresh = spotsInMain.values().stream().filter(lastSeen -> lastSeen >= since).count();
         if (fresh == 0 || 5 * fresh < 4 * spotsInMain.size()) return false;
         spotsInMain.replaceAll((tile, lastSeen) -> -Counterplay.HORIZON);
         return true;

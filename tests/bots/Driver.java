@@ -7,9 +7,9 @@ import java.util.stream.*;
 
 /** Answers the lines that driver.c does. Names are numbered by files, in which each is in Base64. */
 public class Driver {
-    static final List<String> ITEMS = names("items"), LABELS = names("labels"), OF_LABELS = names("of_labels");
+    static final List<String> ITEMS = names("items"), LABELS = names("labels");
     static final List<String> LABELLINGS = names("labellings"), ERAS = names("eras");
-    static final List<String> FACTIONS = names("factions");
+    static final List<String> FACTIONS = names("factions"), OF_LABELS = names("of_labels");
     static final Counterplay.Predicate PREDICATE = new Counterplay.Predicate(0.6, 0.4);
     static Counterplay opponent;
     static Counterplay.Forecast forecast;
@@ -18,7 +18,8 @@ public class Driver {
     public static void main(String[] arguments) throws IOException {
         BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String line; (line = in.readLine()) != null; ) {
-            String[] halves = (line.contains("|") ? line : line + "|").split("\\|", 2), words = halves[0].split(" ");
+            String[] halves = (line.contains("|") ? line : line + "|").split("\\|", 2);
+            String[] words = halves[0].split(" ");
             int[] numbers = Arrays.stream(words).skip(1).mapToInt(Integer::parseInt).toArray();
             String answer = String.valueOf(answer(words[0], Arrays.copyOf(numbers, 6), halves[1]));
             System.out.println(answer.replace("true", "1").replace("false", "0").replaceAll("[\\[\\],]", ""));
@@ -29,7 +30,8 @@ public class Driver {
         String item = ITEMS.get(Math.floorMod(n[0], ITEMS.size()));
         switch (verb) {
             case "start":
-                opponent = new Counterplay(n[0], n[1], n[2] >= 0 && n[2] < ERAS.size() ? ERAS.get(n[2]) : null);
+                String era = n[2] >= 0 && n[2] < ERAS.size() ? ERAS.get(n[2]) : null;
+                opponent = new Counterplay(n[0], n[1], era);
                 return "";
             case "unit": return opponent.seeUnit(n[0], n[1], n[2], n[3], n[4] != 0, n[5]);
             case "upgrade": return opponent.seeUpgrade(n[0], n[1], n[2]);
@@ -52,13 +54,15 @@ public class Driver {
             case "read": read = text; return "";
             case "write": write = text; return "";
             case "remember": return opponent.remember(n[0], read, write, text).ordinal();
-            case "recall": return opponent.recall(read, write, text).ordinal() + " " + opponent.gamesRecalled();
+            case "recall":
+                return opponent.recall(read, write, text).ordinal() + " " + opponent.gamesRecalled();
             case "forecast":
                 forecast = opponent.forecast(n[0]);
                 return Arrays.asList(forecast.frame(), FACTIONS.indexOf(opponent.faction()), odds());
             case "labelling":
                 String labelling = LABELLINGS.get(n[0]);
-                return Arrays.asList(forecast.isSettled(labelling), LABELS.indexOf(forecast.likeliest(labelling)));
+                int likeliest = LABELS.indexOf(forecast.likeliest(labelling));
+                return Arrays.asList(forecast.isSettled(labelling), likeliest);
             case "timing": return figures(forecast.timing(item));
             case "ready": return figures(forecast.readyTiming(item));
             case "quantile": return forecast.quantile(item, share(text));

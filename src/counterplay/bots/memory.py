@@ -145,7 +145,10 @@ def _in_hindsight(game: SeenGame, model: Model, era: str | None) -> Forecast | N
     faction, against = factions.get(game.faction), factions.get(game.against)
     if faction is None or faction.name not in model.weights:
         return None
-    forecaster, opponent = model.forecaster(faction), catalog.faction_number(against and against.name)
+    forecaster, opponent = (
+        model.forecaster(faction),
+        catalog.faction_number(against.name if against else None),
+    )
     rows = {word(key): row for key, row in faction.row.items()}
     watched = {word(key, MINE): index for index, key in enumerate(catalog.watched)}
     numbers = forecaster.unscouted(opponent, catalog.era_number(era))

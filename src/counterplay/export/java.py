@@ -96,7 +96,7 @@ def _item_spellings(model: Model) -> Iterator[Spelling]:
 def _matchup_spellings(model: Model) -> Iterator[Spelling]:
     catalog = model.catalog
     for his, mine in product([*model.factions, RANDOM], [*catalog.factions.values(), RANDOM, None]):
-        against = catalog.faction_number(mine and mine.name)
+        against = catalog.faction_number(mine.name if mine else None)
         number = catalog.faction_number(his.name) * (len(catalog.factions) + 1) + against
         pairs = [(his.code, mine.code), (his.name, mine.name)] if mine else [(his.code,), (his.name,)]
         spellings = (folded(word.join(pair)) for pair in pairs for word in ("v", "vs"))

@@ -77,6 +77,7 @@ def _sizes(game: GameTables) -> dict[type, Sizes]:
     }
     return {
         **most,
+        Belief: most[Belief] | {"room": 1},  # Only the matrix product under Numba needs it.
         PossibleFaction: {"tilt": most[Belief]["odds"]},
         OpponentState: {"candidates": game.trained},
         ForecastPart: {},

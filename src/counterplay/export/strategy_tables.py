@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from counterplay.bots.bwapi import IdKind, meanings
 from counterplay.bots.facts import facts
@@ -109,12 +110,16 @@ def _meanings(catalog: Catalog, items: dict[str, int], ids: int) -> Iterator[tup
     """Each with its place among all kinds of id."""
     for (kind, number, level), found in meanings(catalog).items():
         for _, item, sign_of, full_hit_points in found:
-            sign = bool(sign_of), 1.0 if sign_of == "finished" else NONE
-            built = item.kind == "building", full_hit_points, item.build_frames
-            yield (
-                get_args(IdKind).index(kind) * ids + number,
-                IdMeaning(level, items[item.key], *sign, *built),
+            meaning = IdMeaning(
+                level,
+                items[item.key],
+                is_sign=bool(sign_of),
+                sign_progress=1.0 if sign_of == "finished" else NONE,
+                is_building=item.kind == "building",
+                full_hit_points=full_hit_points,
+                build_frames=item.build_frames,
             )
+            yield get_args(IdKind).index(kind) * ids + number, meaning
 
 
 def _own_orders(catalog: Catalog, items: dict[str, int]) -> Iterator[OwnOrder]:
@@ -132,11 +137,11 @@ def _own_orders(catalog: Catalog, items: dict[str, int]) -> Iterator[OwnOrder]:
 
 def _in_16_bits(network: Network) -> Network:
     """Each layer begins with a scale for each input: a power of two, so that most weights stay exact."""
-    layers, parts, start = [], [], 0
+    layers, parts, start = [], list[NDArray[np.floating]](), 0
     for layer in network.layers:
         matrix = matrix_of(network, layer) / WEIGHT_UNIT
         scales = np.exp2(np.ceil(np.log2(np.abs(matrix).max(axis=1) / _LARGEST + 1e-9)).clip(0, 14))
         parts += scales, np.round(matrix / scales[:, None]).clip(-_LARGEST, _LARGEST).ravel()
         layers.append(layer._replace(weights=start))
         start += len(scales) + matrix.size
-    return Network(layers, np.concatenate(parts).astype(np.int16), network.biases)  # type: ignore[arg-type]
+    return Network(layers, np.concatenate(parts).astype(np.int16), network.biases)

@@ -67,10 +67,15 @@ def end_line(out: Lines) -> None:
     raise NotImplementedError
 
 
-BY_HAND = {
-    **{function: ["lines"] for function in (next_line, is_ending)},
-    **{function: ["out"] for function in (put_word, put_number, put_line, end_line)},
-    **dict.fromkeys((is_word, number_at), ()),
+BY_HAND: dict[object, list[str]] = {
+    next_line: ["lines"],
+    is_word: [],
+    number_at: [],
+    is_ending: ["lines"],
+    put_word: ["out"],
+    put_number: ["out"],
+    put_line: ["out"],
+    end_line: ["out"],
 }
 """What each language writes itself, with the arguments that change."""
 

@@ -61,7 +61,7 @@ def type_of(annotation: Any) -> ValueType:
     if annotation in _PLAIN:
         return ValueType(_PLAIN[annotation])
     if hasattr(annotation, "_fields") or is_dataclass(annotation):
-        return ValueType(annotation.__name__, annotation)  # type: ignore[union-attr, arg-type]
+        return ValueType(annotation.__name__, annotation)
     if inner := get_args(annotation):
         return replace(type_of(inner[-1]), is_array=True)
     raise TypeError(f"{annotation} cannot be translated")

@@ -97,10 +97,11 @@ class Language(ABC):
 
     def _parts(self, value: Any) -> Iterator[tuple[str, ValueType, Any]]:
         """The fields of a struct in a table, whose arrays may be narrower than declared."""
-        for name, kind in fields(type(value)).items():
+        struct: type = type(value)
+        for name, kind in fields(struct).items():
             part = getattr(value, name)
             if isinstance(part, np.ndarray) and not kind.struct:
-                kind = self._stored_as[type(value), name] = replace(type_of(part.dtype.type), is_array=True)
+                kind = self._stored_as[struct, name] = replace(type_of(part.dtype.type), is_array=True)
             elif kind.is_number:
                 part = min(max(part, -FINITE_INFINITY), FINITE_INFINITY)
             yield name, kind, part

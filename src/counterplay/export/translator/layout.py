@@ -4,7 +4,7 @@ import re
 import textwrap
 from itertools import accumulate
 
-WIDTH = 104
+WIDTH = 102
 """It leaves room for Java's two levels of classes."""
 
 _BREAKS = [
