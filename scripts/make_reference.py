@@ -16,15 +16,21 @@ from counterplay import cli
 
 PAGE = Path(__file__).resolve().parents[1] / "docs/reference.md"
 
-# The modules that the manual imports from. With no names given, all that the module exports.
+# The modules whose names the manual shows. With no names given, all that the module exports.
 PUBLIC = {
     "counterplay": "",
     "counterplay.broodwar.playback": "Attack Look Side Sighting Step Track",
+    "counterplay.broodwar.replay.header": "Header",
+    "counterplay.strategy.game.clock": "Clock",
+    "counterplay.strategy.game.item": "Item",
+    "counterplay.strategy.observation": "Observation",
+    "counterplay.strategy.starts": "Starts",
     "counterplay.strategy.advice": "Influence influences Lookout lookouts",
     "counterplay.strategy.scouting": "Glimpses Visits",
     "counterplay.library.crawl": "crawl Crawled Limits",
     "counterplay.bots": "",
     "counterplay.soccer": "",
+    "counterplay.soccer.predictor.casebase": "CaseBase",
     "counterplay.soccer.scouting": "",
     "counterplay.soccer.live.client": "CoachClient listen PlayerClient",
     "counterplay.soccer.live.perception": "Playback",
@@ -46,8 +52,11 @@ INTERNAL = {
     "Opponent": "log",
     "PassForecast": "__init__ kick",
     "Prediction": "of_passing of_action",
-    "Timeline": "read_by as_ordered fingerprint starts rival_starts",
+    "StoredGame": "from_json",
+    "Timeline": "read_by as_ordered fingerprint",
 }
+# Of these classes, the manual shows only a few parts.
+PARTLY_PUBLIC = {"CaseBase": "__init__ save add_to", "Item": "key name kind type copy", "Starts": "first"}
 
 
 def updated(page: str) -> str:
@@ -109,7 +118,8 @@ def _entry(name: str, thing: Any) -> Iterator[str]:
     """A function or a class: how it is called, its docstring, and a class's fields and methods."""
     own = _definition(thing)
     members = _members(thing) if inspect.isclass(thing) else {"__init__": (own, "")}
-    members = {key: each for key, each in members.items() if key not in INTERNAL.get(name, "").split()}
+    public = set(PARTLY_PUBLIC.get(name, "").split() or members) - set(INTERNAL.get(name, "").split())
+    members = {key: each for key, each in members.items() if key in public}
     call, on_arguments = members.get("__init__", (None, ""))
     yield from (f"#### `{name}`", "")
     if call:

@@ -94,7 +94,7 @@ class Count:
 
 
 class Forecast:
-    """Which strategy is coming, and when each item will.
+    """Which strategy is coming, and when each item will, as of its `frame`.
 
     That of a Random has a part for each faction that he may play. A label or an item that a single faction
     of three has is then a third as likely.

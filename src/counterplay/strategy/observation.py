@@ -51,6 +51,8 @@ _FORMS = (
 
 @dataclass(frozen=True, slots=True)
 class Observation:
+    """One thing that a scout noticed, at one frame."""
+
     verb: Verb
     item: Item
     frame: int

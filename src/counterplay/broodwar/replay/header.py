@@ -46,6 +46,8 @@ class Slot:
 
 @dataclass(frozen=True, slots=True)
 class Header:
+    """Who played, on what, when and for how long, as `read_header` gives it."""
+
     generation: Generation
     frames: int
     seed: int

@@ -23,6 +23,8 @@ _MILLISECONDS = {"ms": 1, "s": 1000, "sec": 1000, "m": 60_000, "min": 60_000}
 
 @dataclass(frozen=True, slots=True)
 class Clock:
+    """One game's frames, and how people write them."""
+
     frame_ms: float | None
     """How long a frame lasts. None for a game of turns, or of ticks of unknown length."""
 
