@@ -96,6 +96,7 @@ def run(bench: Bench) -> None:
     addresses, size = screens(library, 1 if bench.quick else 5), f"{len(library.search()):,} games"
 
     with started(bench, library.path, folder) as app:
+        app.ask("")
         app.settle()
         app.ask("caster", id=addresses["A game"][0].partition("=")[2])
         for what, paths in addresses.items():

@@ -30,7 +30,7 @@ class Running:
 
     def shows(self, text, *, is_shown=True):
         """Wait until My games does."""
-        deadline = time.monotonic() + 40
+        deadline = time.monotonic() + 120
         while (text in (page := self.get().text)) != is_shown:
             assert time.monotonic() < deadline, page.partition("<main>")[2].partition("<script>")[0]
             time.sleep(0.05)

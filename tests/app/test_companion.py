@@ -51,16 +51,16 @@ def test_the_games_behind_a_figure_are_those_that_it_counts(library):
 
 def test_the_drill_scores_first_guesses_against_the_model(library):
     asked = drill.draw(library, "PvT")
-    rival = library.game(asked.game).players[asked.seat]
+    rival = library.game(asked.id).players[asked.seat]
     assert rival.matchup == "PvT" and rival.plan in asked.choices and asked.frame <= drill.LAST_LOOK
     wrong = next(each for each in asked.choices if each != rival.plan)
     drill.answer(library, asked, wrong)
     drill.answer(library, asked, rival.plan)
     second = drill.draw(library, "PvT")
-    drill.answer(library, second, second.review.truth["plan"])
+    drill.answer(library, second, second.rival.plan)
     card = drill.Scorecard.read(library.path)
-    hits = sum(max(each.odds, key=each.odds.get) == each.review.truth["plan"] for each in (asked, second))
-    assert second.game != asked.game and (len(card.attempts), card.own, card.model) == (2, 1, hits)
+    hits = sum(max(each.odds, key=each.odds.get) == each.rival.plan for each in (asked, second))
+    assert second.id != asked.id and (len(card.attempts), card.own, card.model) == (2, 1, hits)
     with pytest.raises(cp.UsageError, match="not among the choices"):
         drill.answer(library, asked, "4 pool")
 

@@ -156,7 +156,15 @@ def test_made_up_games_stay_out_of_his_library(tmp_path, start, command, made_up
 
 def test_a_library_that_needs_repair_gets_it(library, start):
     (library.path / "counterplay-library.json").write_text("{")
-    start(library.path).shows("Your latest game")
+    (app := start(library.path)).shows("Your latest game")
+    (library.path / "counterplay-library.json").write_text("{")
+    app.shows("Your latest game")
+
+
+def test_a_library_of_a_later_release_is_refused(tmp_path, command):
+    (tmp_path / "counterplay-library.json").write_text('{"format": "counterplay library", "version": 99}')
+    done = command("app", "--library", tmp_path, "--no-browser", "--port=0")
+    assert done.status == 1 and "upgrade counterplay" in done.err
 
 
 def test_a_taken_port_is_named(tmp_path, command):

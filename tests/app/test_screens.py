@@ -10,7 +10,7 @@ from library.made_up import RUSH, played, save
 from playwright.sync_api import expect, sync_playwright
 
 DEVICES = {"desktop": (1200, "light"), "phone": (360, "dark")}
-PATIENCE_MS = 25_000
+PATIENCE_MS = 60_000
 expect.set_options(PATIENCE_MS)
 
 

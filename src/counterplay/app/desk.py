@@ -12,6 +12,7 @@ from counterplay.companion.open_library import OpenLibrary
 from counterplay.files import StrPath, writing
 from counterplay.library import is_library
 from counterplay.library.conditions import Clause
+from counterplay.library.folder import Folder
 from counterplay.library.roster import Roster
 
 T = TypeVar("T")
@@ -23,6 +24,7 @@ MOST_SUGGESTED = 400
 class Desk:
     def __init__(self, library: StrPath | None = None) -> None:
         self.own = OpenLibrary(library)
+        Folder(self.own.path).manifest()  # It refuses a library of a later release.
         self.made_up = OpenLibrary(self.own.path / "made-up")
         self.follower = Follower(self.own)
         self.broadcast = Broadcast()

@@ -41,6 +41,7 @@ SCREENS = {
 """A screen takes the desk and the request's fields. Its module is imported when it is first needed."""
 MOST_FORM_BYTES = 1 << 16
 _IDLE_SECONDS = 0.5
+_MOST_GAMES_IN_MEMORY = 30_000
 
 Screen = Callable[[Desk, QueryParams], Response]
 
@@ -87,7 +88,7 @@ async def _form(request: Request) -> QueryParams:
 
 def _answer(desk: Desk, screen: str, fields: QueryParams) -> Response:
     try:
-        if desk.library.is_stale and screen != SCREENS["POST /quit"]:
+        if desk.own.is_stale and screen != SCREENS["POST /quit"]:
             return page(desk, "waiting.html", 503)
         return screen_called(screen)(desk, fields)
     except CounterplayError as error:
@@ -98,7 +99,11 @@ def _answer(desk: Desk, screen: str, fields: QueryParams) -> Response:
 
 
 def _prepare(desk: Desk) -> None:
+    """While he reads. A fault here is met again, and shown, when he opens the screen."""
     expected, desk.expected = desk.expected, []
+    if 0 < desk.library.size <= _MOST_GAMES_IN_MEMORY and not desk.library.is_stale:
+        with desk.library.index() as index:
+            index.keep_in_memory()
     for address in expected:
         path, _, query = address.partition("?")
         _answer(desk, SCREENS[f"GET {path}"], QueryParams(query))

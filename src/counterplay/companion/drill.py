@@ -3,19 +3,18 @@
 import random
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from itertools import takewhile
 
 import msgspec
 
 from counterplay.broodwar import CLOCK, bundled
-from counterplay.broodwar.game import Game
+from counterplay.broodwar.game import Game, Player
 from counterplay.errors import UsageError
 from counterplay.library import Library
 from counterplay.library.conditions import Clause, all_of
 from counterplay.library.index import DUELS
 from counterplay.library.saved import Saved
-from counterplay.review import Review, review_game
+from counterplay.review.assembly import reads_of
 from counterplay.review.result import Read
 
 LAST_LOOK = CLOCK.frames("5:00")
@@ -27,14 +26,20 @@ _HAS_A_PLAN = Clause("plan IS NOT NULL AND last_frame > ?", (LAST_LOOK,))
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    game: str
+    id: str
+    game: Game
     seat: int
     """The place, among the game's players, of the one whose plan is asked for."""
-    review: Review
-    """From the other's side. It holds the answer."""
-    labelling: str
     reads: tuple[Read, ...]
-    """What his scouts had seen."""
+    """What the other's scouts had seen."""
+
+    @property
+    def rival(self) -> Player:
+        return self.game.players[self.seat]
+
+    @property
+    def scout(self) -> Player:
+        return self.game.players[1 - self.seat]
 
     @property
     def frame(self) -> int:
@@ -43,7 +48,7 @@ class Question:
     @property
     def odds(self) -> Mapping[str, float]:
         """The model's, the likeliest first."""
-        return self.reads[-1].labels[self.labelling]
+        return self.reads[-1].labels["plan"]
 
     @property
     def choices(self) -> list[str]:
@@ -79,18 +84,15 @@ class Scorecard(Saved):
 
 def question(library: Library, game_id: str, game: Game, seat: int) -> Question | None:
     """None if that player's plan was not settled, or nothing of his was scouted before it was plain."""
-    if game.no_forecast or seat not in range(len(game.players)):
+    if game.no_forecast or seat not in (0, 1) or not game.players[seat].plan:
         return None
-    review, *_ = review_game(game, game.players[1 - seat].name, library=library)
-    labelling = next((name for name in ("plan", "strategy") if review.truth.get(name)), None)
-    if labelling is None:
-        return None
-    reads = tuple(each for each in takewhile(partial(_is_open, labelling), review.reads) if each.is_scouted)
-    return Question(game_id, seat, review, labelling, reads) if any(each.news for each in reads) else None
+    early = takewhile(_is_open, reads_of(game, game.players[1 - seat], library=library))
+    reads = tuple(each for each in early if each.is_scouted)
+    return Question(game_id, game, seat, reads) if any(each.news for each in reads) else None
 
 
-def _is_open(labelling: str, read: Read) -> bool:
-    return read.frame <= LAST_LOOK and max(read.labels[labelling].values()) < GIVEN_AWAY
+def _is_open(read: Read) -> bool:
+    return read.frame <= LAST_LOOK and max(read.labels["plan"].values()) < GIVEN_AWAY
 
 
 def draw(library: Library, matchup: str | None = None) -> Question | None:
@@ -112,10 +114,10 @@ def answer(library: Library, asked: Question, guess: str) -> None:
     """Put a guess on the scorecard. Only the first at each question counts."""
     if guess not in asked.odds:
         raise UsageError(f"{guess!r} is not among the choices: {', '.join(asked.choices)}")
-    truth = asked.review.truth[asked.labelling] or ""
+    truth = asked.rival.plan or ""
     with Scorecard.changing(library.path) as card:
-        if not card.attempt(asked.game, asked.seat):
-            card.attempts.append(Attempt(asked.game, asked.seat, guess, next(iter(asked.odds)), truth))
+        if not card.attempt(asked.id, asked.seat):
+            card.attempts.append(Attempt(asked.id, asked.seat, guess, next(iter(asked.odds)), truth))
 
 
 def start_over(library: Library) -> None:

@@ -112,10 +112,12 @@ class Follower(threading.Thread):
             if self._present() != folders:
                 return
             if count == 0:
-                self.refused = ()
+                self.refused, self.has_looked = (), False
                 self._take([*folders])
             elif paths := {Path(path) for _, path in changes if self._may_hold_games(Path(path))}:
                 self._take(sorted(paths))
+            elif self._library.is_stale:
+                self._take([])
             if self._guessed_at != (state := self._library.state) and self._library.size:
                 keep_guess(self._library)
                 self._guessed_at = state

@@ -122,6 +122,13 @@ class Index:
     def nicknames(self) -> Nicknames:
         return Nicknames(frozenset(self._rows(_MEMBERS)), self.roster.players)
 
+    def keep_in_memory(self) -> None:
+        """For a program with many questions. It costs as much as twenty, and halves each later one."""
+        if not self._is_in_memory:
+            self._rows("CREATE OR REPLACE TABLE kept AS FROM players")
+            self._rows("CREATE OR REPLACE VIEW players AS FROM kept")
+            self._is_in_memory = True
+
     def where(self, conditions: Conditions) -> Clause:
         if unknown := conditions.keys() - Conditions.__annotations__.keys():
             word = min(unknown)
@@ -231,6 +238,7 @@ class Index:
         files = [glob.escape(os.fsencode(file).decode(errors="replace")) for file in self._view.players()]
         if not files:
             raise InputError(f"{self._view.folder}: holds no games yet: add some with `counterplay ingest`")
+        self._is_in_memory = False
         stored = self._connection.read_parquet(files, hive_partitioning=False, filename=True)
         stored.create_view("stored" if self.roster.me else "players")
         if self.roster.me:

@@ -117,11 +117,14 @@ def _units(tracks: Sequence[Track], frames: Sequence[int]) -> list[list[str]]:
     paths: list[dict[str, set[str]]] = [{"army": set(), "scout": set()} for _ in frames]
     for track in tracks:
         times, *axes = np.transpose(track.points)
-        xs, ys = (np.interp(frames, times, axis / TILE_PIXELS).round().astype(int).tolist() for axis in axes)
         begin, end = np.searchsorted(frames, [times[0], times[-1] + STEP_FRAMES]).tolist()
-        for now in range(begin, end):
-            back = 0 if track.role == "army" else min(_TRAIL_STEPS, now - begin)
-            paths[now][track.role].add(
-                "M" + " ".join(f"{xs[now - ago]} {ys[now - ago]}" for ago in range(back + 1))
+        tiles = (np.interp(frames[begin:end], times, axis / TILE_PIXELS).round().astype(int) for axis in axes)
+        spots = [f"{x} {y}" for x, y in zip(*(each.tolist() for each in tiles), strict=True)]
+        for step, spot in enumerate(spots):
+            way = (
+                spot
+                if track.role == "army"
+                else " ".join(spots[max(step - _TRAIL_STEPS, 0) : step + 1][::-1])
             )
+            paths[begin + step][track.role].add(f"M{way}")
     return [["".join(f"{way}h0" for way in sorted(ways)) for ways in each.values()] for each in paths]

@@ -1,5 +1,6 @@
 """From a game to its reviews."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +12,7 @@ from counterplay.errors import InputError, UsageError, did_you_mean
 from counterplay.library import Library
 from counterplay.review import scouting
 from counterplay.review.moments import moments
-from counterplay.review.result import Review
+from counterplay.review.result import Read, Review
 from counterplay.sources.past import ladder
 from counterplay.strategy.history import History
 from counterplay.strategy.model import Model
@@ -32,8 +33,13 @@ def review_game(
     """
     game = game if isinstance(game, Game) else read_game(game)
     people = people_in(game, player)
-    history = None if game.no_forecast else ladder(library, before=game)
+    history = _ladder(game, library)
     return [_review(game, each, model, history) for each in people]
+
+
+def reads_of(game: Game, player: Player, *, library: Library | None = None) -> Iterator[Read]:
+    """The reads of a duellist's review, one by one, for whoever needs only the first of them."""
+    return _reads(game, player, None, _ladder(game, library))
 
 
 def people_in(game: Game, name: str | None = None) -> list[Player]:
@@ -63,12 +69,7 @@ def _review(game: Game, player: Player, model: Model | None, history: History | 
     if not (own and enemy and rival and rival.matchup and own.has_sight):
         return review
 
-    faction = bundled.rulebook().catalog.factions[rival.race]
-    # Sight is an estimate, so a sighting may come a little sooner than the game allows.
-    new_opponent = partial(
-        Opponent, rival.matchup, era=game.era, model=model, history=history, strict=False, compiled=False
-    )
-    reads = scouting.reads(own, player.start, enemy, faction, None if game.no_forecast else new_opponent)
+    faction, reads = bundled.rulebook().catalog.factions[rival.race], _reads(game, player, model, history)
     first_attack = enemy.attacks[0].frame if enemy.attacks else own.until + 1
     review = replace(
         review,
@@ -80,3 +81,19 @@ def _review(game: Game, player: Player, model: Model | None, history: History | 
         attacked=enemy.attacks,
     )
     return replace(review, moments=moments(review, own, enemy))
+
+
+def _reads(game: Game, player: Player, model: Model | None, history: History | None) -> Iterator[Read]:
+    rival = next(each for each in game.players if each is not player)
+    own, enemy, faction = player.playback, rival.playback, bundled.rulebook().catalog.factions[rival.race]
+    if not (own and enemy and rival.matchup and own.has_sight):
+        return iter(())
+    # Sight is an estimate, so a sighting may come a little sooner than the game allows.
+    new_opponent = partial(
+        Opponent, rival.matchup, era=game.era, model=model, history=history, strict=False, compiled=False
+    )
+    return scouting.reads(own, player.start, enemy, faction, None if game.no_forecast else new_opponent)
+
+
+def _ladder(game: Game, library: Library | None) -> History | None:
+    return None if game.no_forecast else ladder(library, before=game)

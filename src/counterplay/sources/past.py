@@ -11,7 +11,7 @@ from counterplay.broodwar import bundled
 from counterplay.broodwar.forecasting import history_of
 from counterplay.errors import CounterplayWarning, InputError, UsageError
 from counterplay.library import Library, is_library
-from counterplay.library.conditions import Clause, all_of
+from counterplay.library.conditions import Clause, all_of, one_of
 from counterplay.library.index import Index
 from counterplay.strategy.history import LADDER_GAMES, History, LadderGame
 from counterplay.strategy.rulebook import Rulebook
@@ -30,8 +30,8 @@ def ladder(
     """How a library's recent games were played, to give to a forecast as its `history`.
 
     `library` is the usual one by default, and may then be missing or empty. With `before`, only games that
-    started before that game or moment count; without, the forecast is for a game that is yet to be played.
-    `history` is one player's earlier games, whose habits then come on top.
+    started before that game or moment count, and for a `Game` only its own matchup; without, the forecast
+    is for a game that is yet to be played. `history` is one player's earlier games, whose habits come on top.
     """
     habits = history_of(history, bundled.rulebook()) or History()
     start = _start_of(before)
@@ -40,7 +40,10 @@ def ladder(
         return habits
     try:
         with (library or Library()).index() as index:
-            return habits.on_ladder(recent_games(index, index.where({"until": start})))
+            wanted = [index.where({"until": start})]
+            if players := getattr(before, "players", ()):  # A game's forecasts need no other matchups.
+                wanted.append(one_of("matchup", (each.matchup for each in players)))
+            return habits.on_ladder(recent_games(index, all_of(wanted)))
     except InputError as error:
         if library is not None:
             raise

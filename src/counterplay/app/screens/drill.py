@@ -16,9 +16,9 @@ def show(desk: Desk, fields: QueryParams) -> Response:
     if "id" in fields:
         asked = _question(desk, fields)
     elif desk.library.size and (drawn := drill.draw(desk.library, matchup)):
-        desk.remembered(("question", drawn.game, drawn.seat), lambda: drawn)
-        return go_to("/drill", id=drawn.game, seat=str(drawn.seat), matchup=matchup)
-    attempt = asked and card.attempt(asked.game, asked.seat)
+        desk.remembered(("question", drawn.id, drawn.seat), lambda: drawn)
+        return go_to("/drill", id=drawn.id, seat=str(drawn.seat), matchup=matchup)
+    attempt = asked and card.attempt(asked.id, asked.seat)
     return page(desk, "drill.html", matchup=matchup, card=card, asked=asked, attempt=attempt, say=wording)
 
 
@@ -28,7 +28,7 @@ def change(desk: Desk, fields: QueryParams) -> Response:
         return go_to("/drill", matchup=fields.get("matchup"))
     asked = _question(desk, fields)
     drill.answer(desk.library, asked, fields.get("guess", ""))
-    return go_to("/drill", id=asked.game, seat=str(asked.seat), matchup=fields.get("matchup"))
+    return go_to("/drill", id=asked.id, seat=str(asked.seat), matchup=fields.get("matchup"))
 
 
 def _question(desk: Desk, fields: QueryParams) -> drill.Question:

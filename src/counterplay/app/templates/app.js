@@ -7,8 +7,8 @@ byId("theme").addEventListener("click", () => { localStorage.theme = history.sta
 // Keep up with the library. A screen that shows its latest state sets `followsLibrary`, and the others offer a link.
 let known = JSON.parse(byId("news").dataset.status), followsLibrary = false;
 async function watch() {
-  const now = await fetch("/status").then((answer) => answer.json()).catch(() => null);
-  byId("gone").hidden = Boolean(now);
+  const answer = await fetch("/status").catch(() => null), now = answer?.ok ? await answer.json().catch(() => null) : null;
+  byId("gone").hidden = Boolean(answer);
   byId("reading").hidden = !(now?.progress?.[1] > 1);
   if (now?.progress) {
     const [value, max] = now.progress, [text, bar] = byId("reading").children;
