@@ -238,7 +238,7 @@ class Index:
         files = [glob.escape(os.fsencode(file).decode(errors="replace")) for file in self._view.players()]
         if not files:
             raise InputError(f"{self._view.folder}: holds no games yet: add some with `counterplay ingest`")
-        self._is_in_memory = False
+        self._is_in_memory: bool = False
         stored = self._connection.read_parquet(files, hive_partitioning=False, filename=True)
         stored.create_view("stored" if self.roster.me else "players")
         if self.roster.me:
