@@ -170,7 +170,7 @@ def _explain(team: str, step: Step, prediction: Prediction) -> None:
             (">chance", "action"),
             ((f"{prediction.probabilities[each.kind]:.0%}", each) for each in likeliest),
         ),
-        "The ball goes to {:.2f}, {:.2f}".format(*prediction.ball)
+        "The ball goes to {:z.2f}, {:z.2f}".format(*prediction.ball)
         + ("." if radius is None else f", give or take {radius:.2f} m."),
         f"What happened: {step.action}; the ball went to {step.next_ball.x:.2f}, {step.next_ball.y:.2f}.\n",
         table(
@@ -196,7 +196,7 @@ def _explain_passing(passing: PassForecast) -> None:
                 (
                     f"{each.probability:.0%}",
                     each.play + (f" to {each.receiver}" if each.receiver else ""),
-                    *("{:.1f}, {:.1f}".format(*each.path[ahead - 1]) for ahead in _CYCLES_SHOWN),
+                    *("{:z.1f}, {:z.1f}".format(*each.path[ahead - 1]) for ahead in _CYCLES_SHOWN),
                 )
                 for each in passing.likely_paths
             ),

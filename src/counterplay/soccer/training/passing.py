@@ -32,8 +32,8 @@ _SEEN_SHARE = 0.2
 _WAITING_SHARE = 0.1
 """Waiting to take a set play gives many cases that are all alike, so they are drawn less often."""
 _PATH_WEIGHT = 0.4
-_MEDIAN_WEIGHT, _MEDIAN_CHOICES, _MEDIAN_CYCLES = 8.0, 5, np.array([2, 4, 9])
-"""The one path that is forecast has a loss too: from the likeliest few choices, and for a few cycles."""
+_MEDIAN_WEIGHT, _MEDIAN_CHOICES = 8.0, 5
+"""The one path that is forecast has a loss too: from the likeliest few choices."""
 
 
 class PassExamples(NamedTuple):
@@ -228,8 +228,8 @@ def _loss(weights: Weights, batch: PassExamples, kept: Any) -> Any:
     fits = -2 * _length(moves - speeds[:, None]) / spreads - 2 * jnp.log(spreads)
     path_loss = -jax.nn.logsumexp(logits + TEMPER * (fits * batch.is_known[:, None]).sum(axis=-1), axis=1)
 
-    misses = _length(_median_speeds(weights, batch, hidden, log_chances) - speeds[:, _MEDIAN_CYCLES])
-    median_loss = (misses * batch.is_known[:, _MEDIAN_CYCLES]).mean(axis=1)
+    misses = _length(_median_speeds(weights, batch, hidden, log_chances) - speeds)
+    median_loss = (misses * batch.is_known).mean(axis=1)
     losses = (
         choice_loss
         + RECEIVER_WEIGHT * receiver_loss
@@ -268,7 +268,7 @@ def _median_speeds(weights: Weights, batch: PassExamples, hidden: Any, log_chanc
     likeliest, choices = jax.lax.top_k(log_chances.reshape(-1, OPTIONS * TIMINGS), _MEDIAN_CHOICES)
     chosen = jax.nn.one_hot(choices // TIMINGS, OPTIONS) @ hidden
     logits, moves, spreads = _branch_out(weights, chosen, choices % TIMINGS == NOW)
-    moves, spreads = moves[:, :, :, _MEDIAN_CYCLES], jax.lax.stop_gradient(spreads[..., _MEDIAN_CYCLES, None])
+    spreads = jax.lax.stop_gradient(spreads[..., None])
     ways = jnp.take_along_axis(batch.ways, choices // TIMINGS, axis=1)[:, :, None, None]
     along, across = moves[..., 0], moves[..., 1]
     moves = jnp.stack([along * ways.real - across * ways.imag, along * ways.imag + across * ways.real], -1)
