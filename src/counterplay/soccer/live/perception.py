@@ -127,6 +127,7 @@ class Playback:
             )
 
     def views(self) -> Iterator[PitchView]:
+        """A view for each cycle of the recording."""
         for text in self._received:
             if view := self.perception.take(parse(text)):
                 yield view

@@ -55,6 +55,7 @@ class Score:
         return score
 
     def add(self, step: Step, prediction: Prediction) -> None:
+        """Count one more step, with what was predicted for it."""
         situation, guess, kind = step.situation, prediction.action, true_kind(step)
         self.kinds.append(kind)
         self.wrong.append(guess.kind != kind)
