@@ -19,7 +19,7 @@ PAGE = Path(__file__).resolve().parents[1] / "docs/reference.md"
 # The modules whose names the manual shows. With no names given, all that the module exports.
 PUBLIC = {
     "counterplay": "",
-    "counterplay.broodwar.playback": "Attack Look Side Sighting Step Track",
+    "counterplay.broodwar.playback": "Attack BuildStep Look Side Sighting Track",
     "counterplay.broodwar.replay.header": "Header",
     "counterplay.strategy.game.clock": "Clock",
     "counterplay.strategy.game.item": "Item",

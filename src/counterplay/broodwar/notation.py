@@ -13,7 +13,7 @@ from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.game.item import Item, copy_key
 
 if TYPE_CHECKING:
-    from counterplay.broodwar.playback import Side, Step
+    from counterplay.broodwar.playback import BuildStep, Side
 
 BATCH_FRAMES = 240
 """What begins within ten seconds of the first of its kind is written with it: "6 Zerglings"."""
@@ -100,14 +100,14 @@ def _played_lines(faction: Faction, first: Mapping[str, int], side: Side, until:
     ]
 
 
-def _note(step: Step, base: Item | None) -> str:
+def _note(step: BuildStep, base: Item | None) -> str:
     if step.purpose:
         return step.purpose
     where = [base.name] if base else ["proxy"] if step.place == "proxy" else []
     return ", ".join(where if step.cancelled is None else [*where, "cancelled"])
 
 
-def _is_written(step: Step, item: Item, faction: Faction, *, is_first: bool) -> bool:
+def _is_written(step: BuildStep, item: Item, faction: Faction, *, is_first: bool) -> bool:
     if item.minor or item.many or item.key == "photon_cannon":
         return step.copy - item.starts_with <= ROUTINE_COPIES
     if item.kind == "unit":

@@ -7,7 +7,7 @@ from typing import Any
 
 from counterplay.broodwar import bundled
 from counterplay.broodwar.notation import BuildLine, build_lines
-from counterplay.broodwar.playback import Side, Step
+from counterplay.broodwar.playback import BuildStep, Side
 from counterplay.broodwar.replay.header import Slot
 from counterplay.broodwar.replay.terrain import Point
 from counterplay.broodwar.seating import Crew
@@ -39,7 +39,7 @@ class Player:
         return self._side and self._side()
 
     @property
-    def steps(self) -> tuple[Step, ...]:
+    def steps(self) -> tuple[BuildStep, ...]:
         """Each building, research and unit that he really began, with the supply before it."""
         return self.playback.steps if self.playback else ()
 
@@ -89,7 +89,7 @@ class Player:
         }
 
 
-def _step_dict(step: Step) -> dict[str, Any]:
+def _step_dict(step: BuildStep) -> dict[str, Any]:
     remarks = {
         name: value
         for name in ("doubtful", "place", "purpose", "cancelled")

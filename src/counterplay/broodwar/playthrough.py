@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from counterplay.broodwar import bundled
 from counterplay.broodwar.build_order import LAST_PROXY_FRAME, Expansions, centre_of
-from counterplay.broodwar.playback import Entrant, Side, Step, play_back
+from counterplay.broodwar.playback import BuildStep, Entrant, Side, play_back
 from counterplay.broodwar.replay.commands import Kind
 from counterplay.broodwar.replay.reader import Replay
 from counterplay.broodwar.spotting import spotted
@@ -94,7 +94,7 @@ class Playthrough:
         return Starts(ordered, dict(sorted(first.items(), key=itemgetter(1))), places)
 
     def _expansions(
-        self, entrant: Entrant, faction: Faction, steps: Sequence[Step], last: int
+        self, entrant: Entrant, faction: Faction, steps: Sequence[BuildStep], last: int
     ) -> dict[str, int]:
         """A hall expands where it is built, or where it is floated to."""
         if not (self.replay.terrain and entrant.start):
@@ -116,10 +116,10 @@ class Playthrough:
         return first
 
 
-def _first_steps(steps: Sequence[Step], faction: Faction) -> tuple[dict[str, int], dict[str, Place]]:
+def _first_steps(steps: Sequence[BuildStep], faction: Faction) -> tuple[dict[str, int], dict[str, Place]]:
     first: dict[str, int] = {}
     places: dict[str, Place] = {}
-    by_type: defaultdict[str, list[Step]] = defaultdict(list)
+    by_type: defaultdict[str, list[BuildStep]] = defaultdict(list)
     for step in steps:
         if step.purpose != "gas steal":  # It gives him no gas.
             by_type[step.item].append(step)
@@ -135,9 +135,9 @@ def _first_steps(steps: Sequence[Step], faction: Faction) -> tuple[dict[str, int
     return first, places
 
 
-def _most_drones(steps: Iterable[Step], faction: Faction) -> list[Step]:
+def _most_drones(steps: Iterable[BuildStep], faction: Faction) -> list[BuildStep]:
     """The Drones that gave him more than ever before. One that became a building no longer counts."""
-    records: list[Step] = []
+    records: list[BuildStep] = []
     drones = 0
     for step in steps:
         item = faction.by_key[step.item]
@@ -158,7 +158,7 @@ def _with_needs(first: dict[str, int], ordered: dict[str, int], faction: Faction
     return first
 
 
-def _forward(step: Step, faction: Faction) -> Item | None:
+def _forward(step: BuildStep, faction: Faction) -> Item | None:
     """The proxy or the gas steal that a step makes, if the catalog has one."""
     if step.frame > LAST_PROXY_FRAME:
         return None
@@ -166,7 +166,7 @@ def _forward(step: Step, faction: Faction) -> Item | None:
     return forward if forward and (forward.type == "gas_steal") == (step.purpose == "gas steal") else None
 
 
-def _supply_reached(steps: Iterable[Step], faction: Faction, last: int) -> dict[str, int]:
+def _supply_reached(steps: Iterable[BuildStep], faction: Faction, last: int) -> dict[str, int]:
     """When he first had each supply that the catalog counts. Where supply does not hold, workers stand in."""
     wanted = [item for item in reversed(faction.items) if item.type == SUPPLY]
     first: dict[str, int] = {}

@@ -10,7 +10,7 @@ from counterplay.broodwar import CLOCK
 from counterplay.broodwar.forecasting import Opponent
 from counterplay.broodwar.naming import shown_labellings
 from counterplay.broodwar.playback import Side
-from counterplay.broodwar.playback.results import Look, Sighting, Step
+from counterplay.broodwar.playback.results import BuildStep, Look, Sighting
 from counterplay.broodwar.replay.terrain import Point
 from counterplay.broodwar.spotting import GLANCE, spotted
 from counterplay.errors import UsageError
@@ -107,13 +107,13 @@ def missed(own: Side, enemy: Side, faction: Faction) -> Iterator[Missed]:
             yield Missed(step.frame, step.item, step.copy, place, seen, next(passed, None))
 
 
-def site(building: Step, owner: Side) -> Site:
+def site(building: BuildStep, owner: Side) -> Site:
     if building.place == "natural" and building.at and owner.natural:
         return "natural" if math.dist(building.at, owner.natural) <= _NATURAL_PIXELS else "expansion"
     return building.place or "main"
 
 
-def first_seen(building: Step, saw: Sequence[Sighting]) -> int | None:
+def first_seen(building: BuildStep, saw: Sequence[Sighting]) -> int | None:
     same = (each for each in saw if (each.item, each.copy) == (building.item, building.copy))
     return next((each.frame for each in same if each.frame >= building.frame), None)
 

@@ -9,9 +9,9 @@ from counterplay.broodwar.playback.records import (
     MOST_WORKERS,
     NEVER,
     TERRAN,
-    Kind,
+    KindFacts,
     Order,
-    Player,
+    SideState,
     Unit,
 )
 from counterplay.broodwar.playback.units import add_unit
@@ -40,7 +40,7 @@ LAST_TRY_FRAMES, LAST_TRY_CREDIT = 200, 100.0
 """An order to an idle building that is not given again within this time may overdraw by so much."""
 
 
-def take_stock(me: Player, tick: int) -> None:
+def take_stock(me: SideState, tick: int) -> None:
     """Count who mines and what supply there is for the next `tick` frames, and start what waits in queues."""
     miners = drawers = bases = geysers = supply = limit = 0
     for row in range(1, me.unit_count + 1):
@@ -77,7 +77,7 @@ def take_stock(me: Player, tick: int) -> None:
     _reconsider(me)
 
 
-def _start(me: Player, row: int, maker: Unit) -> None:
+def _start(me: SideState, row: int, maker: Unit) -> None:
     unit = me.units[row]
     kind = me.kinds[unit.kind]
     unit.begun = max(unit.ordered, maker.busy_until)
@@ -92,19 +92,19 @@ def _start(me: Player, row: int, maker: Unit) -> None:
     rally(me, row, maker)
 
 
-def _has_supply(me: Player, kind: Kind) -> bool:
+def _has_supply(me: SideState, kind: KindFacts) -> bool:
     limit = me.supply_limit - (DEPOT_SUPPLY if me.now < me.limit_from else 0)
     return (
         me.supply + kind.supply * (1 + kind.pair) <= limit or not kind.supply or me.now > BLOCKS_UNTIL_FRAME
     )
 
 
-def _on_the_way(me: Player) -> float:
+def _on_the_way(me: SideState) -> float:
     """A building is paid for when it is placed, but here when it is ordered. This comes in between."""
     return me.mineral_rate * max(me.pays_at - me.now, 0)
 
 
-def can_afford(me: Player, kind: Kind, at_once: bool, doubt: float) -> bool:
+def can_afford(me: SideState, kind: KindFacts, at_once: bool, doubt: float) -> bool:
     """Whether he has the money, with `doubt` to spare, and the supply if it would start `at_once`."""
     if me.minerals + _on_the_way(me) + CREDIT / 2 + CREDIT_A_FRAME * me.now < kind.minerals + doubt:
         return False
@@ -113,13 +113,13 @@ def can_afford(me: Player, kind: Kind, at_once: bool, doubt: float) -> bool:
     )
 
 
-def pay(me: Player, kind: Kind) -> None:
+def pay(me: SideState, kind: KindFacts) -> None:
     """Spend on what is known to have been bought. If he seemed too poor for it, the estimate was low."""
     me.minerals = max(me.minerals - kind.minerals, -CREDIT - _on_the_way(me))
     me.gas = max(me.gas - kind.gas, -CREDIT)
 
 
-def train(me: Player, order: Order, row: int) -> None:
+def train(me: SideState, order: Order, row: int) -> None:
     """Queue a unit in the building of this row, if the order can have been carried out."""
     maker, kind = me.units[row], me.kinds[order.kind]
     queued = maker.waiting + (maker.busy_until > me.now)
@@ -150,7 +150,7 @@ def train(me: Player, order: Order, row: int) -> None:
         me.refused_at, me.refused_by = me.now, row
 
 
-def _enqueue(me: Player, kind: int, maker: int) -> int:
+def _enqueue(me: SideState, kind: int, maker: int) -> int:
     pay(me, me.kinds[kind])
     stands = me.legs[me.units[maker].leg]
     row = add_unit(me, kind, stands.to_x, stands.to_y)
@@ -160,7 +160,7 @@ def _enqueue(me: Player, kind: int, maker: int) -> int:
     return row
 
 
-def _reconsider(me: Player) -> None:
+def _reconsider(me: SideState) -> None:
     """Carry out a refused order for a worker after all, if the next to be named must have begun by now."""
     hall, named = me.units[me.refused_by], _next_named(me)
     begun = max(named - me.kinds[me.worker].frames - PROMPT_FRAMES // 2, me.refused_at)
@@ -172,12 +172,12 @@ def _reconsider(me: Player) -> None:
         _start(me, row, hall)
 
 
-def _next_named(me: Player) -> int:
+def _next_named(me: SideState) -> int:
     """When the orders first name the worker that he has yet to make, or 0."""
     return me.workers_named[min(me.made[me.worker], MOST_WORKERS - 1)]
 
 
-def naming_lag(me: Player, done: int) -> int:
+def naming_lag(me: SideState, done: int) -> int:
     """From when a worker would be finished until the orders next name a new one."""
     for place in range(MOST_WORKERS):
         if me.workers_named[place] >= done - PROMPT_FRAMES:
@@ -185,7 +185,7 @@ def naming_lag(me: Player, done: int) -> int:
     return NEVER
 
 
-def in_queue(me: Player, row: int, place: int) -> int:
+def in_queue(me: SideState, row: int, place: int) -> int:
     """The unit that a cancel takes from a building's queue: the one at a place in it, or the last; or 0."""
     found = 0
     for each in range(1, me.unit_count + 1):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.broodwar.playback import roles, verbs
-from counterplay.broodwar.playback.records import NEVER, TERRAN, ZERG, Kind, Order, Tag
+from counterplay.broodwar.playback.records import NEVER, TERRAN, ZERG, KindFacts, Order, Tag
 from counterplay.broodwar.playback.tags import WORKER_FRAMES
 
 SITES_KEPT = 32
@@ -24,7 +24,7 @@ _SPAM_FRAMES = 24
 def judge_orders(
     orders: Sequence[Order],
     tags: Sequence[Tag],
-    kinds: Sequence[Kind],
+    kinds: Sequence[KindFacts],
     races: NDArray[np.int64],
     latest: NDArray[np.int64],
     sites: NDArray[np.int64],
@@ -83,7 +83,7 @@ def judge_orders(
             project.void |= tag.grouped > project.frame + SECOND_THOUGHT_FRAMES
 
 
-def _is_possible(order: Order, kind: Kind, race: int) -> bool:
+def _is_possible(order: Order, kind: KindFacts, race: int) -> bool:
     """Whether the command suits the thing that it names, and that suits the player's race."""
     if not order.kind or kind.race != race:
         return False
@@ -114,7 +114,7 @@ def _prove(orders: Sequence[Order], row: int, in_time: int) -> None:
 
 
 def _judge_sites(
-    orders: Sequence[Order], kinds: Sequence[Kind], recent: NDArray[np.int64], row: int, project: Order
+    orders: Sequence[Order], kinds: Sequence[KindFacts], recent: NDArray[np.int64], row: int, project: Order
 ) -> None:
     """Void what a new site shows not to have been built: all under it, and its worker's last `project`."""
     order = orders[row]
@@ -140,7 +140,7 @@ def _judge_sites(
 
 
 def _judge_cancel(
-    orders: Sequence[Order], kinds: Sequence[Kind], recent: NDArray[np.int64], cancel: Order, tag: Tag
+    orders: Sequence[Order], kinds: Sequence[KindFacts], recent: NDArray[np.int64], cancel: Order, tag: Tag
 ) -> None:
     """Find the order that a cancel takes back. An egg's has none, since one order makes several."""
     if not (tag.kind or tag.last_morph[0]) and (

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from counterplay.broodwar import bundled
 from counterplay.broodwar.playback import roles
-from counterplay.broodwar.playback.records import MOST_KINDS, Kind, table
+from counterplay.broodwar.playback.records import MOST_KINDS, KindFacts, table
 from counterplay.broodwar.replay.header import RACES
 from counterplay.broodwar.replay.terrain import TILE_PIXELS
 from counterplay.strategy.game.catalog import Faction
@@ -57,7 +57,7 @@ def kinds() -> Kinds:
     entries = msgspec.convert(bundled.table("units"), dict[str, dict[str, _Entry]])
     keys = ["larva", *(key for race in RACES for key in entries[race])]
     rows = {key: row for row, key in enumerate(keys)}
-    known = Kinds(table(Kind, MOST_KINDS), keys, rows, np.zeros(UPGRADE_IDS + 256, np.int32), {})
+    known = Kinds(table(KindFacts, MOST_KINDS), keys, rows, np.zeros(UPGRADE_IDS + 256, np.int32), {})
     for race in RACES:
         items = [factions[race].by_key[key] for key in entries[race]]
         known.starting[race] = [rows[item.key] for item in items for _ in range(item.starts_with)]

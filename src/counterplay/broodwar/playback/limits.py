@@ -1,11 +1,11 @@
 """What the playback cannot tell of a game, and why."""
 
-from counterplay.broodwar.playback.match import Match
+from counterplay.broodwar.playback.match import PlayedGame
 from counterplay.broodwar.playback.orders import MOST_ORDERS
 from counterplay.broodwar.playback.records import MOST_LEGS, MOST_UNITS
 
 
-def why_no_supply(match: Match, index: int) -> str | None:
+def why_no_supply(match: PlayedGame, index: int) -> str | None:
     entrant, terrain = match.entrants[index], match.replay.terrain
     if not match.from_start:
         return "the game was loaded from a save, so its start is missing"
@@ -19,7 +19,7 @@ def why_no_supply(match: Match, index: int) -> str | None:
     return None
 
 
-def missing(match: Match, index: int) -> tuple[str, ...]:
+def missing(match: PlayedGame, index: int) -> tuple[str, ...]:
     if match.replay.stream is None:
         return ("The replay's commands were not kept, so it cannot be played back.",)
     me, reason = match.played[index], why_no_supply(match, index)

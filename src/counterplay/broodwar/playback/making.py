@@ -13,7 +13,7 @@ from counterplay.broodwar.playback.records import (
     TERRAN,
     ZERG,
     Order,
-    Player,
+    SideState,
     Tag,
 )
 from counterplay.broodwar.playback.units import add_extra, add_unit, bind, untagged
@@ -35,7 +35,7 @@ REFUND = 0.75
 """Of a building's cost. Everything else is refunded in full."""
 
 
-def build(me: Player, order: Order, tag: Tag) -> None:
+def build(me: SideState, order: Order, tag: Tag) -> None:
     """Begin a building or a research."""
     kind, actor = me.kinds[order.kind], me.units[tag.unit]
     x, y, begun = order.x, order.y, me.now + 1
@@ -76,7 +76,7 @@ def build(me: Player, order: Order, tag: Tag) -> None:
         _become(me, tag, tag.unit if actor.kind == kind.maker else untagged(me, kind.maker), row)
 
 
-def _become(me: Player, tag: Tag, former: int, row: int) -> None:
+def _become(me: SideState, tag: Tag, former: int, row: int) -> None:
     """Turn one unit into another, which takes over its tag. An Extractor has its geyser's."""
     unit = me.units[row]
     unit.former = former if former < row else 0
@@ -86,7 +86,7 @@ def _become(me: Player, tag: Tag, former: int, row: int) -> None:
         bind(me, tag, row)
 
 
-def morph(me: Player, order: Order, tag: Tag, last: Order) -> None:
+def morph(me: SideState, order: Order, tag: Tag, last: Order) -> None:
     """Morph one larva or unit. It is selected again until it has morphed, so only its `last` try counts."""
     kind, former = me.kinds[order.kind], me.units[tag.unit]
     is_sure = order.is_deliberate
@@ -110,7 +110,7 @@ def morph(me: Player, order: Order, tag: Tag, last: Order) -> None:
             _become(me, tag, tag.unit, row)
 
 
-def merge(me: Player, order: Order, tag: Tag, other: Tag) -> None:
+def merge(me: SideState, order: Order, tag: Tag, other: Tag) -> None:
     """Merge two templar, once both tags are bound. That they merge shows what they are."""
     one, two = me.units[tag.unit], me.units[other.unit]
     if (
@@ -125,7 +125,7 @@ def merge(me: Player, order: Order, tag: Tag, other: Tag) -> None:
         _become(me, tag, tag.unit, add_unit(me, order.kind, x, y))
 
 
-def cancel(me: Player, row: int, tag: Tag) -> None:
+def cancel(me: SideState, row: int, tag: Tag) -> None:
     """Cancel what is not finished. The Drone, or whatever else it was before, comes back."""
     unit = me.units[row]
     kind, maker = me.kinds[unit.kind], me.units[unit.maker]

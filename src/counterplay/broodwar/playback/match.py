@@ -12,7 +12,7 @@ from counterplay.broodwar.playback.hindsight import SITES_KEPT, judge_orders
 from counterplay.broodwar.playback.kinds import kinds
 from counterplay.broodwar.playback.orders import PLAYER_IDS, WIDEST_MAP, Script, read_script
 from counterplay.broodwar.playback.play import play
-from counterplay.broodwar.playback.records import MOST_KINDS, MOST_UNITS, Player, table
+from counterplay.broodwar.playback.records import MOST_KINDS, MOST_UNITS, SideState, table
 from counterplay.broodwar.playback.running import run
 from counterplay.broodwar.playback.sight import watch
 from counterplay.broodwar.playback.tags import judge_tags, makes_sense
@@ -42,16 +42,16 @@ class Entrant(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Match:
+class PlayedGame:
     """Lists here have an entry for each entrant. In records, the first entrant has seat 1."""
 
     replay: Replay
     entrants: tuple[Entrant, ...]
     from_start: bool
     until: int = LAST_FRAME
-    _cut: list["Match"] = field(default_factory=list, init=False)
+    _cut: list["PlayedGame"] = field(default_factory=list, init=False)
 
-    def up_to(self, frame: int) -> "Match":
+    def up_to(self, frame: int) -> "PlayedGame":
         """The match cut short. The last one is kept, since both of its sides are often asked for."""
         frame = max(frame, 0)
         if frame < self.until and not (self._cut and self._cut[0].until == frame):
@@ -139,8 +139,8 @@ class Match:
 
     @cached_property
     def played(self) -> Any:
-        """A `Player` record for each entrant, with his units and their ways."""
-        players, script = table(Player, len(self.entrants)), self.script
+        """A `SideState` record for each entrant, with his units and their ways."""
+        players, script = table(SideState, len(self.entrants)), self.script
         for index, entrant in enumerate(self.entrants):
             starting = kinds().starting[entrant.race]
             self._seat(players[index], index, starting[1])

@@ -2,7 +2,7 @@
 
 import math
 
-from counterplay.broodwar.playback.records import MOST_LEGS, NEVER, Leg, Main, Player, Unit
+from counterplay.broodwar.playback.records import MOST_LEGS, NEVER, Leg, Main, SideState, Unit
 
 TICK = 24
 """Frames from one look at where everything is to the next."""
@@ -30,7 +30,7 @@ def position(leg: Leg, frame: int) -> tuple[int, int]:
     return int(leg.x + share * (leg.to_x - leg.x)), int(leg.y + share * (leg.to_y - leg.y))
 
 
-def send(me: Player, unit: Unit, x: int, y: int, queued: bool) -> None:
+def send(me: SideState, unit: Unit, x: int, y: int, queued: bool) -> None:
     """Send a unit somewhere: now, or if `queued`, once it has got to where it is going."""
     kind, last = me.kinds[unit.kind], me.legs[unit.leg]
     change = distance(last.to_x - x, last.to_y - y)
@@ -63,7 +63,7 @@ def send(me: Player, unit: Unit, x: int, y: int, queued: bool) -> None:
             frame = leg.arrival = frame + int(pace * distance(leg.to_x - leg.x, leg.to_y - leg.y))
 
 
-def rally(me: Player, row: int, maker: Unit) -> None:
+def rally(me: SideState, row: int, maker: Unit) -> None:
     """Have a unit that is not finished go to its maker's rally point once it is, and nowhere else."""
     unit = me.units[row]
     if maker.rally_x and unit.done > me.now and me.kinds[unit.kind].speed:
@@ -82,7 +82,7 @@ def _side(main: Main, x: int, y: int) -> int:
     )
 
 
-def walk(me: Player, only_abroad: bool) -> None:
+def walk(me: SideState, only_abroad: bool) -> None:
     """Bring his units to where they are now, and list those on the map, or only those that have set out."""
     count = 0
     for row in range(1, me.unit_count + 1):

@@ -3,7 +3,7 @@
 from counterplay.broodwar.playback import roles, verbs
 from counterplay.broodwar.playback.making import HATCHING_FRAMES
 from counterplay.broodwar.playback.movement import distance, position, rally, send
-from counterplay.broodwar.playback.records import DRAWING_GAS, IDLE, MINING, Order, Player, Tag, Unit
+from counterplay.broodwar.playback.records import DRAWING_GAS, IDLE, MINING, Order, SideState, Tag, Unit
 
 DEADLY_PIXELS, SURVIVAL_FRAMES = 900, 120
 """A unit whose last order ever sends it this near to the enemy's start dies this long after it gets there."""
@@ -13,7 +13,7 @@ TRIP_LEAD_FRAMES = 50
 """A worker who is given another job often carries cargo, and so loses less than his walk."""
 
 
-def move(me: Player, order: Order, tag: Tag, target: Tag, is_last: bool) -> None:
+def move(me: SideState, order: Order, tag: Tag, target: Tag, is_last: bool) -> None:
     """Carry out an order for one of its actors. `is_last` says that he never gives it another."""
     unit = me.units[tag.unit]
     kind = me.kinds[unit.kind]
@@ -53,7 +53,7 @@ def move(me: Player, order: Order, tag: Tag, target: Tag, is_last: bool) -> None
         unit.gone, unit.died = min(unit.gone, arrival + SURVIVAL_FRAMES), True
 
 
-def _job_at(me: Player, x: int, y: int) -> int:
+def _job_at(me: SideState, x: int, y: int) -> int:
     for row in range(1, me.unit_count + 1):
         unit = me.units[row]
         kind = me.kinds[unit.kind]
@@ -62,7 +62,7 @@ def _job_at(me: Player, x: int, y: int) -> int:
     return MINING
 
 
-def _drop(me: Player, cargo: Unit, x: int, y: int, frame: int) -> None:
+def _drop(me: SideState, cargo: Unit, x: int, y: int, frame: int) -> None:
     """Cargo is nowhere on the way: it stays where it boarded until it is at the drop."""
     last = me.legs[cargo.leg]
     if last.dropped and last.frame > me.now:  # He has chosen another spot.

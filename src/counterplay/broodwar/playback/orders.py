@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from counterplay.broodwar.playback import verbs
 from counterplay.broodwar.playback.kinds import TECH_IDS, UPGRADE_IDS, kinds
-from counterplay.broodwar.playback.records import MOST_SELECTED, Kind, Order, Tag, layout, table
+from counterplay.broodwar.playback.records import MOST_SELECTED, KindFacts, Order, Tag, layout, table
 from counterplay.broodwar.playback.running import run
 from counterplay.broodwar.replay.commands import PAYLOAD_BYTES, UNIT_BYTES
 from counterplay.broodwar.replay.terrain import TILE_PIXELS
@@ -116,7 +116,7 @@ def _read(
     seats: NDArray[np.int32],
     until: int,
     by_id: NDArray[np.int32],
-    kinds: Sequence[Kind],
+    kinds: Sequence[KindFacts],
     groups: NDArray[np.int16],
     orders: MutableSequence[Order],
     tags: Sequence[Tag],

@@ -6,7 +6,7 @@ from counterplay.broodwar.playback import roles, verbs
 from counterplay.broodwar.playback.economy import BLOCKS_UNTIL_FRAME, in_queue, take_stock, train
 from counterplay.broodwar.playback.making import build, cancel, merge, morph
 from counterplay.broodwar.playback.moving import move
-from counterplay.broodwar.playback.records import IDLE, MINING, NEVER, Order, Player, Tag
+from counterplay.broodwar.playback.records import IDLE, MINING, NEVER, Order, SideState, Tag
 from counterplay.broodwar.playback.units import add_extra, add_unit, bind, identify, meet_workers, untagged
 
 EARLY_TICK, LATE_TICK = 24, 96
@@ -15,7 +15,7 @@ FIRST_CARGO_FRAMES, SCAN_FRAMES = 100, 160
 
 
 def play(
-    players: Sequence[Player], starting: Sequence[int], orders: Sequence[Order], tags: Sequence[Tag]
+    players: Sequence[SideState], starting: Sequence[int], orders: Sequence[Order], tags: Sequence[Tag]
 ) -> None:
     """Play the game of the one player in `players`, who begins with units of the `starting` kinds."""
     me = players[0]
@@ -49,7 +49,7 @@ def play(
         )
 
 
-def _carry_out(me: Player, orders: Sequence[Order], row: int, tags: Sequence[Tag]) -> None:
+def _carry_out(me: SideState, orders: Sequence[Order], row: int, tags: Sequence[Tag]) -> None:
     order = orders[row]
     kind, subject = me.kinds[order.kind], orders[order.subject]
     if order.verb == verbs.BUILD:  # The game lets nobody pick a building that he cannot pay for.

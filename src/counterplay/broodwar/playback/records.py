@@ -19,7 +19,7 @@ ZERG, TERRAN, PROTOSS = range(3)
 IDLE, MINING, DRAWING_GAS = range(3)
 
 
-class Kind:
+class KindFacts:
     """What the catalog and `units.toml` say of one item."""
 
     race: int
@@ -224,7 +224,7 @@ class Raid:
     """How many of each kind took part."""
 
 
-class Player:
+class SideState:
     """One side of the game, as it is played back."""
 
     seat: int
@@ -281,7 +281,7 @@ class Player:
     """His own and the enemy's."""
     looks: Annotated[Sequence[Visit], MOST_VISITS]
     attacks: Annotated[Sequence[Raid], MOST_VISITS]
-    kinds: Annotated[Sequence[Kind], MOST_KINDS]
+    kinds: Annotated[Sequence[KindFacts], MOST_KINDS]
     units: Annotated[Sequence[Unit], MOST_UNITS]
     legs: Annotated[Sequence[Leg], MOST_LEGS]
 

@@ -8,7 +8,7 @@ from counterplay.strategy.game.item import Place
 Purpose = Literal["gas trick", "gas steal"]
 
 
-class Step(NamedTuple):
+class BuildStep(NamedTuple):
     """One building, research or unit that a player began. An egg of Zerglings is two steps."""
 
     item: str

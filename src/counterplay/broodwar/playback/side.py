@@ -10,9 +10,9 @@ import numpy as np
 
 from counterplay.broodwar.playback import limits, roles
 from counterplay.broodwar.playback.kinds import kinds
-from counterplay.broodwar.playback.match import Entrant, Match
+from counterplay.broodwar.playback.match import Entrant, PlayedGame
 from counterplay.broodwar.playback.records import NEVER
-from counterplay.broodwar.playback.results import Attack, Look, Sighting, Step, Track
+from counterplay.broodwar.playback.results import Attack, BuildStep, Look, Sighting, Track
 from counterplay.broodwar.playback.running import patience
 from counterplay.broodwar.playback.steps import steps_of
 from counterplay.broodwar.playback.visits import SPOTS_ACROSS
@@ -26,7 +26,7 @@ AWAY_PIXELS = 1200
 def play_back(replay: Replay, entrants: Sequence[Entrant], *, from_start: bool = True) -> tuple["Side", ...]:
     """A side for each entrant. `from_start` is False for a game that was loaded from a save."""
     patience().games -= 1
-    match = Match(replay, tuple(entrants), from_start)
+    match = PlayedGame(replay, tuple(entrants), from_start)
     return tuple(Side(match, index) for index in range(len(entrants)))
 
 
@@ -37,7 +37,7 @@ class Side:
     Later orders correct earlier guesses. For what the orders up to a frame show alone, ask `up_to`.
     """
 
-    _match: Match = field(repr=False)
+    _match: PlayedGame = field(repr=False)
     _index: int
 
     @property
@@ -64,17 +64,17 @@ class Side:
         """The same side, played back from the orders up to a frame and no later ones."""
         return Side(self._match.up_to(frame), self._index)
 
-    def steps_at(self, frame: int) -> tuple[Step, ...]:
+    def steps_at(self, frame: int) -> tuple[BuildStep, ...]:
         """What stood or was under way at a frame, by the orders up to it alone."""
         return self.up_to(frame).steps
 
     @cached_property
-    def steps(self) -> tuple[Step, ...]:
+    def steps(self) -> tuple[BuildStep, ...]:
         """All that he began and did not cancel, in the order in which it began."""
         return tuple(step for step in self._all_steps if step.cancelled is None)
 
     @cached_property
-    def cancelled(self) -> tuple[Step, ...]:
+    def cancelled(self) -> tuple[BuildStep, ...]:
         """What he began and then cancelled, with his gas tricks."""
         return tuple(step for step in self._all_steps if step.cancelled is not None)
 
@@ -144,7 +144,7 @@ class Side:
         return tuple(tracks)
 
     @cached_property
-    def _all_steps(self) -> list[Step]:
+    def _all_steps(self) -> list[BuildStep]:
         return steps_of(self._match, self._index)
 
 

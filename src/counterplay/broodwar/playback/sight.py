@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from counterplay.broodwar.playback import roles, verbs
 from counterplay.broodwar.playback.movement import TICK, position, walk
-from counterplay.broodwar.playback.records import NEVER, Order, Player, Tag
+from counterplay.broodwar.playback.records import NEVER, Order, SideState, Tag
 
 CELL = 448
 """Nothing is seen from further away, so a unit sees only into its own cell of the map and those around it."""
 
 
-def watch(players: Sequence[Player], orders: Sequence[Order], tags: Sequence[Tag]) -> None:
+def watch(players: Sequence[SideState], orders: Sequence[Order], tags: Sequence[Tag]) -> None:
     """Note when each unit of the two players was first seen, and first clicked on."""
     for now in range(0, players[0].end + 1, TICK):
         for me in players:
@@ -23,7 +23,7 @@ def watch(players: Sequence[Player], orders: Sequence[Order], tags: Sequence[Tag
             _click(players[2 - order.seat], order, tags[order.target])
 
 
-def _look(me: Player, enemy: Player) -> None:
+def _look(me: SideState, enemy: SideState) -> None:
     for line in range(len(me.near_unseen)):
         me.near_unseen[line] = 0
     unseen = 0
@@ -50,7 +50,7 @@ def _look(me: Player, enemy: Player) -> None:
                 thing.seen_x, thing.seen_y = thing.x, thing.y
 
 
-def _click(enemy: Player, order: Order, tag: Tag) -> None:
+def _click(enemy: SideState, order: Order, tag: Tag) -> None:
     """A click on an enemy's unit proves that it is in sight. The tag or the place says which it is."""
     row = tag.unit if tag.owner == enemy.seat else 0
     while row and enemy.units[row].begun > order.frame:

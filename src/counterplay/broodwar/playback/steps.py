@@ -9,9 +9,9 @@ import numpy as np
 from counterplay.broodwar.playback import roles
 from counterplay.broodwar.playback.kinds import kinds
 from counterplay.broodwar.playback.limits import why_no_supply
-from counterplay.broodwar.playback.match import Match
+from counterplay.broodwar.playback.match import PlayedGame
 from counterplay.broodwar.playback.places import BASE_PIXELS
-from counterplay.broodwar.playback.results import Purpose, Step
+from counterplay.broodwar.playback.results import BuildStep, Purpose
 from counterplay.broodwar.replay.terrain import Point
 
 SURE_UNTIL_FRAME, SUPPLY_UNTIL_FRAME = 5715, 8572
@@ -23,7 +23,7 @@ CLOSE_CALL_FRAMES = 16
 LAST_TRICK_FRAME = 5000
 
 
-def steps_of(match: Match, index: int) -> list[Step]:
+def steps_of(match: PlayedGame, index: int) -> list[BuildStep]:
     """All that a player began, whether he cancelled it or not, in the order in which it began."""
     units, known, land = match.units(index), kinds(), match.lands[index]
     rows = np.argsort(units["begun"], kind="stable")
@@ -55,10 +55,10 @@ def steps_of(match: Match, index: int) -> list[Step]:
         ),
         *(sites if land else [None] * count, places, cancels, purposes),
     )
-    return list(map(tuple.__new__, repeat(Step), zip(*columns, strict=True)))
+    return list(map(tuple.__new__, repeat(BuildStep), zip(*columns, strict=True)))
 
 
-def _supply(match: Match, index: int, frames: Any, role: Any) -> tuple[list[Any], list[bool]]:
+def _supply(match: PlayedGame, index: int, frames: Any, role: Any) -> tuple[list[Any], list[bool]]:
     """For as many of the steps as it holds up: the supply just before each, and whether that is doubtful."""
     units = match.units(index)
     units = units[np.flatnonzero(units["begun"] < np.minimum(units["gone"], SUPPLY_UNTIL_FRAME + 1))]
@@ -81,7 +81,7 @@ def _total_before(frames: Any, times: Any, amounts: Any) -> Any:
     return np.concatenate(([0], amounts[order].cumsum()))[times[order].searchsorted(frames)]
 
 
-def _purpose(match: Match, index: int, site: Point, is_trick: bool) -> Purpose | None:
+def _purpose(match: PlayedGame, index: int, site: Point, is_trick: bool) -> Purpose | None:
     from_homes = [math.dist(site, home) if home else math.inf for home in match.homes]
     if min(from_homes) < min(from_homes[index], BASE_PIXELS):
         return "gas steal"

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.broodwar.playback import verbs
-from counterplay.broodwar.playback.records import NEVER, ZERG, Kind, Order, Tag
+from counterplay.broodwar.playback.records import NEVER, ZERG, KindFacts, Order, Tag
 
 WORKER_FRAMES = 300
 """No unit is made sooner."""
@@ -32,7 +32,7 @@ def judge_tags(
     tags: Sequence[Tag],
     tag_rows: NDArray[np.int16],
     slots: int,
-    kinds: Sequence[Kind],
+    kinds: Sequence[KindFacts],
     races: NDArray[np.int64],
     fields: NDArray[np.int64],
 ) -> None:

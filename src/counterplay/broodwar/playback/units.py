@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from counterplay.broodwar.playback import roles
 from counterplay.broodwar.playback.movement import distance
-from counterplay.broodwar.playback.records import MOST_UNITS, MOST_WORKERS, NEVER, ZERG, Player, Tag
+from counterplay.broodwar.playback.records import MOST_UNITS, MOST_WORKERS, NEVER, ZERG, SideState, Tag
 
 REPLACEMENT_FRAMES = 600
 """From a unit's death until the next one in its slot is first selected, as a rule."""
@@ -15,7 +15,7 @@ _EARLY = 100  # A unit may be finished this much sooner than we think.
 _UNLIKELY_WORKER, _UNFINISHED = 600, 2000
 
 
-def add_unit(me: Player, kind: int, x: int, y: int) -> int:
+def add_unit(me: SideState, kind: int, x: int, y: int) -> int:
     """The row of a new step, ordered and begun now. Once the table is full, its last row is used again."""
     row = me.unit_count = min(me.unit_count + 1, MOST_UNITS - 1)
     unit = me.units[row]
@@ -32,7 +32,7 @@ def add_unit(me: Player, kind: int, x: int, y: int) -> int:
     return row
 
 
-def add_extra(me: Player, kind: int, x: int, y: int) -> int:
+def add_extra(me: SideState, kind: int, x: int, y: int) -> int:
     """The row of a finished unit that is nothing new that he made."""
     row = add_unit(me, kind, x, y)
     unit = me.units[row]
@@ -41,7 +41,7 @@ def add_extra(me: Player, kind: int, x: int, y: int) -> int:
     return row
 
 
-def bind(me: Player, tag: Tag, row: int) -> None:
+def bind(me: SideState, tag: Tag, row: int) -> None:
     """Note that a tag stands for a unit, which was dead by the time that the tag was replaced."""
     unit = me.units[row]
     if tag.number:
@@ -53,7 +53,7 @@ def bind(me: Player, tag: Tag, row: int) -> None:
             )
 
 
-def meet_workers(me: Player, tags: Sequence[Tag]) -> None:
+def meet_workers(me: SideState, tags: Sequence[Tag]) -> None:
     """Note when each of his workers is first named, and give a Zerg's starting units their tags."""
     count, first = 0, NEVER
     for tag in tags:
@@ -74,7 +74,7 @@ def meet_workers(me: Player, tags: Sequence[Tag]) -> None:
             bind(me, tag, 1 if place == 7 else place + 2)
 
 
-def identify(me: Player, tag: Tag) -> None:
+def identify(me: SideState, tag: Tag) -> None:
     """Bind a tag that gets its first order to the free unit that fits it best: by kind, and then by age."""
     wanted = tag.kind or (me.worker if tag.gathers and not tag.lift_x else 0)
     best, best_gap = 0, NEVER
@@ -101,7 +101,7 @@ def identify(me: Player, tag: Tag) -> None:
             me.units[best].done = min(me.units[best].done, me.now)
 
 
-def untagged(me: Player, kind: int) -> int:
+def untagged(me: SideState, kind: int) -> int:
     """For an order without an actor: a unit of a kind that no tag stands for, idle if one is; or 0."""
     best = 0
     for row in range(1, me.unit_count + 1):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from counterplay.broodwar.playback import roles
 from counterplay.broodwar.playback.movement import TICK, distance, walk
-from counterplay.broodwar.playback.records import MOST_VISITS, Player, Unit
+from counterplay.broodwar.playback.records import MOST_VISITS, SideState, Unit
 
 MAIN_RADIUS, NATURAL_RADIUS = 640, 480
 SPOTS_ACROSS, MAIN_SPOT_GAP, NATURAL_SPOT_GAP = 5, 176, 112
@@ -15,7 +15,7 @@ SMALLEST_ARMY, SMALLEST_WORKER_RUSH = 3, 5
 _ELSEWHERE, _MAIN, _NATURAL = range(3)
 
 
-def visit(players: Sequence[Player]) -> None:
+def visit(players: Sequence[SideState]) -> None:
     """Note each player's looks at the other's bases, and his attacks on them."""
     for side in range(2):
         me, enemy = players[side], players[1 - side]
@@ -38,7 +38,7 @@ def visit(players: Sequence[Player]) -> None:
                 _note_attack(me, enemy, visitors)
 
 
-def _base(me: Player, enemy: Player, unit: Unit) -> int:
+def _base(me: SideState, enemy: SideState, unit: Unit) -> int:
     """Which of the enemy's bases a unit is in. One that is nearer to a base of its own is in none."""
     from_main = distance(unit.x - enemy.x, unit.y - enemy.y)
     from_natural = distance(unit.x - enemy.natural_x, unit.y - enemy.natural_y)
@@ -50,7 +50,7 @@ def _base(me: Player, enemy: Player, unit: Unit) -> int:
     return _MAIN if from_main < min(from_own, float(MAIN_RADIUS)) else _ELSEWHERE
 
 
-def _note_look(me: Player, enemy: Player, unit: Unit, in_natural: bool) -> None:
+def _note_look(me: SideState, enemy: SideState, unit: Unit, in_natural: bool) -> None:
     look = me.looks[me.open_looks[1 if in_natural else 0]]
     if (not look.until or me.now > look.until + LOOK_PAUSE) and me.look_count < MOST_VISITS - 1:
         me.look_count += 1
@@ -68,7 +68,7 @@ def _note_look(me: Player, enemy: Player, unit: Unit, in_natural: bool) -> None:
             look.spots |= (across * across + down * down <= sight * sight) << line * SPOTS_ACROSS + column
 
 
-def _note_attack(me: Player, enemy: Player, visitors: int) -> None:
+def _note_attack(me: SideState, enemy: SideState, visitors: int) -> None:
     """The first so many `visitors` of the units present attack. Those who come soon after are part of it."""
     attack = me.attacks[me.attack_count]
     if (not attack.until or me.now > attack.until + ATTACK_PAUSE) and me.attack_count < MOST_VISITS - 1:
