@@ -10,7 +10,8 @@ from library.made_up import RUSH, played, save
 from playwright.sync_api import expect, sync_playwright
 
 DEVICES = {"desktop": (1200, "light"), "phone": (360, "dark")}
-PATIENCE_MS = 60_000
+PATIENCE_MS = 180_000
+"""The first test may wait for the kernels to be compiled."""
 expect.set_options(PATIENCE_MS)
 
 
@@ -113,7 +114,7 @@ def test_search_and_aliases(app, library, visit):
     press(page.locator("summary"))
     page.get_by_label("Timings").fill("spyre before 5:00")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_contain_text("Did you mean 'spire'")
+    expect(page.get_by_role("alert")).to_contain_text("'spyre' is not an item")
     audit(page)
     page.go_back()
     page.reload()

@@ -4,7 +4,7 @@ from dataclasses import replace
 from importlib import import_module
 from io import BytesIO
 
-from counterplay.broodwar.forecasting import load_model
+from counterplay.broodwar.forecasting import forecast, load_model
 from counterplay.broodwar.game import read_game
 from counterplay.companion.made_up import made_up_replays
 from counterplay.library.labelling import label_replays
@@ -18,4 +18,5 @@ def rehearse() -> None:
     model = load_model()
     for faction in model.factions:
         model.forecaster(faction).compile()
+    _ = forecast(game.players[0], "3:00").expected  # As the overlay asks.
     review_game(replace(game, date=None), game.players[0].name)  # Undated, it asks no library.
