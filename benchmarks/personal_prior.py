@@ -1,7 +1,7 @@
 """Losses with the player's earlier games against the general model alone.
 
 Players are split in two by a hash of their names. The prior's two constants were tuned on one half, and the
-other is scored. Give more folders of replays as arguments.
+other is scored. Run it as `python -m benchmarks.personal_prior MODEL MORE_REPLAYS`.
 """
 
 import argparse
@@ -13,9 +13,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from strategy_2009 import TIMED, TIMING_FRAMES, WINDOW
 
 import counterplay as cp
+from benchmarks.strategy_2009 import TIMED, TIMING_FRAMES, WINDOW
 from counterplay.cli.terminal import show, table
 from counterplay.library.names import handle
 
@@ -46,14 +46,12 @@ def timing_brier(game: cp.Player, forecast: Asking) -> float | None:
     )
 
 
-def losses(games: list[cp.Player], folds: list[cp.Model], loss: Callable) -> list[tuple[int, float, float]]:
+def losses(games: list[cp.Player], model: cp.Model, loss: Callable) -> list[tuple[int, float, float]]:
     """For each of one player's games: how many of the matchup came before it, and both losses."""
     found = []
     for place, game in enumerate(games):
         earlier = [each.timeline for each in games[:place] if each.matchup == game.matchup]
-        unspoiled = (each for each in folds if not each.was_trained_on(game.timeline))
-        model = next(unspoiled, None) if folds else cp.load_model()
-        if model and earlier:
+        if earlier and not model.was_trained_on(game.timeline):
             pair = [
                 loss(game, partial(cp.forecast, game.timeline, model=model, history=each))
                 for each in (None, earlier)
@@ -81,8 +79,7 @@ def row(players: list[list[tuple[int, float, float]]], fewest: int) -> list[obje
     ]
 
 
-def main(paths: list[Path], folds: Path | None, tuning: bool) -> None:
-    models = [cp.load_model(path) for path in sorted(folds.glob("fold*.safetensors"))] if folds else []
+def main(model: cp.Model, paths: list[Path], tuning: bool) -> None:
     players = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         library = cp.Library(folder)
@@ -94,20 +91,19 @@ def main(paths: list[Path], folds: Path | None, tuning: bool) -> None:
                 players[handle(player.name)].append(player)
     measures = {name: partial(surprise, labelling=name) for name in ("opening", "strategy")}
     for name, loss in (measures | {"timing": timing_brier}).items():
-        scored = [losses(games, models, loss) for games in players.values()]
+        scored = [losses(games, model, loss) for games in players.values()]
         headings = [f"{name}: earlier games", ">players", ">games", ">general", ">personal", "lower by"]
         show(table(headings, (row(scored, fewest) for fewest in (1, 3, 5))), "")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("paths", nargs="*", type=Path)
     parser.add_argument(
-        "--folds",
-        type=Path,
-        help="the models that `strategy_replays.py --keep` wrote, in place of the bundled one, which has "
-        "seen these games: each game is then forecast by a model that has not",
+        "model",
+        type=cp.load_model,
+        help="as `strategy_replays --keep` wrote it; games that it saw are not scored",
     )
+    parser.add_argument("paths", nargs="*", type=Path)
     parser.add_argument("--tuning", action="store_true", help="score the other half of the players")
     options = parser.parse_args()
-    main(options.paths, options.folds, options.tuning)
+    main(options.model, options.paths, options.tuning)

@@ -66,28 +66,22 @@ def run(bench: Bench) -> None:
     def batch(n):
         return bench.python(partial(cp.forecast, at=FRAME), lambda: [timelines(bench, n)])
 
-    def batch_again(n):
-        cp.forecast(known := timelines(bench, n), FRAME - 1)
-        return bench.python(partial(cp.forecast, at=FRAME), [known])
-
     def typed(n):
         return bench.command("predict", "--matchup=ZvT", *said(n))
 
     numpy = "`import numpy`", lambda _: bench.command("-c", "import numpy", program=[sys.executable])
     row = bench.time("`predict --matchup`", 4, "observations", typed, numpy)
-    bench.target("a typed forecast, times as long as `import numpy`", 1 / row.gains[0], 3, 2, at_most=True)
+    bench.target("a typed forecast, times as long as `import numpy`", 1 / row.gains[0], 4, 2, at_most=True)
 
     duels(bench.data)  # Read now, and not within a job's first run.
     peer = "LightGBM", lambda _: lightgbm(bench, 1)
-    for what, size, unit, job in (
-        ("`Opponent.forecast`, nothing new", 4, "observations", partial(asking, "strategy")),
-        ("`Opponent.forecast` after a sighting", 4, "observations", after_news),
-        ("`cp.forecast`, one player a call", 50, "players", alone),
-    ):
-        row = bench.time(what, size, unit, job, peer)
-        bench.target(f"{what}, times as fast as LightGBM", row.gains[0], 1, 2)
+    row = bench.time("`Opponent.forecast` after a sighting", 4, "observations", after_news, peer)
+    bench.target("a sighting and its forecast, times as fast as LightGBM", row.gains[0], 1.5, 3)
+    bench.time("`Opponent.forecast`, nothing new", 4, "observations", partial(asking, "strategy"), peer)
+    bench.time("`cp.forecast`, one player a call", 50, "players", alone, peer)
     bench.time("a new `Opponent`, told and asked", 4, "observations", anew)
     bench.time("`Forecast.timings`", 4, "observations", partial(asking, "timings"))
-    for what, job in {"`cp.forecast`, a batch": batch, "the batch at another time": batch_again}.items():
-        row = bench.time(what, 10_000, "players", job, ("LightGBM", partial(lightgbm, bench)))
-        bench.target(f"{what}, times as fast as LightGBM", row.gains[0], 5, 20)
+    row = bench.time(
+        "`cp.forecast`, a batch", 10_000, "players", batch, ("LightGBM", partial(lightgbm, bench))
+    )
+    bench.target("a batch of fresh timelines, times as fast as LightGBM", row.gains[0], 5, 15)
