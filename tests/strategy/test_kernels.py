@@ -34,7 +34,9 @@ def test_the_kernels_run_the_network_that_training_fits():
     forecaster = zerg.log.forecaster
     belief = belief_in(forecaster.tables, zerg.log.infer(6000).belief)
     weights = {name: array.astype(np.float32) for name, array in zerg.model.weights["Zerg"].items()}
-    logits = network.label_logits(weights, network.hidden(weights, belief.inputs[:, None], 1))[:, 0]
+    inputs = belief.inputs[:, None]
+    doubts = inputs[-len(weights["labels"]) :]
+    logits = network.label_logits(weights, network.hidden(weights, inputs, 1), doubts)[:, 0]
     assert np.allclose(belief.logits[: len(logits)], logits, atol=1e-4)
 
 

@@ -4,6 +4,7 @@ from counterplay.strategy.inference.bounds import allow, imply_earliest
 from counterplay.strategy.inference.structs import (
     NEVER,
     PART_OF_REPLAY,
+    PROXY,
     SCOUTED,
     Belief,
     Doubles,
@@ -38,6 +39,11 @@ def lateness(item: ItemFacts, frame: float) -> float:
     return (frame - item.middle) / (item.spread + abs(frame - item.middle))
 
 
+def overdue(item: ItemFacts, missed: float) -> float:
+    """Above 0 if it was missed later than it usually stands."""
+    return max(lateness(item, missed), 0.0) if missed > -NEVER else 0.0
+
+
 def steady_inputs(tables: Tables) -> int:
     """How many inputs do not change with the time. They come first."""
     for_items = 2 * tables.buildings + 3 * tables.rows + 2
@@ -59,6 +65,11 @@ def first_of_looks(tables: Tables) -> int:
 
 def input_count(tables: Tables) -> int:
     return first_of_looks(tables) + tables.rows + 6 * tables.buildings + tables.labels
+
+
+def first_of_doubts(tables: Tables) -> int:
+    """The very last inputs are 1 for each label that holds only if a proper look erred."""
+    return input_count(tables) - tables.labels
 
 
 def is_blank(tables: Tables, belief: Belief) -> bool:
@@ -96,10 +107,10 @@ def describe_items(tables: Tables, belief: Belief, frame: float) -> None:
         if not_in_main > -NEVER:
             inputs[recent + rows + row] = recency(tables, not_in_main, frame)
             if row < buildings:
-                inputs[row] = max(lateness(item, not_in_main), 0.0)
+                inputs[row] = overdue(item, not_in_main)
         if not_at_natural > -NEVER and row < buildings:
             inputs[recent + 2 * rows + row] = recency(tables, not_at_natural, frame)
-            inputs[buildings + row] = max(lateness(item, not_at_natural), 0.0)
+            inputs[buildings + row] = overdue(item, not_at_natural)
     # Items that are known only through what needs them show how thick the fog is.
     inputs[seen + 3 * rows], inputs[seen + 3 * rows + 1] = noted / (noted + 10), implied / (implied + 1)
 
@@ -113,18 +124,15 @@ def describe_looks(tables: Tables, belief: Belief, frame: float) -> None:
         latest, at = belief.latest[row], tables.rows + row
         missed[row] = belief.earliest[row]
         if latest == NEVER and in_main > -NEVER:
-            inputs[row], missed[row], has_looked = (
-                recency(tables, in_main, frame),
-                max(missed[row], in_main),
-                True,
-            )
+            inputs[row], has_looked = recency(tables, in_main, frame), True
+            # What is often built elsewhere can be missed without any error.
+            if not tables.items[row].is_often_away:
+                missed[row] = max(missed[row], in_main)
         if row >= buildings:
             continue
         if latest == NEVER:
             inputs[at] = recency(tables, at_natural, frame)
-            inputs[at + buildings] = (
-                max(lateness(tables.items[row], in_main), 0.0) if in_main > -NEVER else 0.0
-            )
+            inputs[at + buildings] = overdue(tables.items[row], in_main)
         else:
             # It was missed when it must have stood somewhere.
             inputs[at + 2 * buildings], inputs[at + 3 * buildings] = in_main > latest, at_natural > latest
@@ -132,7 +140,7 @@ def describe_looks(tables: Tables, belief: Belief, frame: float) -> None:
     if has_looked:
         for row in range(tables.rows):
             belief.believed[row] = min(imply_earliest(tables, missed, row), belief.latest[row])
-        labels = inputs[tables.rows + 6 * buildings :]
+        labels = belief.inputs[first_of_doubts(tables) :]
         allow(tables, belief, belief.believed, labels)
         for label in range(tables.labels):
             labels[label] = max(belief.possible[label] - labels[label], 0.0)
@@ -196,7 +204,13 @@ def describe_directly(tables: Tables, belief: Belief, row: int, inputs: Doubles)
         if said > 0:
             index = rank if said == belief.latest[need.row] else depth + rank
             inputs[index] = nearness(said + need.lead, start, EXACTNESS_WIDTH * tables.horizon)
-    if belief.latest[row] == NEVER:
+    home = tables.items[row].plain
+    if tables.items[row].place == PROXY and home < tables.buildings and tables.reads_all_evidence:
+        # A proxy shows by what is missing at home.
+        if given.in_main[home] == 0:
+            inputs[2 * depth] = overdue(tables.items[home], given.not_in_main[home])
+            inputs[2 * depth + 2] = overdue(tables.items[home], given.surely_not_in_main[home])
+    elif belief.latest[row] == NEVER:
         inputs[2 * depth] = recency(tables, given.not_in_main[row], belief.frame)
         inputs[2 * depth + 1] = recency(tables, given.not_at_natural[row], belief.frame)
         inputs[2 * depth + 2] = recency(tables, given.surely_not_in_main[row], belief.frame)

@@ -1,13 +1,15 @@
 """From evidence through the network to each label's probability, for anybody or for one known player."""
 
 from counterplay.strategy.inference.bounds import allow, tighten
-from counterplay.strategy.inference.inputs import describe, is_blank
+from counterplay.strategy.inference.inputs import describe, first_of_doubts, is_blank
 from counterplay.strategy.inference.network import FIRST, LABELS, SECOND, SWAY, multiply
 from counterplay.strategy.inference.structs import NEVER, Belief, Doubles, Tables
 
 LOGIT_RANGE = 30.0
 """Only hard evidence may make a probability zero, so no logit lies further than this below the largest."""
 TINY = 1e-30
+DOUBT = 3.0
+"""Taken off the logit of a label that a proper look speaks against. Rare builds are too few to teach it."""
 
 GENERAL_GAMES = 6.0
 """The general model counts for as much as this many of a player's own games."""
@@ -69,6 +71,8 @@ def forecast(tables: Tables, belief: Belief, tilt: Doubles, is_tilted: bool) -> 
     blank = is_blank(tables, belief)
     run_network(tables, belief, 0.0 if blank else belief.frame)
     multiply(tables.network, LABELS, belief.state, belief.logits, belief.room)
+    for label in range(tables.labels if tables.reads_all_evidence else 0):
+        belief.logits[label] -= DOUBT * belief.inputs[first_of_doubts(tables) + label]
     if blank:
         run_network(tables, belief, belief.frame)
     softmax(tables, belief, tilt, is_tilted, belief.odds)

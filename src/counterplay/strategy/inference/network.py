@@ -1,8 +1,8 @@
 """The network's layers, and their product with a vector: the one piece that each language writes itself."""
 
 from collections.abc import Mapping
-from typing import Any
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray

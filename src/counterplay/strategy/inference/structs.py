@@ -29,6 +29,8 @@ class ItemFacts(NamedTuple):
     is_missed_in_main: bool
     is_missed_at_natural: bool
     """Whether a look at that whole place tells that it is absent."""
+    is_often_away: bool
+    """Whether players hide it outside their bases."""
     attacks_alone: bool
     walk: int
     """A fighter's or a worker's least frames from where he makes it to his opponent's base; or 0."""

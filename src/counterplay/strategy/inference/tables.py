@@ -128,6 +128,7 @@ def _item_facts(
 
     for key, row in numbers.items():
         item, is_row = faction.by_key[key], row < rows
+        proxy = faction.placed(item, "proxy")
         yield ItemFacts(
             is_building=item.kind == "building",
             is_unique=faction.is_unique(item),
@@ -135,6 +136,7 @@ def _item_facts(
             is_counted=_is_counted(item, faction),
             is_missed_in_main=key in missable[0],
             is_missed_at_natural=key in missable[1],
+            is_often_away=proxy is not None and bool(proxy.follows),
             attacks_alone=item.attacks_alone,
             walk=item.walk,
             build_frames=item.build_frames,
@@ -152,7 +154,7 @@ def _item_facts(
             place=PLACE_NUMBERS[item.place],
             in_main=number(faction.placed(item, "main")),
             at_natural=number(faction.placed(item, "natural")),
-            as_proxy=number(faction.placed(item, "proxy")),
+            as_proxy=number(proxy),
             counts_as=numbers.get(item.counts_as or "", NONE),
             roster=rosters.get(item.type, 0),
         )

@@ -12,7 +12,7 @@ from counterplay.strategy.evidence import Evidence, no_bounds
 from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.game.item import ATTACK
 from counterplay.strategy.inference.entries import FRAME, Floats, describe_many
-from counterplay.strategy.inference.inputs import OWN_INPUTS, input_count
+from counterplay.strategy.inference.inputs import OWN_INPUTS, first_of_doubts, input_count
 from counterplay.strategy.inference.runner import Runner
 from counterplay.strategy.inference.structs import NEVER, SCOUTED, Doubles
 from counterplay.strategy.inference.tables import tables_of
@@ -70,6 +70,8 @@ class _Pool(NamedTuple):
 
 class Minibatch(NamedTuple):
     inputs: Floats
+    doubts: Floats
+    """The inputs that also count directly, kept apart from the noise that the others get."""
     label_choices: NDArray[np.bool_]
     label_answers: NDArray[np.bool_]
     """The labels that the whole game leaves possible: one, unless it was censored."""
@@ -188,6 +190,7 @@ class Examples:
         is_taught = bins.are_allowed & (frames <= ends) & sides.covered[items] & (earliest < latest)
         return Minibatch(
             inputs.T,
+            inputs.T[first_of_doubts(tables) :].copy(),
             choices,
             answers,
             np.array(weights, bool).reshape(-1, size),

@@ -120,7 +120,7 @@ def _step(
 
 def _loss(weights: network.Parameters, batch: Minibatch, keep: Any, spans: Spans) -> Any:
     state = network.hidden(weights, batch.inputs, keep)
-    logits = network.label_logits(weights, state)
+    logits = network.label_logits(weights, state, batch.doubts)
     loss, shift = jnp.zeros(()), jnp.zeros_like(logits)
     for (start, stop), weight in zip(spans, batch.label_weights, strict=True):
         span = slice(start, stop)

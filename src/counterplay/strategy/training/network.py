@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from counterplay.strategy.inference.labels import DOUBT
 from counterplay.strategy.inference.network import DIRECT_GAIN
 
 Parameters = Mapping[str, Any]
@@ -14,8 +15,8 @@ def hidden(weights: Parameters, inputs: Any, keep: Any) -> Any:
     return (weights["second"] @ first + weights["second_bias"]).clip(min=0)
 
 
-def label_logits(weights: Parameters, state: Any) -> Any:
-    return weights["labels"] @ state + weights["labels_bias"]
+def label_logits(weights: Parameters, state: Any, doubts: Any) -> Any:
+    return weights["labels"] @ state + weights["labels_bias"] - DOUBT * doubts
 
 
 def swayed(weights: Parameters, state: Any, shift: Any) -> Any:
