@@ -9,7 +9,14 @@ from counterplay.strategy.inference.labels import forecast
 from counterplay.strategy.inference.observations import collect, note, note_look, start_sightings
 from counterplay.strategy.inference.reports import ABSENT, Report, derived_row, latest_order, own_row
 from counterplay.strategy.inference.structs import NONE, Belief, Bounds, Doubles, Sightings, Tables
-from counterplay.strategy.inference.timings import CURVE_SIZE, FIGURES, draw, probability_by, summarise
+from counterplay.strategy.inference.timings import (
+    CURVE_SIZE,
+    FIGURES,
+    doubted_bins,
+    draw,
+    probability_by,
+    summarise,
+)
 
 Floats = NDArray[np.float32]
 
@@ -186,9 +193,12 @@ def describe_many(
     answers: Doubles,
     inputs: Floats,
     direct: Floats,
+    doubted: Floats,
 ) -> None:
-    """The inputs by case, and the direct inputs of some rows. Every fourth blank case is moved to frame 0,
-    since that is where a matchup's prior is read."""
+    """The inputs by case, and of some rows the direct inputs and the doubted bins.
+
+    Every fourth blank case is moved to frame 0, since that is where a matchup's prior is read.
+    """
     for case in range(questions.shape[1]):
         if case % 4 == 0 and is_blank(tables, load(tables, numbers, questions, case)):
             questions[FRAME, case] = 0
@@ -200,6 +210,7 @@ def describe_many(
         for at in range(inputs.shape[1]):
             inputs[case, at] = belief.inputs[at]
         for place in range(len(rows)):
+            doubted[place, case] = doubted_bins(tables, belief, int(rows[place]))
             describe_directly(tables, belief, int(rows[place]), belief.state)
             for at in range(direct.shape[2]):
                 direct[case, place, at] = belief.state[at]

@@ -3,6 +3,7 @@
 from counterplay.strategy.inference.bounds import allow, imply_earliest
 from counterplay.strategy.inference.structs import (
     NEVER,
+    NONE,
     PART_OF_REPLAY,
     PROXY,
     SCOUTED,
@@ -127,7 +128,7 @@ def describe_looks(tables: Tables, belief: Belief, frame: float) -> None:
             inputs[row], has_looked = recency(tables, in_main, frame), True
             # What is often built elsewhere can be missed without any error.
             if not tables.items[row].is_often_away:
-                missed[row] = max(missed[row], in_main)
+                missed[row] = max(missed[row], min(in_main, at_natural))
         if row >= buildings:
             continue
         if latest == NEVER:
@@ -151,6 +152,8 @@ def describe(tables: Tables, belief: Belief, frame: float) -> None:
     inputs, width = belief.inputs, NEARNESS_WIDTH * tables.horizon
     for index in range(input_count(tables)):
         inputs[index] = 0
+    for row in range(tables.rows):
+        belief.believed[row] = 0
     describe_items(tables, belief, frame)
     if belief.source == SCOUTED and tables.reads_all_evidence:
         describe_looks(tables, belief, frame)
@@ -215,3 +218,7 @@ def describe_directly(tables: Tables, belief: Belief, row: int, inputs: Doubles)
         inputs[2 * depth + 1] = recency(tables, given.not_at_natural[row], belief.frame)
         inputs[2 * depth + 2] = recency(tables, given.surely_not_in_main[row], belief.frame)
         inputs[2 * depth + 3] = recency(tables, given.surely_not_at_natural[row], belief.frame)
+        # A research is never missed at the natural, which leaves that input for its sign.
+        sign = tables.items[row].sign
+        if sign != NONE:
+            inputs[2 * depth + 3] = given.latest[sign] < NEVER

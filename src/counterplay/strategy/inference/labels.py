@@ -8,8 +8,11 @@ from counterplay.strategy.inference.structs import NEVER, Belief, Doubles, Table
 LOGIT_RANGE = 30.0
 """Only hard evidence may make a probability zero, so no logit lies further than this below the largest."""
 TINY = 1e-30
-DOUBT = 3.0
-"""Taken off the logit of a label that a proper look speaks against. Rare builds are too few to teach it."""
+DOUBT = 4.5
+"""Taken off the logit of a label, or of a time, that a proper look speaks against.
+
+The network learns how much more or less is right. Left to itself, it would disbelieve whatever is rare.
+"""
 
 GENERAL_GAMES = 6.0
 """The general model counts for as much as this many of a player's own games."""

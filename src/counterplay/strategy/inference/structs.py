@@ -55,6 +55,8 @@ class ItemFacts(NamedTuple):
     at_natural: int
     as_proxy: int
     """What one of its type is when it stands there."""
+    sign: int
+    """The row that shows, from outside, that this research or another is under way; or NONE."""
     counts_as: int
     roster: int
     """Its type's first slot."""

@@ -120,6 +120,9 @@ def _item_facts(
     numbers, rows = item_numbers(faction), len(faction.items)
     rosters = dict(zip(slots, accumulate([0, *slots.values()]), strict=False))
     missable = [{item.key for item in faction.missable(place)} for place in ("main", "natural")]
+    signs = {
+        key: numbers[each.key] for each in faction.derived if each.kind == "sign" for key in each.members
+    }
     usual = weights.get("usual", np.ones((rows, 2))).tolist()
     timed = weights.get("timed", np.zeros(rows)).tolist()
 
@@ -155,6 +158,7 @@ def _item_facts(
             in_main=number(faction.placed(item, "main")),
             at_natural=number(faction.placed(item, "natural")),
             as_proxy=number(proxy),
+            sign=signs.get(key, NONE),
             counts_as=numbers.get(item.counts_as or "", NONE),
             roster=rosters.get(item.type, 0),
         )

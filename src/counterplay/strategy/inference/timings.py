@@ -6,7 +6,7 @@ order at frame n lies in (n - 1, n], so that a game of a few turns is as exact a
 """
 
 from counterplay.strategy.inference.inputs import describe_directly
-from counterplay.strategy.inference.labels import LOGIT_RANGE, TINY, exp
+from counterplay.strategy.inference.labels import DOUBT, LOGIT_RANGE, TINY, exp
 from counterplay.strategy.inference.network import TIMINGS, multiply
 from counterplay.strategy.inference.structs import NEVER, NONE, Belief, Doubles, Tables
 
@@ -43,6 +43,23 @@ PROBABILITY, ALREADY, KNOWN, EARLIEST, LOW_FRAME, MEDIAN_FRAME, HIGH_FRAME, FIGU
 """The places in the summary of a timing."""
 
 
+def doubted_bins(tables: Tables, belief: Belief, row: int) -> float:
+    """In how many of its first bins an order can lie only if a proper look erred."""
+    earliest, until, now = belief.earliest[row], belief.believed[row], belief.frame
+    if until <= earliest or belief.latest[row] < NEVER:
+        return 0.0
+    if until <= now:
+        share, at = (until - earliest) / (now - earliest), 0
+        while PAST_EDGES[at + 1] < share:
+            at += 1
+        return at + (share - PAST_EDGES[at]) / (PAST_EDGES[at + 1] - PAST_EDGES[at])
+    start = max(earliest, now)
+    share, at = (until - start) / max(now + tables.horizon - start, until - start), 0
+    while FUTURE_EDGES[at + 1] < share:
+        at += 1
+    return PAST_BINS + at + (share - FUTURE_EDGES[at]) / (FUTURE_EDGES[at + 1] - FUTURE_EDGES[at])
+
+
 def weigh_bins(tables: Tables, belief: Belief, row: int) -> None:
     """The network's own odds for a row, added up over the past bins, and again over those ahead."""
     if belief.has_mass[row] > 0:
@@ -52,8 +69,9 @@ def weigh_bins(tables: Tables, belief: Belief, row: int) -> None:
     multiply(tables.network, TIMINGS + row, belief.state, logits, belief.room)
     is_unseen, may_be_past = belief.latest[row] == NEVER, belief.earliest[row] <= belief.frame
     may_be_ahead = is_unseen and belief.earliest[row] - 1 < belief.frame + tables.horizon
-    top, past, ahead = -NEVER, 0.0, 0.0
+    top, past, ahead, doubted = -NEVER, 0.0, 0.0, doubted_bins(tables, belief, row)
     for at in range(BINS):
+        logits[at] -= DOUBT * min(max(doubted - at, 0.0), 1.0)
         top = max(top, logits[at])
     for at in range(BINS):
         logits[at] = exp(max(logits[at] - top, -LOGIT_RANGE))

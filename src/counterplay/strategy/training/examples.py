@@ -81,6 +81,7 @@ class Minibatch(NamedTuple):
     """What a made-up history of the player adds to each label's logit."""
     items: NDArray[np.intp]
     direct: Floats
+    doubted_bins: Floats
     parts_allowed: NDArray[np.bool_]
     bin_answers: Floats
     """By item and case, in bins: where the order fell, or, if it is censored, where the game ended."""
@@ -171,7 +172,9 @@ class Examples:
         worked_out = np.empty((size, 2 * (tables.rows + tables.labels)))
         inputs = np.empty((size, input_count(tables)), np.float32)
         direct = np.empty((size, len(items), 2 * tables.depth + OWN_INPUTS), np.float32)
-        self._run(describe_many, self._run.new_belief(), questions, items, worked_out, inputs, direct)
+        doubted_bins = np.empty((len(items), size), np.float32)
+        belief = self._run.new_belief()
+        self._run(describe_many, belief, questions, items, worked_out, inputs, direct, doubted_bins)
         earliest, latest, frames = worked_out.T[items], worked_out.T[tables.rows + items], questions[FRAME]
 
         running = frames <= sides.cut_off
@@ -197,6 +200,7 @@ class Examples:
             self._tilt(games, rng),
             items,
             direct.transpose(1, 2, 0),
+            doubted_bins,
             bins.parts_allowed,
             bins.positions,
             bins.censored,

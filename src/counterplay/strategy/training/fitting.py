@@ -8,6 +8,7 @@ import numpy as np
 
 from counterplay.errors import needs_extra
 from counterplay.strategy.inference.entries import Floats
+from counterplay.strategy.inference.labels import DOUBT
 from counterplay.strategy.inference.timings import BINS
 from counterplay.strategy.training import network
 from counterplay.strategy.training.bins import PART_OF_BIN
@@ -134,6 +135,7 @@ def _loss(weights: network.Parameters, batch: Minibatch, keep: Any, spans: Spans
     after = jnp.arange(1, BINS + 1)[:, None] - batch.bin_answers[:, None]
     answers = jnp.where(batch.censored[:, None], jnp.clip(after, 0, 1), (after > 0) & (after <= 1))
     logits = network.timing_logits(weights, state, batch.direct, batch.items)
+    logits -= DOUBT * jnp.clip(batch.doubted_bins[:, None] - jnp.arange(BINS)[:, None], 0, 1)
     surprises = _surprise(logits, batch.parts_allowed[:, PART_OF_BIN], answers, axis=1)
     loss += TIMING_WEIGHT * jnp.sum(batch.timing_weights * surprises, axis=0)
     return jnp.mean(batch.case_weights * loss)
