@@ -217,16 +217,15 @@ class Forecast:
 
         Without a time, it is by when his attack is due. Those of which he will hardly have any are left out.
         """
-        attack = self.timings.get(ATTACK)
+        attack = self.timing(ATTACK) if at is None and ATTACK in self._threats else None
         due = (attack and attack.median) or self.frame + self.window
         frame = max(due, self.frame) if at is None else self.clock.frames(at)
         army = {}
-        for part in self._parts:
-            for copies in part.forecaster.faction.copies.values():
-                timed = [each for each in copies if each.key in part.forecaster.timed]
-                if timed and copies[0].kind == "unit" and not copies[0].minor:
-                    reached = [self.timings[each.key].by(max(frame - each.build_frames, 0)) for each in timed]
-                    army[copies[0].key] = Count.of([each.copy for each in timed], reached)
+        for forecaster in (part.forecaster for part in self._parts):
+            timings = self._timings([each.key for copies in forecaster.fighters.values() for each in copies])
+            for key, copies in forecaster.fighters.items():
+                reached = [timings[each.key].by(max(frame - each.build_frames, 0)) for each in copies]
+                army[key] = Count.of([each.copy for each in copies], reached)
         likely = sorted(army.items(), key=lambda pair: (pair[1].median, pair[1].high), reverse=True)
         return {key: count for key, count in likely if count.high}
 
@@ -310,15 +309,10 @@ class Forecast:
 
     def _rows(self, names: Sequence[str]) -> list[list[int]]:
         """By part and name. A faction that lacks an item never orders it."""
-        rows = []
-        for forecaster in (part.forecaster for part in self._parts):
-            timed, find = forecaster.timed, forecaster.faction.find
-            rows.append(
-                [
-                    timed[name] if name in timed else timed.get(getattr(find(name), "key", ""), NONE)
-                    for name in names
-                ]
-            )
+        rows = [
+            [each.timed[name] if name in each.timed else each.row_named(name) for name in names]
+            for each in (part.forecaster for part in self._parts)
+        ]
         if all(NONE in own for own in rows):
             for name, *own in zip(names, *rows, strict=True):
                 if max(own) == NONE:

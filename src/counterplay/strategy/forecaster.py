@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 
 from counterplay.strategy.evidence import Evidence
 from counterplay.strategy.game.catalog import Faction, Matchup
+from counterplay.strategy.game.item import Item
 from counterplay.strategy.inference import entries
 from counterplay.strategy.inference.entries import FRAME, GIVEN, Floats
 from counterplay.strategy.inference.network import Weights
 from counterplay.strategy.inference.observations import start_sightings
 from counterplay.strategy.inference.reports import SEEN, Report
 from counterplay.strategy.inference.runner import PLAIN_CASES, Runner
-from counterplay.strategy.inference.structs import ANYWHERE, SCOUTED, Doubles
+from counterplay.strategy.inference.structs import ANYWHERE, NONE, SCOUTED, Doubles
 from counterplay.strategy.inference.tables import item_numbers, tables_of
 from counterplay.strategy.inference.timings import CURVE_SIZE, FIGURES, HIGH_FRAME, LOW_FRAME
 from counterplay.strategy.rulebook import Rulebook
@@ -47,6 +48,26 @@ class Forecaster:
             curves = curves_of([Inference(self, belief)], [[0]], is_ready=False)
             self.run(entries.summarise_rows, curves, 1, 0.0, np.empty(FIGURES))
             self._is_compiled = True
+
+    def row_named(self, name: str) -> int:
+        """By any name of an item; NONE if it is not timed, or is another faction's."""
+        item = None if name in self._foreign_keys else self.faction.find(name)
+        return self.timed.get(item.key, NONE) if item else NONE
+
+    @cached_property
+    def _foreign_keys(self) -> frozenset[str]:
+        """A Random's every forecast asks for these, and looking a name up in vain is slow."""
+        keys = (key for faction in self.catalog.factions.values() for key in faction.row)
+        return frozenset(key for key in keys if self.faction.find(key) is None)
+
+    @cached_property
+    def fighters(self) -> dict[str, list[Item]]:
+        """By the key of each unit that makes an army, its copies that are timed."""
+        units = (
+            each for each in self.faction.copies.values() if each[0].kind == "unit" and not each[0].minor
+        )
+        timed = {copies[0].key: [each for each in copies if each.key in self.timed] for copies in units}
+        return {key: copies for key, copies in timed.items() if copies}
 
     @cached_property
     def nothing_seen(self) -> Doubles:
