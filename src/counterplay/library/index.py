@@ -114,6 +114,7 @@ class Index:
     def __init__(self, connection: duckdb.DuckDBPyConnection, view: Snapshot) -> None:
         self._connection, self._view = connection, view
         self._near: dict[str, list[str]] = {}
+        self._is_in_memory = False
         self._courses: dict[tuple[Any, ...], Course] = {}
         self.roster = Roster.read(view.folder.original or view.folder.path)
         self._load()
@@ -238,7 +239,7 @@ class Index:
         files = [glob.escape(os.fsencode(file).decode(errors="replace")) for file in self._view.players()]
         if not files:
             raise InputError(f"{self._view.folder}: holds no games yet: add some with `counterplay ingest`")
-        self._is_in_memory: bool = False
+        self._is_in_memory = False
         stored = self._connection.read_parquet(files, hive_partitioning=False, filename=True)
         stored.create_view("stored" if self.roster.me else "players")
         if self.roster.me:

@@ -45,7 +45,7 @@ PROBABILITY, ALREADY, KNOWN, EARLIEST, LOW_FRAME, MEDIAN_FRAME, HIGH_FRAME, FIGU
 
 def doubted_bins(tables: Tables, belief: Belief, row: int) -> float:
     """In how many of its first bins an order can lie only if a proper look erred."""
-    earliest, until, now = belief.earliest[row], belief.believed[row], belief.frame
+    earliest, until, now = float(belief.earliest[row]), float(belief.believed[row]), belief.frame
     if until <= earliest or belief.latest[row] < NEVER:
         return 0.0
     if until <= now:

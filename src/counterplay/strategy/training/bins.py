@@ -50,6 +50,8 @@ def bin_targets(
     )
 
 
-def _in_bins(moments: Floats, start: Doubles, stop: Doubles, edges: tuple[float, ...]) -> NDArray[np.float64]:
+def _in_bins(
+    moments: Floats, start: Doubles, stop: Doubles | Floats, edges: tuple[float, ...]
+) -> NDArray[np.float64]:
     shares = (moments - start) / np.maximum(stop - start, 1e-25)
     return np.asarray(np.interp(shares, edges, np.arange(len(edges))))
