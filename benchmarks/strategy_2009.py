@@ -6,7 +6,7 @@ on which settings were chosen: the first fold stays out, and the fourth and eigh
 
 import argparse
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import lightgbm
@@ -31,6 +31,9 @@ TIMED = {
 }
 SMALL_TREES = {"learning_rate": 0.04, "num_leaves": 8}
 """On the timing questions LightGBM does much better so than at its defaults."""
+
+Trial = tuple[cp.Model, list[cp.Timeline], list[cp.Timeline]]
+"""A model, the rows of one matchup that it learned from, and those that it is scored on."""
 
 
 def scene_of(timelines: list[cp.Timeline]) -> Scene:
@@ -116,22 +119,26 @@ def trained(timelines: list[cp.Timeline], saved: Path | None, effort: float = 1)
     return model
 
 
-def main(inner: bool, keep: Path | None) -> None:
+def folds(inner: bool, keep: Path | None) -> Iterator[Trial]:
     matchups = [clean_rows(file) for file in sorted(DATA.glob("*.arff"))]
     splits = [({3, 7}, {0, 3, 7})] if inner else [({fold}, {fold}) for fold in range(10)]
-    labels: dict[tuple[str, int], dict[int, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
-    timings = []
-    rng = np.random.default_rng(0)
     for scored, unseen in splits:
         folded = [[(place * 10 // len(rows), row) for place, row in enumerate(rows)] for rows in matchups]
         trains = [[row for fold, row in rows if fold not in unseen] for rows in folded]
         tests = [[row for fold, row in rows if fold in scored] for rows in folded]
         saved = keep and keep / f"2009-without-{'-'.join(map(str, sorted(unseen)))}.safetensors"
         model = trained([row for rows in trains for row in rows], saved)
-        for matchup, (train, test) in enumerate(zip(trains, tests, strict=True)):
-            for cut, answers in label_answers(model, train, test, rng):
-                labels[cut][matchup].append(answers)
-            timings += timing_errors(model, train, test)
+        yield from ((model, train, test) for train, test in zip(trains, tests, strict=True))
+
+
+def report(trials: Iterable[Trial]) -> None:
+    labels: dict[tuple[str, int], dict[str, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
+    timings = []
+    rng = np.random.default_rng(0)
+    for model, train, test in trials:
+        for cut, answers in label_answers(model, train, test, rng):
+            labels[cut][str(RULEBOOK.matchup_of(test[0]))].append(answers)
+        timings += timing_errors(model, train, test)
 
     rows = []
     for cut, by_matchup in labels.items():
@@ -158,4 +165,4 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--inner", action="store_true")
     parser.add_argument("--keep", type=Path, help="a folder in which the models are kept for the next run")
-    main(**vars(parser.parse_args()))
+    report(folds(**vars(parser.parse_args())))

@@ -7,12 +7,13 @@ import gzip
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 import counterplay as cp
+from benchmarks import strategy_2009
 from benchmarks.held_out import DATA, Split, split_from_arguments
 from benchmarks.strategy_2009 import RULEBOOK, SMALL_TREES, TIMED, TIMING_FRAMES, WINDOW, boosted, seen
 from counterplay.cli.terminal import show, table
@@ -161,6 +162,16 @@ def under_the_records_fog(split: Split) -> Iterator[Figure]:
             yield from figures(("orders", "the record's"), ["peer from the record"] * len(own), scores)
 
 
+def rows_of_2009(split: Split) -> Iterator[strategy_2009.Trial]:
+    """Without the other player's row, which the paper's learners do not get."""
+    trials = defaultdict(lambda: (split.model, [], []))
+    for part, timelines in (1, split.train), (2, split.test):
+        for each in timelines:
+            if not each.starts:
+                trials[matchup(each)][part].append(replace(each, rival=None))
+    return iter(trials.values())
+
+
 def by_evaluate(split: Split) -> Iterator[tuple[str, Figure]]:
     for name in "classic", "Remastered":
         games = cp.Games(RULEBOOK, [each for each in split.test if each.starts and generation(each) == name])
@@ -215,3 +226,4 @@ if __name__ == "__main__":
     held_out = split_from_arguments(__doc__)
     report(("timing", each) for each in (*against_lightgbm(held_out), *under_the_records_fog(held_out)))
     report(by_evaluate(held_out))
+    strategy_2009.report(rows_of_2009(held_out))
