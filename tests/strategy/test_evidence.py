@@ -84,8 +84,8 @@ def test_units_with_ids_add_up_and_count_once():
 def test_a_count_of_workers_is_about_right():
     few, many = (told("ZvT", f"{number} drones@2:10").forecast("2:10") for number in (5, 12))
     assert many.timing("drone#11").known
-    assert few.timing("drone#11").already < 0.3
-    assert few.timing("zergling").already > many.timing("zergling").already + 0.3
+    assert few.timing("drone#11").by("1:55") < 0.2
+    assert few.timing("zergling").already > 2 * many.timing("zergling").already
 
 
 def test_units_at_my_base_had_to_walk_and_are_the_attack():
