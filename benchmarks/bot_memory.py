@@ -1,21 +1,18 @@
 """Memory across games, against an opponent who repeats his opening.
 
 Each opponent plays held-out games of one matchup and one opening, each under simulated scouting, and every
-game goes through the memory's file. The arguments are those of `strategy_replays.py`.
+game goes through the memory's file. Games are held out as in `held_out.py`.
 """
 
-import argparse
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
-from pathlib import Path
 
 import numpy as np
-from strategy_2009 import RULEBOOK, scene_of
-from strategy_replays import FOLDS, folds
 
 import counterplay as cp
+from benchmarks.held_out import Split, split_from_arguments
+from benchmarks.strategy_2009 import RULEBOOK, scene_of
 from counterplay import bots
 from counterplay.bots.memory import stored_items
 from counterplay.bots.memory_file import SeenGame
@@ -56,21 +53,13 @@ def play(
             memory.add(SeenGame(game.faction, game.opponent, game.last_frame, seen))
 
 
-def main(paths: list[str], keep: Path | None, fold_count: int) -> None:
+def main(split: Split) -> None:
     rng = np.random.default_rng(0)
-    played = [
-        [*play(model, *match, rng)]
-        for model, _, test in islice(folds(paths, keep), fold_count)
-        for match in matches(test)
-    ]
+    played = [[*play(split.model, *match, rng)] for match in matches(split.test)]
     means = np.mean(played, axis=0)
     rows = [[game, len(played), *(f"{mean:.3f}" for mean in means[game - 1])] for game in SHOWN]
     show(table([">game", ">opponents", ">probability of his opening", ">accuracy", ">log loss"], rows))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("paths", nargs="*")
-    parser.add_argument("--keep", type=Path, help="a folder in which each fold's model is kept")
-    parser.add_argument("--fold-count", type=int, default=FOLDS, help="use only the first few folds")
-    main(**vars(parser.parse_args()))
+    main(split_from_arguments(__doc__))

@@ -1,22 +1,19 @@
 """Warnings of cloak, air and an early rush under simulated scouting, beside the fixed rules that bots use.
 
-Players are held out as in `strategy_replays.py`, whose arguments and kept models this shares. Both sides are
+Games are held out as in `held_out.py`, whose arguments and kept model this shares. Both sides are
 tuned for each matchup on the training games: up to three rules, against one predicate's span and threshold.
 The model is also scored untuned, with a span of two minutes and one threshold for all matchups.
 """
 
-import argparse
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
 
 import numpy as np
-from strategy_2009 import RULEBOOK, scene_of, seen
-from strategy_replays import FOLDS, folds
 
 import counterplay as cp
+from benchmarks.held_out import Split, split_from_arguments
+from benchmarks.strategy_2009 import RULEBOOK, scene_of, seen
 from counterplay.bots.kernels import in_time
 from counterplay.cli.terminal import show, table
 from counterplay.strategy.evidence import NOT_AT_NATURAL, NOT_IN_MAIN, Evidence
@@ -92,9 +89,9 @@ def first_step(holds: np.ndarray) -> np.ndarray:
     return np.where(holds.any(axis=0), holds.argmax(axis=0), NO_ALARM).astype(np.int8)
 
 
-def scouted(scene: Scene, fog: str) -> list[Evidence]:
+def scouted(scene: Scene) -> list[Evidence]:
     """One seed at rising frames plays out one scout's game."""
-    return [seen(scene, fog, frame, np.random.default_rng(0)) for frame in STEPS]
+    return [seen(scene, "scouted", frame, np.random.default_rng(0)) for frame in STEPS]
 
 
 def read_cases(
@@ -201,11 +198,11 @@ def tuned(alarms: np.ndarray, truth: Truth, opponents: np.ndarray, taught: int, 
     return score
 
 
-def scores(model: cp.Model, train: list[cp.Timeline], test: list[cp.Timeline], fog: str) -> Iterator[tuple]:
+def scores(model: cp.Model, train: list[cp.Timeline], test: list[cp.Timeline]) -> Iterator[tuple]:
     """For one race and each attack: the games and attacks held out, and the three scores."""
     games = [*train, *test * SCOUTS]
     scene, held_out = scene_of(games), np.arange(len(train), len(games))
-    views = scouted(scene, fog)
+    views = scouted(scene)
     ours, theirs = model_alarms(model, scene.faction.name, views), rule_alarms(scene, views)
     for attack in ATTACKS:
         truth = truth_of(attack, games, scene)
@@ -224,17 +221,15 @@ def caught_at(score: np.ndarray, false_alarms: float) -> float:
     return float(np.interp(false_alarms, [0, *false], [0, *np.maximum.accumulate(caught)]))
 
 
-def main(paths: list[str], keep: Path | None, fold_count: int, fog: str) -> None:
+def main(split: Split) -> None:
     found = defaultdict(list)
-    for model, train, test in islice(folds(paths, keep), fold_count):
-        for race in RULEBOOK.catalog.factions:
-            own = ([each for each in games if each.faction == race and each.end] for games in (train, test))
-            for attack, *counts in scores(model, *own, fog):
-                found[attack].append(counts)
-    report(found)
-
-
-def report(found: dict[str, list]) -> None:
+    for race in RULEBOOK.catalog.factions:
+        own = (
+            [each for each in games if each.faction == race and each.end]
+            for games in (split.train, split.test)
+        )
+        for attack, *counts in scores(split.model, *own):
+            found[attack].append(counts)
     rows = []
     for attack, parts in found.items():
         (games, attacks), *sides = map(sum, zip(*parts, strict=True))
@@ -249,11 +244,4 @@ def report(found: dict[str, list]) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("paths", nargs="*")
-    parser.add_argument("--keep", type=Path, help="a folder in which each fold's model is kept")
-    parser.add_argument("--fold-count", type=int, default=FOLDS, help="use only the first few folds")
-    parser.add_argument(
-        "--fog", default="scouted", choices=["scouted", "well-scouted", "barely-scouted", "real"]
-    )
-    main(**vars(parser.parse_args()))
+    main(split_from_arguments(__doc__))
