@@ -71,8 +71,8 @@ def test_his_own_losses_are_known_once_he_is(tmp_path, command):
     assert (fox["won"], fox["lost"]) == (1, 1)
     with library.index() as index:
         record = owner.record(index, ["Fox"])
-    assert record.total == record.matchups["ZvT"] == owner.Score(games=4, won=1, lost=1)
-    assert record.builds["TvZ", "1 rax FE"] == owner.Score(games=3, won=1, lost=1)
+    assert record.total == record.matchups["ZvT"] == owner.WinLoss(games=4, won=1, lost=1)
+    assert record.builds["TvZ", "1 rax FE"] == owner.WinLoss(games=3, won=1, lost=1)
 
 
 def test_the_commands_follow_saved_aliases(tmp_path, start, command):

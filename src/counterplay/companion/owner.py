@@ -74,7 +74,7 @@ def usual_race(library: Library) -> str | None:
 
 
 @dataclass(slots=True)
-class Score:
+class WinLoss:
     games: int = 0
     won: int = 0
     lost: int = 0
@@ -95,32 +95,32 @@ class Score:
 class Record:
     """A player's duels, each split with the most played first."""
 
-    total: Score
-    matchups: Mapping[str, Score]
-    maps: Mapping[str, Score]
-    builds: Mapping[tuple[str, str], Score]
+    total: WinLoss
+    matchups: Mapping[str, WinLoss]
+    maps: Mapping[str, WinLoss]
+    builds: Mapping[tuple[str, str], WinLoss]
     """By the opponent's matchup and build."""
-    plans: Mapping[tuple[str, str], Score]
+    plans: Mapping[tuple[str, str], WinLoss]
 
 
 def record(index: Index, names: Sequence[str], matchup: str | None = None) -> Record:
     """Of the player with exactly these names. `matchup`, his race first, narrows all but `matchups`."""
-    total = Score()
-    matchups: dict[str, Score] = {}
-    maps: dict[str, Score] = {}
-    builds: dict[tuple[str, str], Score] = {}
-    plans: dict[tuple[str, str], Score] = {}
+    total = WinLoss()
+    matchups: dict[str, WinLoss] = {}
+    maps: dict[str, WinLoss] = {}
+    builds: dict[tuple[str, str], WinLoss] = {}
+    plans: dict[tuple[str, str], WinLoss] = {}
     # The opponents' rows tell it all, the other way round.
     rivals = index.counts(
         ["matchup", "map", "build", "plan", "won"], all_of([DUELS, one_of("opponent", names)])
     )
     for (theirs, place, build, plan, beaten), games in rivals.items():
         own, won = theirs[::-1], None if beaten is None else not beaten
-        scores = [matchups.setdefault(own, Score())]
+        scores = [matchups.setdefault(own, WinLoss())]
         if matchup in (None, own):
-            scores += [total, maps.setdefault(place, Score())]
+            scores += [total, maps.setdefault(place, WinLoss())]
             scores += [
-                split.setdefault((theirs, label), Score())
+                split.setdefault((theirs, label), WinLoss())
                 for split, label in ((builds, build), (plans, plan))
                 if label
             ]
@@ -129,5 +129,5 @@ def record(index: Index, names: Sequence[str], matchup: str | None = None) -> Re
     return Record(total, _ranked(matchups), _ranked(maps), _ranked(builds), _ranked(plans))
 
 
-def _ranked(scores: Mapping[K, Score]) -> dict[K, Score]:
+def _ranked(scores: Mapping[K, WinLoss]) -> dict[K, WinLoss]:
     return dict(sorted(scores.items(), key=lambda pair: -pair[1].games))
