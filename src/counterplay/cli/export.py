@@ -41,6 +41,4 @@ def export(*, out: Path, model: Path | None = None, package: str | None = None) 
     files, megabytes = f"{out} and {weights}" if weights else out, (len(source) + len(tables)) / 1e6
     show(printable(f"Wrote {files}: {', '.join(trained.weights)}, {megabytes:.1f} MB."))
     if not reads_all_evidence(trained):
-        show(
-            "This older model ignores counts, supply, units at your base and your own build."
-        )
+        show("This older model ignores counts, supply, units at your base and your own build.")
