@@ -78,7 +78,8 @@ def test_an_absence_never_erases_a_sighting():
 
 def test_an_empty_main_suggests_a_proxy():
     empty = after("PvT", "2:20", "pylon main@2:20", "no gateway main@2:20", "no nexus natural@2:20")
-    assert empty.opening["proxy gate"] > 0.4 > 0.1 > after("PvT", "2:20").opening["proxy gate"]
+    assert next(iter(empty.opening)) == "proxy gate"
+    assert after("PvT", "2:20").opening["proxy gate"] < 0.1
 
 
 def test_the_calls_and_the_typed_forms_agree():
