@@ -41,7 +41,7 @@ def multiplied(real: cp.Library, games: int) -> cp.Library:
             rows = pq.read_table(real.path / name)
             query = f"""
                 SELECT rows.* REPLACE (id || '-' || copy AS id, file || copy AS file {changes})
-                FROM rows, (SELECT range AS copy, repeat(copy::TEXT, copy % 2) AS mark
+                FROM rows, (SELECT range AS copy, repeat(' ' || copy, copy % 2) AS mark
                             FROM range({first}, {last}))
                 ORDER BY copy, rows.id"""
             contents[name] = table_bytes(duckdb.sql(query).to_arrow_table().cast(rows.schema))
