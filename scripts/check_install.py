@@ -45,7 +45,7 @@ COMMANDS = {
     f"soccer export --out {NAME}-soccer.h": "",
 }
 NEED_EXTRAS = {
-    "train . --from bundled --out model.safetensors": "train",
+    "train *.rep --from bundled --out model.safetensors": "train",
     "reproduce strategy --data . --out tables": "papers",
     "soccer duel --train --dribbler scripted --defenders defenders": "duel",
     "crawl http://127.0.0.1:0 --out downloads": "crawl",
