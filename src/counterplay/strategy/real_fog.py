@@ -67,7 +67,7 @@ def reports_of(spotted: Sequence[Spotted], faction: Faction) -> Doubles:
             0,
         )
         for each in spotted
-        if each.item in numbers
+        if each.item is None or each.item in numbers
     ]
     return np.array(rows, np.float64).reshape(-1, len(Report._fields))
 
