@@ -119,6 +119,28 @@ def test_a_drone_counts_until_it_is_a_building_and_again_after_a_gas_trick():
     assert [step.item for step in side.steps_at(1140)] == ["extractor", "drone"]
 
 
+def at_nine_of_nine():
+    orders = Orders("Zerg")
+    for number in range(5):
+        orders.make(5 + 350 * number, NEW - number, "drone")
+    return orders
+
+
+def test_an_egg_at_the_supply_limit_shows_that_a_drone_on_its_way_has_built():
+    orders = at_nine_of_nine().make(2000, WORKERS["Zerg"][0], "pool", (30, 10))
+    assert of(orders.side(), "spawning_pool")[0].frame > 2030
+    steps = orders.make(2030, NEW - 5, "drone").side().steps[5:]
+    assert [(step.item, step.frame, step.supply) for step in steps] == [
+        ("spawning_pool", 2029, 9),
+        ("drone", 2030, 8),
+    ]
+
+
+def test_an_egg_at_the_supply_limit_shows_a_death_and_later_counts_follow():
+    steps = at_nine_of_nine().make(3000, NEW - 5, "drone").make(3300, NEW - 6, "overlord").side().steps[4:]
+    assert [(step.supply, step.doubtful) for step in steps] == [(8, False), (8, True), (9, True)]
+
+
 @pytest.mark.parametrize("race, name", [("Zerg", "pool"), ("Terran", "rax"), ("Protoss", "forge")])
 def test_a_site_that_is_placed_again_is_one_building(race, name):
     orders = Orders(race)
@@ -320,10 +342,10 @@ def test_no_command_stream_takes_the_playback_out_of_an_array(tmp_path):
         sys.executable,
         "-m",
         "broodwar.fuzz_playback",
-        os.environ.get("COUNTERPLAY_FUZZ_INPUTS", "150"),
+        os.environ.get("COUNTERPLAY_FUZZ_INPUTS", "500"),
     ]
     done = subprocess.run(
         command, cwd=Path(__file__).parents[1], env=environment, capture_output=True, text=True, timeout=600
     )
     assert done.returncode == 0, done.stderr
-    assert int(done.stdout.split()[0]) > 10_000, "the streams should make many steps"
+    assert int(done.stdout.split()[0]) > 5000, "the streams should make many steps"

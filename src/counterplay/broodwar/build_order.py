@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.broodwar import bundled
+from counterplay.broodwar.playback.places import BASE_PIXELS, LAST_PROXY_FRAME, MAIN_PIXELS, PROXY_PIXELS
 from counterplay.broodwar.replay.commands import Kind, Orders
-from counterplay.broodwar.replay.terrain import TILE_PIXELS, Point, Terrain
+from counterplay.broodwar.replay.terrain import FIELDS_OF_A_BASE, TILE_PIXELS, Point, Terrain
 from counterplay.compiled import kernel
 from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.game.item import Item, Place
@@ -19,11 +20,6 @@ SECOND_THOUGHT_FRAMES = 1200
 """An SCV or a Drone that is sent to build the same thing elsewhere this soon has dropped the first site."""
 PROBE_SECOND_THOUGHT_FRAMES, POOR_UNTIL_FRAME = 120, 3600
 """A Probe is free again at once, but early in a game it cannot pay twice within seconds."""
-FIELDS_OF_A_BASE = 4
-MAIN_RADIUS_PIXELS = 900
-BASE_AREA_PIXELS = 480
-PROXY_PIXELS, LAST_PROXY_FRAME = 1700, 7200
-"""Early buildings lie nearer to their start location than this, or far beyond it."""
 MOST_REPEATS = 2000
 """Each site is held against all before it. A real game has up to about 200 orders of one building."""
 
@@ -213,8 +209,8 @@ class BuildOrder:
 
     def _place(self, centre: Point, from_home: float, frame: int) -> Place:
         for base in self._expansions.centres if self._expansions else ():
-            if math.dist(centre, base) <= BASE_AREA_PIXELS:
+            if math.dist(centre, base) <= BASE_PIXELS:
                 return "natural"
-        if from_home <= MAIN_RADIUS_PIXELS:
+        if from_home <= MAIN_PIXELS:
             return "main"
         return "proxy" if from_home > PROXY_PIXELS and frame <= LAST_PROXY_FRAME else "natural"

@@ -9,8 +9,9 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from counterplay.broodwar import bundled
-from counterplay.broodwar.build_order import LAST_PROXY_FRAME, Expansions, centre_of
+from counterplay.broodwar.build_order import Expansions, centre_of
 from counterplay.broodwar.playback import BuildStep, Entrant, Side, play_back
+from counterplay.broodwar.playback.places import LAST_PROXY_FRAME
 from counterplay.broodwar.replay.commands import Kind
 from counterplay.broodwar.replay.reader import Replay
 from counterplay.broodwar.spotting import spotted

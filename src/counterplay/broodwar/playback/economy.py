@@ -16,7 +16,8 @@ from counterplay.broodwar.playback.records import (
 )
 from counterplay.broodwar.playback.units import add_unit
 
-FIELDS_OF_A_BASE = 9
+USUAL_FIELDS = 9
+"""The mineral fields of one base."""
 MINERAL_RATE, CROWDED_RATE = 0.045, 0.024
 """Minerals a frame: of the first SCV on a field, and of the next two."""
 NIMBLER = 1.04
@@ -58,7 +59,7 @@ def take_stock(me: SideState, tick: int) -> None:
             geysers += kind.role == roles.GAS
             if kind.provides >= DEPOT_SUPPLY and unit.done > me.now:
                 me.limit_from = unit.done
-    fields = FIELDS_OF_A_BASE * max(bases, 1)
+    fields = USUAL_FIELDS * max(bases, 1)
     rate = MINERAL_RATE * min(miners, fields) + CROWDED_RATE * min(max(miners - fields, 0), 2 * fields)
     me.mineral_rate = rate if me.race == TERRAN else rate * NIMBLER
     me.gas_rate = GAS_RATE * min(drawers, WORKERS_ON_GAS * geysers)

@@ -1,9 +1,9 @@
 """Carries out the orders to build, research, morph, merge and cancel."""
 
 from counterplay.broodwar.playback import roles, verbs
-from counterplay.broodwar.playback.economy import FIRST_TRIP_FRAMES, can_afford, pay
+from counterplay.broodwar.playback.economy import BLOCKS_UNTIL_FRAME, FIRST_TRIP_FRAMES, can_afford, pay
 from counterplay.broodwar.playback.hindsight import SECOND_TRY_FRAMES
-from counterplay.broodwar.playback.movement import MAIN_PIXELS, distance, position, rally, send
+from counterplay.broodwar.playback.movement import HOME_PIXELS, distance, position, rally, send
 from counterplay.broodwar.playback.records import (
     DRAWING_GAS,
     IDLE,
@@ -56,7 +56,7 @@ def build(me: SideState, order: Order, tag: Tag) -> None:
         is_given_up |= order.next_cost > 0 and later < kind.minerals + order.next_cost and not order.cancelled
         if is_given_up and not order.proven:
             return
-        longest = LONGEST_WALK_AT_HOME if distance(x - me.x, y - me.y) < MAIN_PIXELS else LONGEST_WALK
+        longest = LONGEST_WALK_AT_HOME if distance(x - me.x, y - me.y) < HOME_PIXELS else LONGEST_WALK
         begun = max(min(min(begun, order.interrupted), me.now + longest), me.now + 1)
         send(me, actor, x, y, False)
         me.legs[actor.leg].arrival = max(begun, me.legs[actor.leg].frame)
@@ -80,7 +80,6 @@ def _become(me: SideState, tag: Tag, former: int, row: int) -> None:
     """Turn one unit into another, which takes over its tag. An Extractor has its geyser's."""
     unit = me.units[row]
     unit.former = former if former < row else 0
-
     me.units[former].gone, me.units[former].died = unit.begun, False
     if me.kinds[unit.kind].role != roles.GAS:
         bind(me, tag, row)
@@ -97,6 +96,8 @@ def morph(me: SideState, order: Order, tag: Tag, last: Order) -> None:
     if not (is_sure or can_afford(me, kind, True, 0.0)):
         return
     pay(me, kind)
+    if kind.supply and not kind.maker and me.now <= BLOCKS_UNTIL_FRAME:
+        _free_supply(me, kind.supply * (1 + kind.pair))
     x, y = position(me.legs[former.leg], me.now) if tag.unit else (me.x, me.y)
     for twin in range(1 + kind.pair):
         row = add_unit(me, order.kind, x, y)
@@ -108,6 +109,18 @@ def morph(me: SideState, order: Order, tag: Tag, last: Order) -> None:
             rally(me, row, me.units[1])
         if not twin:
             _become(me, tag, tag.unit, row)
+
+
+def _free_supply(me: SideState, needed: int) -> None:
+    """A larva morphs although he seems short of supply. So a Drone that we thought on its way has built."""
+    for row in range(1, me.unit_count + 1):
+        site = me.units[row]
+        drone = me.units[site.former]
+        is_on_its_way = site.former and drone.kind == me.worker and site.ordered < me.now <= site.begun
+        if is_on_its_way and not site.cancelled and me.supply + needed > me.supply_limit:
+            site.done -= site.begun - (me.now - 1)
+            site.begun = drone.gone = me.now - 1
+            me.supply -= me.kinds[drone.kind].supply
 
 
 def merge(me: SideState, order: Order, tag: Tag, other: Tag) -> None:

@@ -71,9 +71,8 @@ class PlayedGame:
         script = read_script(self.replay.stream or b"", seats, max(self.ends), is_one_of_many=self._is_cut)
         orders, tags, known = script.orders, script.tags, kinds().table
         # Since 1.21 a game may have room for twice as many units, and then its tags are laid out for more.
-        is_roomy = self.replay.header.generation == "1.21" and 2 * (
-            tags["number"] >= _MORE_SLOTS
-        ).sum() >= len(tags)
+        high_tags = np.count_nonzero(tags["number"] >= _MORE_SLOTS)
+        is_roomy = self.replay.header.generation == "1.21" and 2 * high_tags >= len(tags)
         slots = _MORE_SLOTS if is_roomy else _SLOTS
         if self.from_start and not makes_sense(tags, slots):
             script, tags = script._replace(tags=tags[:1], is_senseless=True), tags[:1]
@@ -84,10 +83,8 @@ class PlayedGame:
             np.array(self.replay.terrain.fields, np.int64, order="C") if self.replay.terrain else _NO_FIELDS
         )
         run(judge_tags, orders, tags, script.tag_rows, slots, known, races, fields, is_large=script.is_large)
-        latest, sites = (
-            np.zeros((len(races), MOST_KINDS), np.int64),
-            np.zeros((len(races), SITES_KEPT), np.int64),
-        )
+        latest = np.zeros((len(races), MOST_KINDS), np.int64)
+        sites = np.zeros((len(races), SITES_KEPT), np.int64)
         run(judge_orders, orders, tags, known, races, latest, sites, is_large=script.is_large)
         return script
 
@@ -112,9 +109,8 @@ class PlayedGame:
         homes = [entrant.start and _on_map(entrant.start) for entrant in self.entrants]
         for index in (index for index, home in enumerate(homes) if not home):
             orders = self.script.orders
-            at_home = (orders["verb"] == verbs.BUILD) | (orders["verb"] == verbs.MOVE) & (
-                orders["target"] > 0
-            )
+            is_sent_to_a_unit = (orders["verb"] == verbs.MOVE) & (orders["target"] > 0)
+            at_home = (orders["verb"] == verbs.BUILD) | is_sent_to_a_unit
             sites = orders[at_home & (orders["seat"] == index + 1)][["x", "y"]][:1].tolist()
             homes[index] = _on_map(sites[0]) if sites else None
         return homes
@@ -157,13 +153,7 @@ class PlayedGame:
     @cached_property
     def watched(self) -> Any:
         """The same records, once each has what the other saw of it."""
-        run(
-            watch,
-            self.played,
-            self.script.orders,
-            self.script.tags,
-            is_large=True,
-        )
+        run(watch, self.played, self.script.orders, self.script.tags, is_large=True)
         return self.played
 
     @cached_property
@@ -184,11 +174,8 @@ class PlayedGame:
 
     def _seat(self, me: Any, index: int, worker: int) -> None:
         """Fill in a player's record as it is before the game."""
-        me["seat"], me["end"], me["race"] = (
-            index + 1,
-            self.ends[index],
-            RACES.index(self.entrants[index].race),
-        )
+        me["seat"], me["end"] = index + 1, self.ends[index]
+        me["race"] = RACES.index(self.entrants[index].race)
         me["kinds"], me["worker"], me["scanner"] = kinds().table, worker, kinds().rows["comsat_station"]
         me["minerals"], me["leg_count"] = STARTING_MINERALS, MOST_UNITS
         width, height = (min(tiles * TILE_PIXELS, WIDEST_MAP) for tiles in self.replay.header.map_tiles)

@@ -10,8 +10,9 @@ DETOUR = 1.2
 """How much longer than a straight line the way is, when a click on the minimap leaves it to the unit."""
 STEERED_PIXELS, STEERED_SHARE = 400, 0.75
 """A player who clicks near his last click is steering a unit that he has on screen, so it lags less."""
-MAIN_PIXELS, CORRIDOR_PIXELS = 800, 300
-"""A main reaches this far from its start. The way from its door is at most this much longer than straight."""
+HOME_PIXELS, CORRIDOR_PIXELS = 800, 300
+"""Within so far of a start location, a unit must leave by the main's door. A point is on the way to that door
+if going by it is at most so much longer."""
 ENEMY_GROUND_PIXELS, LINGER_FRAMES = 1300, 600
 """Nothing that walks is left alone for longer than this, so near to the enemy's start."""
 _SAME_SPOT_PIXELS, _SPAM_FRAMES = 24, 8
@@ -50,7 +51,7 @@ def send(me: SideState, unit: Unit, x: int, y: int, queued: bool) -> None:
         pace *= DETOUR if (x | y) % _MINIMAP_PIXELS == 0 else STEERED_SHARE if is_steered else 1.0
     # Out by the door of one main, in by that of the other, and then to the spot.
     is_homeward = distance(from_x - me.x, from_y - me.y) > from_home
-    is_routed = kind.walks and distance(x - from_x, y - from_y) > MAIN_PIXELS
+    is_routed = kind.walks and distance(x - from_x, y - from_y) > HOME_PIXELS
     for stop in range(0 if is_routed else 2, 3):
         main = me.mains[(stop + is_homeward) % 2]
         if stop == 2 or _side(main, from_x, from_y) * _side(main, x, y) < 0:
@@ -75,7 +76,7 @@ def rally(me: SideState, row: int, maker: Unit) -> None:
 def _side(main: Main, x: int, y: int) -> int:
     """1 for a point in a main, -1 for one outside it, and 0 for one on the way from its door."""
     from_start = distance(x - main.x, y - main.y)
-    if from_start < MAIN_PIXELS and main.to_door:
+    if from_start < HOME_PIXELS and main.to_door:
         return 1
     return (
         0 if from_start + distance(x - main.door_x, y - main.door_y) < main.to_door + CORRIDOR_PIXELS else -1

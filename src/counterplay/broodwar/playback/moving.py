@@ -7,10 +7,9 @@ from counterplay.broodwar.playback.records import DRAWING_GAS, IDLE, MINING, Ord
 
 DEADLY_PIXELS, SURVIVAL_FRAMES = 900, 120
 """A unit whose last order ever sends it this near to the enemy's start dies this long after it gets there."""
-
-
 TRIP_LEAD_FRAMES = 50
 """A worker who is given another job often carries cargo, and so loses less than his walk."""
+_GEYSER_HALF_HEIGHT = 48  # As it is drawn, which is taller than its footprint.
 
 
 def move(me: SideState, order: Order, tag: Tag, target: Tag, is_last: bool) -> None:
@@ -32,10 +31,8 @@ def move(me: SideState, order: Order, tag: Tag, target: Tag, is_last: bool) -> N
     if kind.role == roles.WORKER and (target.resource or not (order.queued or order.target)):
         job = _job_at(me, x, y) if target.resource else IDLE
         if job != unit.job:
-            unit.job, unit.job_from = (
-                job,
-                max(unit.job_from if order.queued else 0, arrival - TRIP_LEAD_FRAMES),
-            )
+            unit.job = job
+            unit.job_from = max(unit.job_from if order.queued else 0, arrival - TRIP_LEAD_FRAMES)
     if target.owner == me.seat and target.unit:
         other = me.units[target.unit]
         if kind.walks and me.kinds[other.kind].role == roles.TRANSPORT:
@@ -54,10 +51,12 @@ def move(me: SideState, order: Order, tag: Tag, target: Tag, is_last: bool) -> N
 
 
 def _job_at(me: SideState, x: int, y: int) -> int:
+    """What a worker does at a resource: he draws gas at a refinery of his own, and otherwise mines."""
     for row in range(1, me.unit_count + 1):
         unit = me.units[row]
         kind = me.kinds[unit.kind]
-        if kind.role == roles.GAS and abs(unit.site_x - x) <= kind.half_width and abs(unit.site_y - y) <= 48:
+        is_on_it = abs(unit.site_x - x) <= kind.half_width and abs(unit.site_y - y) <= _GEYSER_HALF_HEIGHT
+        if kind.role == roles.GAS and is_on_it:
             return DRAWING_GAS
     return MINING
 

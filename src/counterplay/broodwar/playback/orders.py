@@ -30,7 +30,7 @@ for _verb, _types in _TYPES_BY_VERB.items():
     _VERBS[list(bytes.fromhex(_types))] = _verb
 _FIRST_IDS = np.zeros(256, np.int32)
 _FIRST_IDS[[0x30, 0x32, 0x2A, 0x5A]] = TECH_IDS, UPGRADE_IDS, 68, 63  # A merge names no unit.
-_TARGETED = (0x15, 0x61)
+_TARGETED = (0x15, 0x61)  # These commands name one of the game's own orders, in their last byte but one.
 _ASSIGN, _RECALL = 0, 1
 _LAND_ORDER, _NYDUS_EXIT_ORDER, _UNLOAD_ORDER, _SCAN_ORDER = 71, 46, 112, 139
 _SELECTED = 10  # A player's groups are his ten hotkeys, and then what is selected.
@@ -60,10 +60,8 @@ def read_script(stream: bytes, seats: NDArray[np.int32], until: int, *, is_one_o
     # Most of these rows are never used, so each is cleared only when it is taken.
     orders, tags = np.empty(min(len(stream) // 2 + 3, MOST_ORDERS), layout(Order)), table(Tag, MOST_TAGS)
     orders[:2] = table(Order, 1)
-    tag_rows, groups = (
-        np.zeros(1 << 16, np.int16),
-        np.zeros((PLAYER_IDS, _SELECTED + 1, _SERIAL + 1), np.int16),
-    )
+    tag_rows = np.zeros(1 << 16, np.int16)
+    groups = np.zeros((PLAYER_IDS, _SELECTED + 1, _SERIAL + 1), np.int16)
     padded = np.frombuffer(stream + bytes(16), np.uint8)
     known = kinds()
     count = run(
@@ -122,7 +120,10 @@ def _read(
     tags: Sequence[Tag],
     tag_rows: NDArray[np.int16],
 ) -> int:
-    """`stream` is padded past `size`, so that a field can be read before it is known to exist."""
+    """Fill `orders` from row 1 on, and give the number of the first row that is left empty.
+
+    `stream` is padded past `size`, so that a field can be read before it is known to exist.
+    """
     count, end, frame = 1, 0, 0
     while end + 5 <= size:
         stated = _word(stream, end) + 65536 * _word(stream, end + 2)
@@ -144,7 +145,7 @@ def _read(
                 if first == _ASSIGN or (first == _RECALL and key[_SIZE]):
                     group[_SIZE] = 0
                 for place in range(source[_SIZE]):
-                    _regroup(group, source[place], verb != _REMOVE)
+                    _regroup(group, source[place], True)
                 continue
             if verb >= _SELECT:
                 if verb == _SELECT:
@@ -160,19 +161,12 @@ def _read(
                 verb, order.target = verbs.CLICK, selected[0]
             elif verb == verbs.MOVE:
                 order.x, order.y = _word(stream, at) % WIDEST_MAP, _word(stream, at + 2) % WIDEST_MAP
-                order.target, order.queued = (
-                    _tag(tags, tag_rows, _word(stream, at + 4), frame),
-                    stream[after - 1],
-                )
-                if command in _TARGETED:
-                    asked = stream[after - 2]
-                    verb = (
-                        verbs.SCAN
-                        if asked == _SCAN_ORDER
-                        else verbs.UNLOAD
-                        if asked == _UNLOAD_ORDER
-                        else verbs.MOVE
-                    )
+                order.target = _tag(tags, tag_rows, _word(stream, at + 4), frame)
+                order.queued = stream[after - 1]
+                if command in _TARGETED and stream[after - 2] == _SCAN_ORDER:
+                    verb = verbs.SCAN
+                elif command in _TARGETED and stream[after - 2] == _UNLOAD_ORDER:
+                    verb = verbs.UNLOAD
             elif verb == verbs.LIFT:
                 order.x, order.y = _word(stream, at) % WIDEST_MAP, _word(stream, at + 2) % WIDEST_MAP
             elif verb == verbs.UNQUEUE:

@@ -15,6 +15,7 @@ from counterplay.strategy.game.item import Place
 
 NEAREST_NATURAL_PIXELS, FURTHEST_NATURAL_PIXELS = 500, 1800
 MAIN_PIXELS, BASE_PIXELS = 900, 480
+"""How far from its hall a building still belongs to a main, and to another base."""
 PROXY_PIXELS, LAST_PROXY_FRAME = 1700, 7200
 """Early buildings lie nearer to their start location than this, or far beyond it."""
 FORESIGHT_FRAMES = 2500

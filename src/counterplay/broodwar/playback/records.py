@@ -239,7 +239,6 @@ class SideState:
     middle_x: int
     middle_y: int
     """Of his main's ground."""
-
     natural_x: int
     natural_y: int
     enemy_x: int

@@ -83,11 +83,8 @@ class Side:
         """Each of the opponent's buildings and units that he had in sight, in the order of first seeing."""
         if not self._match.has_sight:
             return ()
-        enemy, land, keys = (
-            self._match.watched[1 - self._index],
-            self._match.lands[1 - self._index],
-            kinds().keys,
-        )
+        other, keys = 1 - self._index, kinds().keys
+        enemy, land = self._match.watched[other], self._match.lands[other]
         units = enemy["units"][1 : enemy["unit_count"] + 1]
         first = np.minimum(units["seen"], units["clicked"])
         rows = np.argsort(first, kind="stable")

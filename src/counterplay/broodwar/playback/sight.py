@@ -24,6 +24,7 @@ def watch(players: Sequence[SideState], orders: Sequence[Order], tags: Sequence[
 
 
 def _look(me: SideState, enemy: SideState) -> None:
+    """Note what he sees now for the first time. Only units in or beside a cell with something unseen look."""
     for line in range(len(me.near_unseen)):
         me.near_unseen[line] = 0
     unseen = 0
@@ -39,11 +40,8 @@ def _look(me: SideState, enemy: SideState) -> None:
         sight = me.kinds[unit.kind].sight
         for other in range(unseen if me.near_unseen[unit.y // CELL + 1] >> unit.x // CELL & 2 else 0):
             thing = enemy.units[me.unseen[other]]
-            across, down, reach = (
-                unit.x - thing.x,
-                unit.y - thing.y,
-                sight + enemy.kinds[thing.kind].half_width,
-            )
+            across, down = unit.x - thing.x, unit.y - thing.y
+            reach = sight + enemy.kinds[thing.kind].half_width
             if across * across + down * down <= reach * reach and thing.seen == NEVER:
                 # It came into sight at some time since the last tick.
                 thing.seen = max(me.now - TICK // 2, thing.begun if reach > sight else thing.done)

@@ -44,17 +44,10 @@ def steps_of(match: PlayedGame, index: int) -> list[BuildStep]:
         is_trick = items[row] == "extractor" and cancels[row] is not None and frames[row] < LAST_TRICK_FRAME
         purposes[row] = _purpose(match, index, sites[row], is_trick)
     unknown = count - len(supply)
-    columns = (
-        *(
-            items,
-            copy.tolist(),
-            frames,
-            ordered.tolist(),
-            supply + [None] * unknown,
-            doubtful + [False] * unknown,
-        ),
-        *(sites if land else [None] * count, places, cancels, purposes),
-    )
+    supply, doubtful = supply + [None] * unknown, doubtful + [False] * unknown
+    at = sites if land else [None] * count
+    columns = items, copy.tolist(), frames, ordered.tolist(), supply, doubtful, at, places, cancels, purposes
+    # A game has hundreds of steps, and this makes them three times as fast as `BuildStep(...)` does.
     return list(map(tuple.__new__, repeat(BuildStep), zip(*columns, strict=True)))
 
 
@@ -63,9 +56,12 @@ def _supply(match: PlayedGame, index: int, frames: Any, role: Any) -> tuple[list
     units = match.units(index)
     units = units[np.flatnonzero(units["begun"] < np.minimum(units["gone"], SUPPLY_UNTIL_FRAME + 1))]
     halves, comings, goings = kinds().table["supply"][units["kind"]], units["begun"], units["gone"]
+    changes = np.concatenate((comings, goings)), np.concatenate((halves, -halves))
     frames = frames[frames <= SUPPLY_UNTIL_FRAME]
-    used = _total_before(frames, np.concatenate((comings, goings)), np.concatenate((halves, -halves)))
-    lost = _total_before(frames, goings, halves * units["died"])
+    used, lost = _total_before(frames, *changes), _total_before(frames, goings, halves * units["died"])
+    if match.entrants[index].race == "Zerg":
+        unnoticed = _unnoticed_losses(units, frames, _total_before(frames + 1, *changes))
+        used, lost = np.maximum(used - unnoticed, 0), lost + unnoticed
     doubtful = (lost > 0) | (frames > SURE_UNTIL_FRAME) | (not match.has_tags[index])
     starts = np.sort(comings[halves > 0])
     is_close = starts.searchsorted(frames + CLOSE_CALL_FRAMES) > starts.searchsorted(
@@ -76,7 +72,22 @@ def _supply(match: PlayedGame, index: int, frames: Any, role: Any) -> tuple[list
     return ((used[holds] + 1) // 2).tolist(), doubtful[holds].tolist()
 
 
+def _unnoticed_losses(units: Any, frames: Any, used_after: Any) -> Any:
+    """The least that a Zerg must have lost by each frame, as no egg is begun past his supply limit.
+
+    Other races' orders wait for supply. His are known to have been carried out, by the larvae that they name.
+    """
+    known, kind = kinds().table, units["kind"]
+    is_from_larva, is_hatchery = known["maker"][kind] == 0, kind == kinds().rows["hatchery"]
+    # The limit is generous: all counts from when it is begun, and for good.
+    provided = known["provides"][kind] * ((is_from_larva | is_hatchery) & ~units["cancelled"])
+    excess = used_after - _total_before(frames + 1, units["begun"], provided)
+    eggs = units["begun"][is_from_larva & units["is_step"] & (known["supply"][kind] > 0)]
+    return np.maximum.accumulate(np.maximum(excess, 0) * (frames[:, None] == eggs).any(1))
+
+
 def _total_before(frames: Any, times: Any, amounts: Any) -> Any:
+    """For each frame, the sum of the amounts whose times are before it."""
     order = np.argsort(times)
     return np.concatenate(([0], amounts[order].cumsum()))[times[order].searchsorted(frames)]
 

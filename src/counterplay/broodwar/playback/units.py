@@ -47,10 +47,8 @@ def bind(me: SideState, tag: Tag, row: int) -> None:
     if tag.number:
         tag.unit, unit.tag = row, tag.number
         if tag.last_named <= tag.replaced < NEVER:
-            unit.gone, unit.died = (
-                max(tag.replaced - REPLACEMENT_FRAMES, max(tag.last_named, me.now) + 1),
-                True,
-            )
+            unit.gone = max(tag.replaced - REPLACEMENT_FRAMES, max(tag.last_named, me.now) + 1)
+            unit.died = True
 
 
 def meet_workers(me: SideState, tags: Sequence[Tag]) -> None:
@@ -86,10 +84,8 @@ def identify(me: SideState, tag: Tag) -> None:
         if wanted:
             fits = unit.kind == wanted
         elif tag.lift_x:
-            fits, gap = (
-                role <= roles.BUILDING,
-                int(distance(unit.site_x - tag.lift_x, unit.site_y - tag.lift_y)),
-            )
+            fits = role <= roles.BUILDING
+            gap = int(distance(unit.site_x - tag.lift_x, unit.site_y - tag.lift_y))
         else:
             fits, gap = roles.WORKER <= role < roles.MISSILE, gap + _UNLIKELY_WORKER * (role == roles.WORKER)
         gap += _UNFINISHED * (role >= roles.WORKER and unit.done > me.now + _EARLY)
