@@ -215,6 +215,16 @@ def test_an_overlord_is_slow_and_a_scan_is_at_once():
     assert "command_center" in {sighting.item for sighting in side.saw}
 
 
+@pytest.mark.parametrize("race, is_seen", [("Terran", False), ("Zerg", True)])
+def test_an_observer_is_seen_only_by_a_detector(race, is_seen):
+    orders = Orders("Protoss").make(7000, NEW, "observer").give(8000, NEW - 1, click(ENEMY))
+    worker = "scv" if race == "Terran" else "drone"
+    enemy = writer.Seat("two", race, writer.build(1, race, f"0:01 {worker}"))
+    game = read(writer.replay_bytes([writer.Seat("one", "Protoss", orders.commands), enemy], 12_000))
+    assert game.players[0].playback.looks[-1].by == "observer"
+    assert ("observer" in {each.item for each in game.players[1].playback.saw}) == is_seen
+
+
 def test_a_click_proves_sight():
     orders = Orders("Terran")
     side = orders.give(1500, orders.worker, click(ENEMY, 3600)).side()

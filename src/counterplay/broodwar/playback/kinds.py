@@ -38,6 +38,7 @@ class _Entry(msgspec.Struct, forbid_unknown_fields=True):
     role: Literal["hall", "gas", "addon", "worker", "transport", "support", "missile"] | None = None
     flies: bool = False
     cloaked: bool = False
+    detects: bool = False
     pair: bool = False
 
 
@@ -105,4 +106,6 @@ def _facts(
         "flies": entry.flies,
         "walks": item.kind == "unit" and not entry.flies,
         "cloaked": entry.cloaked,
+        "hides": entry.cloaked and entry.role == "support",
+        "detects": entry.detects,
     }

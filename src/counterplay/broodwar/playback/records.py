@@ -47,6 +47,9 @@ class KindFacts:
     flies: bool
     walks: bool
     cloaked: bool
+    hides: bool
+    """It is cloaked, and never gives itself away by fighting."""
+    detects: bool
 
 
 class Order:

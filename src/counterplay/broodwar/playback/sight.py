@@ -1,4 +1,4 @@
-"""What each side of a duel has in sight, tick by tick. High ground and cloak hide nothing here."""
+"""What each side of a duel has in sight, tick by tick. Cliffs hide nothing, and cloak only an Observer."""
 
 from collections.abc import Sequence
 
@@ -38,11 +38,14 @@ def _look(me: SideState, enemy: SideState) -> None:
     for place in range(me.present_count):
         unit = me.units[me.present[place]]
         sight = me.kinds[unit.kind].sight
+        is_scan = unit.kind == me.scanner and not unit.is_step and unit.gone < NEVER
+        detects = is_scan or (me.kinds[unit.kind].detects and unit.done <= me.now)
         for other in range(unseen if me.near_unseen[unit.y // CELL + 1] >> unit.x // CELL & 2 else 0):
             thing = enemy.units[me.unseen[other]]
             across, down = unit.x - thing.x, unit.y - thing.y
             reach = sight + enemy.kinds[thing.kind].half_width
-            if across * across + down * down <= reach * reach and thing.seen == NEVER:
+            shows = detects or not enemy.kinds[thing.kind].hides
+            if across * across + down * down <= reach * reach and shows and thing.seen == NEVER:
                 # It came into sight at some time since the last tick.
                 thing.seen = max(me.now - TICK // 2, thing.begun if reach > sight else thing.done)
                 thing.seen_x, thing.seen_y = thing.x, thing.y
