@@ -1,12 +1,16 @@
 """Text for people: read from bytes, made safe to show, and numbers as they are shown."""
 
+import locale
 import re
 import warnings
 
 from counterplay.errors import CounterplayWarning, InputError
 
-# What Windows saves in Western Europe and the Americas, Russia, Korea, China, Japan and Taiwan.
-_ENCODINGS = ["utf_16", "cp1252", "cp1251", "cp949", "gb18030", "cp932", "big5"]
+# What Windows saves in Russia, Korea, China, Japan and Taiwan.
+_ENCODINGS = ["cp1251", "cp949", "gb18030", "cp932", "big5"]
+# What it saves in Central Europe, Turkey and the Baltic. A few names cannot tell these from Western Europe's
+# cp1252, so the one that this computer itself writes takes its place.
+_OTHER_LATIN = ("cp1250", "cp1254", "cp1257")
 
 # Control codes and line breaks; the marks that set or reverse the direction of text; a stray byte order mark.
 _UNPRINTABLE = re.compile(
@@ -21,7 +25,8 @@ def decoded(data: bytes, file: object) -> str:
     except UnicodeDecodeError as error:  # Asked first, the detector takes some valid UTF-8 for a code page.
         from charset_normalizer import from_bytes  # Slow to import, and few files need it.
 
-        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
+        latin = locale.getencoding() if locale.getencoding() in _OTHER_LATIN else "cp1252"
+        matches = from_bytes(data, cp_isolation=["utf_16", latin, *_ENCODINGS], threshold=1)
         line = data.count(b"\n", 0, error.start) + 1
         if (best := matches.best()) is None:
             raise InputError(f"line {line}: is in no known encoding: save the file as UTF-8") from None
