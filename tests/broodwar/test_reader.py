@@ -185,3 +185,9 @@ def test_a_flood_of_orders_is_cut_short_and_past_the_limit_refused(monkeypatch):
 
 def test_the_clock_is_the_catalogs():
     assert bundled.rulebook().catalog.clock == CLOCK
+
+
+@pytest.mark.parametrize(("hours_ahead", "is_dated"), [(9, True), (48, False)])
+def test_a_game_is_dated_although_its_host_lives_further_east(hours_ahead, is_dated):
+    start = int(datetime.now(UTC).timestamp()) + 3600 * hours_ahead
+    assert (read(duel(start_time=start)).date is not None) == is_dated

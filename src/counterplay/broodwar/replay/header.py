@@ -5,7 +5,7 @@ import re
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from counterplay.broodwar.replay.container import Generation
 
@@ -29,6 +29,7 @@ _COLOUR_CODES = re.compile(rb"[\x00-\x1f\x7f]")
 _NOT_ASCII = bytes(range(0x80, 0x100))
 _FULL_FIELD_BYTES = 23  # The title's, which is the narrowest.
 _FIRST_REPLAYS = datetime(2001, 5, 1, tzinfo=UTC)  # Patch 1.08 brought them.
+_CLOCKS_APART = timedelta(days=1)  # A game that was just played may be dated by a clock in another time zone.
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,8 @@ class Header:
     def date(self) -> datetime | None:
         """When the game started, by the host's clock; None if that cannot be right."""
         start = datetime.fromtimestamp(self.seed, UTC)
-        believable = self.host != "openbw game" and _FIRST_REPLAYS <= start <= datetime.now(UTC)
+        latest = datetime.now(UTC) + _CLOCKS_APART
+        believable = self.host != "openbw game" and _FIRST_REPLAYS <= start <= latest
         return start if believable else None
 
 
