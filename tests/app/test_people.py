@@ -50,11 +50,26 @@ def test_a_guess_never_overrules_him(tmp_path):
     assert Roster.read(library.path).me == ["Ant"]
 
 
+@pytest.mark.parametrize(
+    ("folder", "his_last_click", "won"),
+    [("Downloads", 8995, None), ("Downloads", 8900, False), ("AutoSave/20240101", 8995, False)],
+    ids=["his opponent may have saved it", "he was in the menu", "the game saved it here"],
+)
+def test_a_replay_is_his_loss_only_if_he_seems_to_have_saved_it(tmp_path, folder, his_last_click, won):
+    library, click = cp.Library(tmp_path / "library"), b"\x1f\x07\x00"
+    replay = duel(0, "Fox", "Owl", zerg_adds=[(his_last_click, click)], terran_adds=[(8950, click)])
+    library.ingest(save(tmp_path / folder, [replay]))
+    owner.confirm_names(library, ["Fox"])
+    [game] = library.search()
+    assert game.players[0].won is won
+    assert game.winner == library.game(game.id).winner == (None if won is None else "Owl")
+
+
 def test_his_own_losses_are_known_once_he_is(tmp_path, command):
     busy = [(8900, b"\x1f\x07\x00")]
     replays = [
         duel(0, "Fox", "Beaten", zerg_adds=busy, terran_adds=[(8990, QUIT)]),
-        duel(1, "Fox", "Victor", zerg_adds=busy, terran_adds=busy),
+        duel(1, "Fox", "Victor", zerg_adds=busy, terran_adds=[(8995, busy[0][1])]),
         duel(2, "Fox", "WipedOut", zerg_adds=busy),
         duel(3, "Fox", "Restart", frames=1000),
         duel(4, "Others", "Game", zerg_adds=busy, terran_adds=busy),

@@ -43,7 +43,7 @@ class Game:
     """Why the model does not hold for this game, if it does not."""
     replay: Replay = field(repr=False, compare=False)
     saver: Player | None = field(default=None, repr=False, compare=False)
-    """Who saved the replay, if that is known from elsewhere. It can settle who won."""
+    """The player whose replay this is thought to be. That he saved it can settle who won."""
 
     @cached_property
     def winners(self) -> tuple[Player, ...]:

@@ -1,6 +1,7 @@
 """Who won. A replay does not say: it only shows who left, and never that its own saver did."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ import numpy as np
 from counterplay.broodwar.replay.commands import ALLIANCE, CHAT, Conduct, Kind, Orders
 from counterplay.broodwar.replay.header import Header, Slot
 from counterplay.broodwar.replay.reader import Replay
+
+AUTOSAVED = r"(?i)[/\\](autosave[/\\]|lastreplay\.rep$)"
+"""A pattern for the paths under which the game saves replays by itself."""
 
 _QUIT, _DEFEAT = 1, 2
 """The reasons for leaving that concede a game. A dropped connection does not."""
@@ -33,7 +37,7 @@ def leaves(orders: Orders) -> dict[int, Leave]:
 def winning_slots(replay: Replay, seats: Sequence[Slot], saver: Slot | None = None) -> set[Slot]:
     """The side that was still playing when all others had quit. Nobody, if the replay leaves doubt.
 
-    `saver` is taken to have saved the replay, unless it shows who did.
+    `saver` is he on whose computer the replay lies. Unless it shows who saved it, he may be taken to have.
     """
     talk, last_actions = replay.conduct or _conduct_by_orders(replay.orders)
     silence = _SILENCE_FRAMES if replay.conduct else _PRODUCTION_SILENCE_FRAMES
@@ -42,7 +46,9 @@ def winning_slots(replay: Replay, seats: Sequence[Slot], saver: Slot | None = No
         return set()
 
     # Chat is recorded under the id of the saver, whose replay ends when he leaves.
-    savers = talk["player"][talk["kind"] == CHAT].tolist() or ([saver.id] if saver else [])
+    savers = talk["player"][talk["kind"] == CHAT].tolist()
+    if not savers and saver and _seems_saved_by(replay, saver, seats):
+        savers = [saver.id]
     left = dict.fromkeys(savers[:1], Leave(replay.header.frames + 1, _QUIT)) | leaves(replay.orders)
 
     def gone(side: set[Slot]) -> Leave:
@@ -55,6 +61,19 @@ def winning_slots(replay: Replay, seats: Sequence[Slot], saver: Slot | None = No
     frame, reason = gone(beaten)
     conceded = reason in (_QUIT, _DEFEAT) and _RESTART_FRAMES < frame < gone(last).frame
     return last if conceded and last_action(beaten) - last_action(last) < silence else set()
+
+
+def _seems_saved_by(replay: Replay, saver: Slot, seats: Sequence[Slot]) -> bool:
+    """The game saved it on this computer; or he fell silent first, as one does who is in the menu to quit.
+
+    Any other replay may be his opponent's, and would turn his win into a loss.
+    """
+    if re.search(AUTOSAVED, replay.file):
+        return True
+    if replay.conduct is None:
+        return False
+    last_actions = replay.conduct.last_actions
+    return any(last_actions[saver.id] < last_actions[slot.id] for slot in seats)
 
 
 def _conduct_by_orders(orders: Orders) -> Conduct:

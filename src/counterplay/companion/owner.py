@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from counterplay.broodwar.outcome import AUTOSAVED
 from counterplay.library import Library
 from counterplay.library.conditions import Clause, all_of, one_of
 from counterplay.library.index import DUELS, Index
@@ -20,7 +21,7 @@ COVERED_SHARE = 0.6
 """His names together are in this share of the games. Nobody's are, in a collection of other people's."""
 
 _PEOPLE = Clause("NOT computer")
-_AUTOSAVED = Clause(r"NOT computer AND regexp_matches(file, '(?i)[/\\](autosave[/\\]|lastreplay\.rep$)')")
+_AUTOSAVED = Clause("NOT computer AND regexp_matches(file, ?)", (AUTOSAVED,))
 
 
 def guess_names(index: Index) -> list[str]:
