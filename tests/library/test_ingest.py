@@ -12,6 +12,7 @@ from library.made_up import LURKER, MUTA, QUIT, contents, duel, save
 import counterplay as cp
 from counterplay import files
 from counterplay.library import folder, ingestion, merging, reading
+from counterplay.library.folder import Folder
 
 
 @pytest.fixture
@@ -185,3 +186,18 @@ def test_train_evaluate_and_predict_take_a_library(tmp_path, library, command):
         assert (
             command(*call, library.path, "--json").records == command(*call, source, "--json").records != []
         )
+
+
+def test_a_long_ingest_holds_few_games_at_a_time_and_still_makes_large_parts(tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "BATCH_FILES", 2)
+    monkeypatch.setattr(ingestion, "PART_GAMES", 2)
+    monkeypatch.setattr(ingestion, "LARGEST_PART_GAMES", 6)
+    monkeypatch.setattr(merging, "SMALL_PART_GAMES", 1)
+    held, merge = [], merging.merge
+    monkeypatch.setattr(
+        merging, "merge", lambda *given, **how: held.append(len(given[2])) or merge(*given, **how)
+    )
+    (library := cp.Library(tmp_path / "library")).ingest(save(tmp_path / "in", map(duel, range(24))))
+    assert held == [2] * 12
+    assert [part.games for part in Folder(library.path).manifest().parts.values()] == [2, 2, 4, 6, 6, 4]
+    assert len([*library.games()]) == 24

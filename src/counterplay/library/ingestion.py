@@ -15,7 +15,10 @@ from counterplay.library.revision import rules_revision
 from counterplay.library.stamps import stamp_of, stamps_seen
 from counterplay.workers import spread, workers_for
 
-PART_GAMES, LARGEST_PART_GAMES = 2048, 8192
+PART_GAMES = 2048
+"""So many games are held in memory and stored together. A crash costs no more work than that."""
+LARGEST_PART_GAMES = 8192
+"""A query pays for each part, so a long ingest goes on filling one, up to this size."""
 
 Progress = Callable[[int, int], None]
 
@@ -36,11 +39,6 @@ class Ingested:
     def to_dict(self) -> dict[str, object]:
         counts = {name: getattr(self, name) for name in ("added", "replaced", "repeated", "unchanged")}
         return counts | {"errors": list(map(str, self.errors))}
-
-
-def part_games(stored: int) -> int:
-    """How many games to store next. A crash costs a part's work, and a query pays for each part."""
-    return min(max(PART_GAMES, stored // 2), LARGEST_PART_GAMES)
 
 
 def game_folders() -> list[Path]:
@@ -147,9 +145,10 @@ def _store(
         waiting += batch.candidates
         maps |= batch.maps
         done += len(batch.candidates) + len(batch.errors)
-        if waiting and (len(waiting) >= part_games(outcomes.total()) or done == len(files)):
+        if waiting and (len(waiting) >= PART_GAMES or done == len(files)):
+            full_part = min(outcomes.total() // 2, LARGEST_PART_GAMES - PART_GAMES // 2)
             with exclusively(folder, thorough=False) as manifest:
-                outcomes.update(merge(folder, manifest, waiting, maps))
+                outcomes.update(merge(folder, manifest, waiting, maps, full_part=full_part))
             waiting, maps = [], {}
         if progress:
             progress(done, len(files))

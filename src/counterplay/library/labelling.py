@@ -3,6 +3,7 @@
 When this module changes, or any that it imports, a library labels its games again.
 """
 
+import sys
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -24,6 +25,7 @@ LAST_LINE_FRAME = CLOCK.frames("7:00")
 """After this, games differ too much for a usual build."""
 LAST_SCOUT_FRAME = CLOCK.frames("5:00")
 """Whatever first gets there after this is no scout."""
+_MANY_GAMES = 64
 
 _TEXTS = (
     *("id", "file", "era", "map", "map_key", "map_title", "no_forecast"),
@@ -53,10 +55,14 @@ class Labelled(NamedTuple):
 
 
 def label_replays(replays: Sequence[Replay]) -> list[Labelled]:
+    """Play each replay back, and name what its players did."""
+    rulebook = bundled.rulebook()
+    for faction in rulebook.catalog.factions.values() if len(replays) >= _MANY_GAMES else ():
+        rulebook.runner(faction).expect(sys.maxsize)  # Numba is loaded anyway, so compiled rules pay at once.
     unplayed = list(map(interpret, replays))
     # A playback takes megabytes, so each game is let go as soon as it has been played back.
     games = [_sides(unplayed.pop(0)) for _ in replays]
-    labels = bundled.rulebook().label([course.timeline for sides in games for _, course in sides])
+    labels = rulebook.label([course.timeline for sides in games for _, course in sides])
     for (row, course), own in zip(chain.from_iterable(games), labels, strict=True):
         row |= own
         course.labels.update(own)
@@ -107,7 +113,6 @@ def _course(player: Player) -> Course:
 
 
 def _rows(game: Game) -> Iterator[dict[str, object]]:
-
     name = map_name(game.map)
     about = {
         "file": game.file,
@@ -148,6 +153,5 @@ def _searchable(timeline: Timeline, catalog: Catalog) -> tuple[dict[str, int], f
     first = {key: frame for key, frame in timeline.first.items() if key not in timeline.uncovered}
     if timeline.starts is None:
         return first, timeline.uncovered | played
-    return first | {
-        key: frame for key, frame in timeline.starts.first.items() if key in played
-    }, timeline.uncovered
+    estimated = {key: frame for key, frame in timeline.starts.first.items() if key in played}
+    return first | estimated, timeline.uncovered

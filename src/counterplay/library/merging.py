@@ -34,13 +34,15 @@ def merge(
     maps: Mapping[str, bytes],
     *,
     only: set[str] | None = None,
+    full_part: int = 0,
 ) -> Counter[Outcome]:
     """Store the games that are new, or fuller than their stored replay. The caller holds the lock.
 
-    With `only`, a new game is left out unless its id is among those.
+    With `only`, a new game is left out unless its id is among those. New games go into the last part,
+    unless that has `full_part` games and is not small.
     """
     ids, lobbies = _survey(folder, manifest, {each.summary.header.seed for each in candidates})
-    open_part = _open_part(manifest)
+    open_part = _open_part(manifest, max(full_part, SMALL_PART_GAMES))
     outcomes: Counter[Outcome] = Counter()
     changes: dict[str, tuple[str, Candidate]] = {}
     stamps: defaultdict[str, list[str]] = defaultdict(list)
@@ -90,9 +92,9 @@ def _survey(
     return ids, lobbies
 
 
-def _open_part(manifest: Manifest) -> str:
+def _open_part(manifest: Manifest, full_part: int) -> str:
     last = manifest.parts.get(f"{manifest.last_part:06}")
-    return f"{manifest.last_part + (last is None or last.games >= SMALL_PART_GAMES):06}"
+    return f"{manifest.last_part + (last is None or last.games >= full_part):06}"
 
 
 def _free_id(lobby: str, taken: set[str]) -> str:
