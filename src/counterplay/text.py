@@ -3,6 +3,7 @@
 import locale
 import re
 import warnings
+from functools import lru_cache
 
 from counterplay.errors import CounterplayWarning, InputError
 
@@ -44,6 +45,7 @@ def printable(text: object) -> str:
     return plain if plain.isprintable() else _UNPRINTABLE.sub("", plain)
 
 
+@lru_cache(maxsize=4096)  # Most cells of a table repeat a few words.
 def spreadsheet_text(text: str) -> str:
     """`text` for a CSV cell: printable, and such that no spreadsheet runs it as a formula."""
     text = printable(text)

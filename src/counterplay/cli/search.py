@@ -3,8 +3,12 @@
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from json import dumps, loads
+from itertools import chain
+from json import dumps
+from operator import itemgetter
 from pathlib import Path
+
+import msgspec
 
 from counterplay.broodwar import CLOCK
 from counterplay.cli.library_options import (
@@ -57,7 +61,7 @@ def search(
     if json:  # In ASCII, as all our JSON is, so that no console's code page can spoil a name.
         sys.stdout.writelines(f"{_escaped(line)}\n" for line in lines)
     if csv:
-        write_csv(csv, _TABLE, [(*_OF_A_GAME, *_OF_A_PLAYER), *_csv_rows(lines)])
+        write_csv(csv, _TABLE, chain([_OF_A_GAME + _OF_A_PLAYER], _csv_rows(lines)))
     if on_screen:
         if lines:
             headings = ["date", "map", ">length", "player", "?race", "build", "plan", "result", "?file"]
@@ -70,10 +74,10 @@ def _escaped(line: str) -> str:
     return line if line.isascii() else _NOT_ASCII.sub(lambda run: dumps(run[0])[1:-1], line)
 
 
-def _csv_rows(lines: Iterable[str]) -> Iterator[list[object]]:
-    for game in map(loads, lines):
-        for player in game["players"]:
-            yield [*(game[key] for key in _OF_A_GAME), *(player[key] for key in _OF_A_PLAYER)]
+def _csv_rows(lines: Iterable[str]) -> Iterator[tuple[object, ...]]:
+    of_a_game, of_a_player = itemgetter(*_OF_A_GAME), itemgetter(*_OF_A_PLAYER)
+    for game in map(msgspec.json.decode, lines):
+        yield from (of_a_game(game) + of_a_player(player) for player in game["players"])
 
 
 def _rows(game: StoredGame) -> Iterator[list[str]]:

@@ -20,6 +20,7 @@ STRONG_SUPPLY_A_MINUTE = 1.25
 """An attack is strong, and no mere poke, with so much supply for each minute of the game: six Zerglings
 until 2:24, or eight Hydralisks until 6:24. One that is cloaked or dropped always is."""
 MOST_ARMIES = 3
+_MINUTE_FRAMES = CLOCK.frames("1:00")
 _WORKERS = "drone", "scv", "probe"
 
 
@@ -62,13 +63,7 @@ def aggression(own: Sequence[Course], others: Sequence[Course]) -> Aggression | 
         return None
     looks, their_looks = ([each.scout for each in games if each.scout] for games in (his, theirs))
     firsts, their_firsts = ([each.attacks[0] for each in games if each.attacks] for games in (his, theirs))
-    strong = [
-        attack
-        for game in his
-        for attack in {
-            leader(each): each for each in reversed(game.attacks or ()) if is_strong(each)
-        }.values()
-    ]
+    strong = [attack for game in his for attack in _first_strong_attacks(game)]
     often = [each for each in _armies(strong, len(his)) if each.share.value >= USUAL_SHARE]
     return Aggression(
         Arrival(Share.of(len(looks), len(his)), _spread(looks), _spread(their_looks)),
@@ -77,6 +72,11 @@ def aggression(own: Sequence[Course], others: Sequence[Course]) -> Aggression | 
         tuple(_armies(firsts, len(his))[:MOST_ARMIES]),
         min(often, key=lambda army: army.own.median, default=None),
     )
+
+
+def _first_strong_attacks(game: Course) -> Iterable[Incursion]:
+    """One for each kind of unit that led any."""
+    return {leader(each): each for each in reversed(game.attacks or ()) if is_strong(each)}.values()
 
 
 def _armies(attacks: Iterable[Incursion], games: int) -> list[Army]:
@@ -107,7 +107,7 @@ def leader(attack: Incursion) -> str:
 
 def is_strong(attack: Incursion) -> bool:
     supply = sum(count * _supplies()[unit] for unit, count in attack.units.items())
-    return attack.is_sneaky or supply >= STRONG_SUPPLY_A_MINUTE * attack.frame / CLOCK.frames("1:00")
+    return attack.is_sneaky or supply >= STRONG_SUPPLY_A_MINUTE * attack.frame / _MINUTE_FRAMES
 
 
 @cache

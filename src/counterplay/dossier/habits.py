@@ -1,16 +1,15 @@
 """How often a player chooses each opening and strategy, against how often everybody does."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from counterplay.library.timelines import Course
 from counterplay.strategy.history import History
-from counterplay.strategy.training.scores import mean
 
+_Z_95 = 1.96
 _NOTHING: Mapping[Any, Any] = {}
 
 
@@ -25,9 +24,9 @@ class Share:
 
     @classmethod
     def of(cls, count: int, games: int) -> "Share":
-        cases = np.arange(games)
-        estimate = mean(cases < count, cases)
-        return cls(count, games, estimate.low, estimate.high)
+        share, pull = count / games, _Z_95**2 / games
+        middle, half = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
+        return cls(count, games, max((middle - half) / (1 + pull), 0), min((middle + half) / (1 + pull), 1))
 
     def __str__(self) -> str:
         return f"{self.count:,} of {self.games:,}"

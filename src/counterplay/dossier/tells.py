@@ -104,9 +104,8 @@ def _cues(
     faction = bundled.rulebook().catalog.faction(timelines[0].faction)
     frames = item_frames(timelines, faction)
     rules = [_paths(timelines[0], labelling, label) for label in labels]
-    last_looks = np.array(
-        [_chosen_at(paths, np.array([*frames.values()])) - NOTICE_FRAMES for paths in rules]
-    )
+    by_row = np.array([*frames.values()])
+    last_looks = np.array([_chosen_at(paths, by_row) - NOTICE_FRAMES for paths in rules])
     named = [_named(paths, faction) for paths in rules]
     unknown = frozenset().union(*(each.uncovered for each in timelines))
     if not all(each.starts for each in timelines):
@@ -150,9 +149,8 @@ def _named(paths: Sequence[Path], faction: Faction) -> set[str]:
 
 def _chosen_at(paths: Sequence[Path], frames: NDArray[np.float64]) -> float:
     """When he makes the first choice that a label stands for, in the earlier of the games that have it."""
-    frames = np.vstack(
-        [frames, np.zeros(frames.shape[1])]
-    )  # A condition's last row is the start of the game.
+    # A condition's last row is the start of the game.
+    frames = np.vstack([frames, np.zeros(frames.shape[1])])
     settled = np.full(frames.shape[1], np.inf)
     for path in filter(lambda each: each.conditions, paths):
         winners, rivals, delays = np.array(path.conditions).T
@@ -163,7 +161,7 @@ def _chosen_at(paths: Sequence[Path], frames: NDArray[np.float64]) -> float:
 
 
 def _surprise(there: NDArray[np.bool_], played: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """For each cue and each deal of one strategy, minus the log of the chance of their two-by-two table."""
+    """For each cue and each deal of one label, minus the log of the chance of their two-by-two table."""
     games, total = there.shape[1], int(played[0].sum())
     log_factorial = np.cumsum(np.log(np.maximum(np.arange(games + 1), 1)))
 

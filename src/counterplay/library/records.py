@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
 
 from counterplay.broodwar.naming import shown_labels
 
@@ -43,15 +45,12 @@ class StoredGame:
 
     def to_dict(self) -> dict[str, object]:
         """As `search --json` gives it."""
-        players = list(map(asdict, self.players))
-        return asdict(self) | {"date": self.date and self.date.isoformat(), "players": players}
+        players = [*map(_fields, self.players)]
+        return _fields(self) | {"date": self.date and self.date.isoformat(), "players": players}
 
     @classmethod
     def from_json(cls, line: str) -> StoredGame:
-        record = json.loads(line)
-        record["date"] = record["date"] and datetime.fromisoformat(record["date"])
-        record["players"] = tuple(Participant(**player) for player in record["players"])
-        return cls(**record)
+        return msgspec.json.decode(line, type=cls)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,8 +68,9 @@ class Person:
     last: datetime | None
 
     def to_dict(self) -> dict[str, object]:
-        days = {"first": self.first, "last": self.last}
-        return asdict(self) | {name: moment and f"{moment:%Y-%m-%d}" for name, moment in days.items()}
+        """As `players --json` gives it."""
+        first, last = (moment and moment.date().isoformat() for moment in (self.first, self.last))
+        return _fields(self) | {"races": dict(self.races), "first": first, "last": last}
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +92,11 @@ class Appearance:
     strategy: str | None
     won: bool | None
     frames: int
+
+
+def _fields(record: Any) -> dict[str, object]:
+    """`dataclasses.asdict` would copy each value, which takes twenty times as long."""
+    return {name: getattr(record, name) for name in record.__slots__}
 
 
 def shown(side: Participant | Appearance) -> list[str]:
