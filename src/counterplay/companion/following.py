@@ -1,5 +1,6 @@
 """Following replay folders: what is in them goes into the library, and so does each game as it ends."""
 
+import logging
 import os
 import threading
 from collections.abc import Iterable, Sequence
@@ -11,12 +12,15 @@ import watchfiles
 from counterplay.companion.open_library import OpenLibrary
 from counterplay.companion.owner import keep_guess
 from counterplay.errors import CounterplayError, InputError, UsageError
-from counterplay.files import StrPath
+from counterplay.files import StrPath, find_files
 from counterplay.library import Library
 from counterplay.library.ingestion import game_folders
 from counterplay.library.saved import Saved
+from counterplay.library.stamps import stamp_of
 
 _TICK_MS = 400
+_TICKS_A_SWEEP = 150
+"""A network drive reports no changes, and nor does a system that is out of watches. So it looks by itself."""
 _RETRY_SECONDS = 3
 
 
@@ -36,12 +40,15 @@ def followed_folders(library: Library) -> list[Path]:
 
 def follow(library: Library, folders: Iterable[StrPath]) -> None:
     """Add folders to those that are followed. An app that runs takes them up, in whichever process."""
-    _save(library, [*followed_folders(library), *map(_checked, folders)])
+    new = [*map(_checked, folders)]
+    with _Chosen.changing(library.path) as chosen:
+        chosen.folders = [*dict.fromkeys(map(str, [*followed_folders(library), *new]))]
 
 
 def unfollow(library: Library, folder: StrPath) -> None:
     """Its games stay in the library."""
-    _save(library, [each for each in followed_folders(library) if each != Path(folder)])
+    with _Chosen.changing(library.path) as chosen:
+        chosen.folders = [str(each) for each in followed_folders(library) if each != Path(folder)]
 
 
 def _checked(folder: StrPath) -> Path:
@@ -49,12 +56,19 @@ def _checked(folder: StrPath) -> Path:
     path = os.path.expandvars(os.path.expanduser(typed))  # noqa: PTH111 (Path's raises for `~name`)
     if not os.path.isdir(path):  # noqa: PTH112 (Path's raises where a folder above is closed)
         raise UsageError(f"{typed or 'that'}: is not a folder. Give the one that holds your replays")
-    return Path(path).resolve()
+    found = Path(path).resolve()
+    if str(found).encode(errors="replace").decode() != str(found):
+        raise UsageError(f"{found}: has a name in another code page, and cannot be followed. Rename it")
+    return found
 
 
-def _save(library: Library, folders: Iterable[Path]) -> None:
-    with _Chosen.changing(library.path) as chosen:
-        chosen.folders = [*dict.fromkeys(map(str, folders))]
+def _contents(folders: Iterable[Path]) -> int:
+    """A number that changes when a replay in these folders does."""
+    stamps = []
+    for file in find_files(folders, [".rep"], on_error=lambda _: None):
+        with suppress(InputError):
+            stamps.append(stamp_of(file))
+    return hash(tuple(stamps))
 
 
 class Follower(threading.Thread):
@@ -84,7 +98,11 @@ class Follower(threading.Thread):
         while not self._stopping.is_set():
             try:
                 self._follow(self._present())
-            except (CounterplayError, OSError) as error:
+            except Exception as error:
+                # The watch raises a RuntimeError at a name that is no valid text. Starting over reads it.
+                is_expected = isinstance(error, CounterplayError | OSError | RuntimeError)
+                if not is_expected and str(error) != self.trouble:
+                    logging.getLogger("counterplay").exception("counterplay: following the folders failed")
                 self.trouble, self.has_looked = str(error), True
                 self._stopping.wait(_RETRY_SECONDS)
 
@@ -107,12 +125,15 @@ class Follower(threading.Thread):
             yield_on_timeout=True,
             ignore_permission_denied=True,
         )
+        swept = 0
         # The watch begins with its first tick. Only then are the folders read, so that no game slips between.
         for count, changes in enumerate(ticks):
             if self._present() != folders:
                 return
             if count == 0:
-                self.refused, self.has_looked = (), False
+                self.refused, self.has_looked, swept = (), False, _contents(folders)
+                self._take([*folders])
+            elif count % _TICKS_A_SWEEP == 0 and swept != (swept := _contents(folders)):
                 self._take([*folders])
             elif paths := {Path(path) for _, path in changes if self._may_hold_games(Path(path))}:
                 self._take(sorted(paths))
