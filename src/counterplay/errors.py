@@ -33,10 +33,8 @@ def did_you_mean(word: str, known: Iterable[str], *, always: bool = False) -> st
     by_folded = {name.casefold(): name for name in known}
     found = get_close_matches(word.casefold(), by_folded)
     if always and not found:
-        found = [name for part in word.casefold().split() for name in get_close_matches(part, by_folded, 1)][
-            :3
-        ]
-        found = found or get_close_matches(word.casefold(), by_folded, cutoff=0)
+        found = [name for part in word.casefold().split() for name in get_close_matches(part, by_folded, 1)]
+        found = found[:3] or get_close_matches(word.casefold(), by_folded, cutoff=0)
     near = [repr(by_folded[name]) for name in dict.fromkeys(found)]
     return f" Did you mean {' or '.join(near)}?" if near else ""
 

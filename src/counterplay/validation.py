@@ -50,9 +50,8 @@ def _tidied(value: object) -> object:
 
 def _reworded(message: str, data: object, shape: object, what: str, mapping: str) -> str:
     fault, path = message, ""
-    is_a_key = (
-        isinstance(data, dict) and message.removeprefix(_UNKNOWN)[1:-1] in data
-    )  # Which may be any text.
+    # An unknown key may be any text, and so may look like the path that msgspec appends.
+    is_a_key = isinstance(data, dict) and message.removeprefix(_UNKNOWN)[1:-1] in data
     if not is_a_key and (place := re.search(r" - at `\$([^`]*)`\Z", message)):
         fault, path = message[: place.start()], place[1]
     where, value, shape = _follow(path, data, shape)

@@ -113,7 +113,9 @@ def test_an_alias_of_an_alias_is_the_same_player():
     assert [{name.upper() for name in names} for names in roster.players] == [set("ABCD")]
 
 
-@pytest.mark.parametrize(("content", "cause"), [("{", "is damaged"), ('{"version": 2}', "later release")])
+@pytest.mark.parametrize(
+    ("content", "cause"), [("{", "is damaged"), ('{"version": 2, "me": {}}', "later release")]
+)
 def test_a_roster_that_cannot_be_read_is_named_and_kept(tmp_path, command, content, cause):
     library = library_of(tmp_path, [("Fox", "Ant"), ("Fox", "Bee")])
     (library.path / "people.json").write_text(content)

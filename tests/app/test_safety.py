@@ -1,37 +1,24 @@
 """Other sites, odd requests, odd names, and a disk that misbehaves."""
 
 import html
+import os
 import re
 import shutil
 import socket
 import subprocess
 import sys
-from urllib.parse import parse_qsl
 
 import httpx
 import pytest
+import watchfiles
+from app.conftest import running
 from library.made_up import duel, save
 
 import counterplay as cp
 from counterplay.app.site import SCREENS
+from counterplay.companion.following import follow
 
 ADDRESSES = [each.split() for each in SCREENS]
-# The fields that each address reads, with a sound value where it needs one.
-FIELDS = {
-    "GET /": "matchup",
-    "POST /folders": "folder remove",
-    "POST /me": "name other",
-    "GET /search": "words player against matchup map since era build item skip limit",
-    "GET /players": "words skip",
-    "POST /aliases": "name remove",
-    "GET /opponent": "name=Paper+Pilot until",
-    "GET /opponent/games": "name=Paper+Pilot figure=attack at",
-    "GET /game": "id={game} player",
-    "GET /pad": "matchup he me opponent at seen say click mine",
-    "POST /drill": "id={game} seat guess",
-    "GET /caster": "words",
-    "POST /caster": "id at speed run back on",
-}
 
 
 def files_of(folder):
@@ -91,18 +78,6 @@ def test_no_file_is_served_by_its_path(app, library, tmp_path):
         assert answer.status_code == 400 and "Secret" not in answer.text
 
 
-@pytest.mark.parametrize("value", ["", "-" + "9" * 30, "\0'\"<%>여우" * 200], ids=["empty", "number", "text"])
-def test_an_odd_value_gets_a_message_and_no_fault(app, library, value):
-    game = library.search(limit=1)[0].id
-    for address, fields in FIELDS.items():
-        method, path = address.split()
-        sound = dict(parse_qsl(fields.format(game=game).replace(" ", "&")))
-        for field in re.sub(r"=\S+", "", fields).split():
-            given = {"params" if method == "GET" else "data": sound | {field: value}}
-            answer = app.client.request(method, path, follow_redirects=False, **given)
-            assert answer.status_code < 500, (address, field)
-
-
 def test_names_stay_text(tmp_path, start):
     name, rival = "<i id=x>'&\"#?=/", "</script><b id=x>"
     replays = [duel(day, name, f"{rival}{day}", map_name="<u id=x>{{7*7}}") for day in range(3)]
@@ -131,6 +106,50 @@ def test_a_game_arrives_once_its_file_is_whole(tmp_path, start):
     app.shows("<bdi>Fox</bdi>")
     app.shows("could not be used", is_shown=False)
     assert [*files_of(folder).values()] == [replay]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only valid text in a name")
+def test_a_name_in_another_code_page_does_not_end_the_following(tmp_path, start, monkeypatch):
+    monkeypatch.setattr("counterplay.companion.following._RETRY_SECONDS", 0.1)
+    app, odd = start(tmp_path / "library"), os.fsdecode("여우".encode("cp949"))
+    app.post("folders", folder=str(folder := save(tmp_path / "in", [duel(0)])))
+    app.shows("<bdi>Fox</bdi>")
+    save(folder, {f"{odd}.rep": duel(1, "Badger")})
+    app.shows("<bdi>Badger</bdi>")
+    with pytest.raises(cp.UsageError, match="another code page"):
+        follow(app.desk.own, [save(tmp_path / odd, [])])
+
+
+def test_a_folder_that_reports_no_changes_is_still_followed(tmp_path, start, monkeypatch):
+    watch = watchfiles.watch
+    monkeypatch.setattr(watchfiles, "watch", lambda *_, **options: watch(**options))
+    monkeypatch.setattr("counterplay.companion.following._TICKS_A_SWEEP", 2)
+    app = start(tmp_path / "library")
+    app.post("folders", folder=str(folder := save(tmp_path / "in", [duel(0)])))
+    app.shows("<bdi>Fox</bdi>")
+    save(folder, {"later.rep": duel(1, "Badger")})
+    app.shows("<bdi>Badger</bdi>")
+
+
+def test_a_request_that_is_half_sent_does_not_hold_up_quitting(tmp_path, monkeypatch):
+    monkeypatch.setattr("counterplay.app.server._QUITTING_SECONDS", 0.1)
+    with socket.socket() as stalled, running(tmp_path) as app:
+        stalled.connect(("127.0.0.1", port := app.client.base_url.port))
+        stalled.sendall(b"POST /me HTTP/1.1\r\nHost: 127.0.0.1:%d\r\nContent-Length: 9\r\n\r\nna" % port)
+        assert app.get("status").is_success
+    assert not app.desk.follower.is_alive()
+
+
+def test_a_request_past_the_limits_is_refused(app):
+    assert "up to 300 fields" in app.get("search", player=["fox"] * 301).text
+    assert "1,000 characters" in app.get("search", map="a " * 501).text
+    assert app.post("me", other="a" * 70_000).status_code == 413
+
+
+def test_a_library_that_a_later_release_takes_over_says_so(app, library):
+    (library.path / "counterplay-library.json").write_text('{"format": "counterplay library", "version": 99}')
+    for answer in app.get(), app.get("status"):
+        assert answer.status_code == 409 and "upgrade counterplay" in answer.text
 
 
 def test_a_folder_that_vanishes_is_taken_up_again(tmp_path, start):

@@ -22,6 +22,8 @@ MOST_SUGGESTED = 400
 
 
 class Desk:
+    """The library, its follower, the caster's clock, and the answers that were slow to work out."""
+
     def __init__(self, library: StrPath | None = None) -> None:
         self.own = OpenLibrary(library)
         Folder(self.own.path).manifest()  # It refuses a library of a later release.
@@ -63,8 +65,11 @@ class Desk:
     def drop_made_up(self) -> None:
         self.made_up.close()
         if is_library(self.made_up.path):
+            # They go in one step, so that no crash leaves half of them.
+            leaving = self.own.path / ".made-up.tmp"
             with writing(self.made_up.path):
-                shutil.rmtree(self.made_up.path)
+                shutil.rmtree(leaving, ignore_errors=True)
+                shutil.rmtree(self.made_up.path.rename(leaving))
 
     def close(self) -> None:
         self.follower.stop()

@@ -14,13 +14,21 @@ from counterplay.app.site import SCREENS, screen_called, site
 from counterplay.companion.following import Follower
 
 _SETTLING_SECONDS = 1
+_QUITTING_SECONDS = 5
+"""Left to itself, Uvicorn would wait for ever for a request that is only half sent."""
 
 
 def serve(desk: Desk, listener: socket.socket) -> None:
     with closing(desk), ThreadPoolExecutor(1, "screens") as worker, suppress(KeyboardInterrupt):
         app = site(desk, listener.getsockname()[1], worker)
         config = uvicorn.Config(
-            app, log_config=None, access_log=False, lifespan="off", ws="none", proxy_headers=False
+            app,
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            timeout_graceful_shutdown=_QUITTING_SECONDS,
         )
         server = uvicorn.Server(config)
         desk.quit = lambda: setattr(server, "should_exit", True)

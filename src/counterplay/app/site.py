@@ -5,13 +5,14 @@ import logging
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Executor
 from pkgutil import resolve_name
+from typing import Any
 
 from starlette.applications import Starlette
 from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
-from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from counterplay.app.desk import Desk
@@ -40,6 +41,8 @@ SCREENS = {
 }
 """A screen takes the desk and the request's fields. Its module is imported when it is first needed."""
 MOST_FORM_BYTES = 1 << 16
+MOST_FIELDS, LONGEST_FIELD = 300, 1000
+"""One thread serves all screens, so no request may keep it for long."""
 _IDLE_SECONDS = 0.5
 _MOST_GAMES_IN_MEMORY = 30_000
 
@@ -48,7 +51,6 @@ Screen = Callable[[Desk, QueryParams], Response]
 
 def site(desk: Desk, port: int, worker: Executor) -> Starlette:
     """`worker` has one thread, so that no screen needs a lock."""
-
     preparing: asyncio.TimerHandle | None = None
 
     def endpoint(screen: str) -> Callable[[Request], Awaitable[Response]]:
@@ -66,11 +68,19 @@ def site(desk: Desk, port: int, worker: Executor) -> Starlette:
     def not_found(*_: object) -> Response:
         return _apology(desk, "The app has no such page.", 404)
 
+    def gone(*_: object) -> Response:
+        return Response(status_code=400)
+
+    def unusable(_: Request, error: Exception) -> Response:
+        """Not even an apology can be framed, as when a later release has upgraded the library meanwhile."""
+        return PlainTextResponse(str(error).encode(errors="replace"), 409)
+
     routes = [Route("/status", lambda _: JSONResponse(status_of(desk)))]
     for request, screen in SCREENS.items():
         method, path = request.split()
         routes.append(Route(path, endpoint(screen), methods=[method]))
-    return Starlette(routes=routes, middleware=[Middleware(Guard, port)], exception_handlers={404: not_found})
+    handlers: dict[Any, Any] = {404: not_found, ClientDisconnect: gone, CounterplayError: unusable}
+    return Starlette(routes=routes, middleware=[Middleware(Guard, port)], exception_handlers=handlers)
 
 
 def screen_called(name: str) -> Screen:
@@ -88,6 +98,9 @@ async def _form(request: Request) -> QueryParams:
 
 def _answer(desk: Desk, screen: str, fields: QueryParams) -> Response:
     try:
+        given = fields.multi_items()
+        if len(given) > MOST_FIELDS or any(len(value) > LONGEST_FIELD for _, value in given):
+            raise UsageError(f"a page takes up to {MOST_FIELDS} fields, of {LONGEST_FIELD:,} characters each")
         if desk.own.is_stale and screen != SCREENS["POST /quit"]:
             return page(desk, "waiting.html", 503)
         return screen_called(screen)(desk, fields)

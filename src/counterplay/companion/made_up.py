@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from counterplay.broodwar import CLOCK
 from counterplay.broodwar.replay.script import seats
 from counterplay.broodwar.replay.writer import Seat, replay_bytes
 from counterplay.library import Library
-from counterplay.library.ingestion import Progress
 from counterplay.library.roster import Roster
 
 GAMES = 60
@@ -23,7 +23,7 @@ _STEADY_UNTIL = CLOCK.frames("2:00")
 
 def made_up_replays(count: int = GAMES) -> Iterator[bytes]:
     """Always the same games, the oldest first."""
-    cast, rng = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")), random.Random(5)
+    cast, rng = _cast(), random.Random(5)
     for number in range(count):
         [rival] = rng.choices(cast["rivals"], [each["games"] for each in cast["rivals"]])
         [build] = rng.choices([*rival["builds"]], rival["builds"].values())
@@ -32,7 +32,7 @@ def made_up_replays(count: int = GAMES) -> Iterator[bytes]:
         paces = rng.gauss(1.02, 0.05), rng.gauss(1, 0.03)
         mine, other = map(_paced, both, paces)
         frames = CLOCK.frames("9:30") + rng.randrange(CLOCK.frames("0:30"))
-        mine, other = (_playing_until(each, frames - 50) for each in (mine, other))
+        mine, other = _playing_until(mine, frames - 80), _playing_until(other, frames - 50)
         # He saves the replays, so only his wins show anybody leaving. A slow game is lost more often.
         if rng.random() > theirs["wins"] + 5 * (paces[0] - 1.02):
             other = replace(other, commands=[*other.commands, (frames - 10, _QUIT)])
@@ -40,15 +40,18 @@ def made_up_replays(count: int = GAMES) -> Iterator[bytes]:
         yield replay_bytes([mine, other], frames, map_name=rng.choice(cast["maps"]), start_time=start)
 
 
-def fill(library: Library, progress: Progress | None = None) -> None:
+def fill(library: Library) -> None:
     """Put them into a library, which should be one of their own."""
+    with Roster.changing(library.path) as roster:  # First, so that no crash leaves games that are nobody's.
+        roster.me, roster.is_confirmed = [_cast()["me"]], True
     with TemporaryDirectory(prefix="counterplay-") as folder:
         for number, replay in enumerate(made_up_replays(), 1):
             Path(folder, f"made-up-{number:02}.rep").write_bytes(replay)
-        library.ingest(folder, progress=progress)
-    [me] = library.players(limit=1)
-    with Roster.changing(library.path) as roster:
-        roster.me, roster.is_confirmed = [me.name], True
+        library.ingest(folder)
+
+
+def _cast() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 
 def _paced(seat: Seat, pace: float) -> Seat:

@@ -160,7 +160,7 @@ class Folder:
                 self.path.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(FileLock(self.path / ".lock"))
                 for home in "", *SUFFIXES, "archives", "maps":
-                    for draft in (self.path / home).glob(".*.tmp" if home else f".{MANIFEST}.*.tmp"):
+                    for draft in (self.path / home).glob(".*.tmp" if home else ".*.json.*.tmp"):
                         draft.unlink()  # A killed writer's.
             yield
 

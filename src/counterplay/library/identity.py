@@ -4,10 +4,10 @@ import os
 from hashlib import blake2b
 from pathlib import Path
 
+from counterplay.broodwar.replay.commands import Kind
 from counterplay.broodwar.replay.header import Header
 from counterplay.broodwar.replay.reader import Replay
 
-_LEAVE = 0x57
 _LAG_FRAMES = 48
 """Orders that were still on their way when a player left are missing from his replay."""
 
@@ -42,7 +42,7 @@ def supersedes(new: Replay, old: Replay, *, new_is_whole: bool, old_is_whole: bo
 
 def _orders_before(replay: Replay, frame: int) -> bytes:
     orders = replay.orders
-    return bytes(orders[(orders["kind"] != _LEAVE) & (orders["frame"] < max(frame, 0))].tobytes())
+    return bytes(orders[(orders["kind"] != Kind.LEAVE.value) & (orders["frame"] < max(frame, 0))].tobytes())
 
 
 def _fullness(replay: Replay, is_whole: bool) -> tuple[bool, int, bool, int]:

@@ -91,7 +91,7 @@ _PEOPLE = """
            min(earliest), max(latest)
     FROM people GROUP BY person ORDER BY total DESC, person LIMIT ?
 """
-# No replay shows that its saver left. The library's owner is taken to have saved those that he plays in.
+# No replay shows that its saver left. This fills in the results of those that the owner seems to have saved.
 _WITH_OWN_RESULTS = """
     CREATE OR REPLACE VIEW players AS SELECT * REPLACE (coalesce(won, CASE
         WHEN list_contains(getvariable('me'), name) = list_contains(getvariable('me'), opponent) THEN NULL
@@ -131,19 +131,18 @@ class Index:
             self._is_in_memory = True
 
     def where(self, conditions: Conditions) -> Clause:
+        """The test that a row of `players` must pass. A name, a map or a label that is unknown is refused."""
         if unknown := conditions.keys() - Conditions.__annotations__.keys():
             word = min(unknown)
-            raise UsageError(
-                f"there is no condition {word!r}.{did_you_mean(word, Conditions.__annotations__)}"
-            )
-        players, labels = self._names_and_labels(
-            several(conditions.get("words")), conditions.get("exact", False)
-        )
+            advice = did_you_mean(word, Conditions.__annotations__)
+            raise UsageError(f"there is no condition {word!r}.{advice}")
+        exact = conditions.get("exact", False)
+        players, labels = self._names_and_labels(several(conditions.get("words")), exact)
         clauses = [*game_clauses(conditions), *labels]
         players += several(conditions.get("player"))
         for column, typed in ("name", players), ("opponent", conditions.get("against")):
             if names := several(typed):
-                clauses.append(one_of(column, self.names(names, exact=conditions.get("exact", False))))
+                clauses.append(one_of(column, self.names(names, exact=exact)))
         if (title := conditions.get("map")) is not None:
             clauses.append(one_of("map_key", self._maps(title)))
         return all_of(clauses)
@@ -175,6 +174,7 @@ class Index:
         return [line for _, line in rows[:limit]], rows[0][0] if rows else 0
 
     def people(self, where: Clause, limit: int | None) -> list[Person]:
+        """Each with all of his names, and those with the most games first."""
         players = self.roster.players
         person = self._nicknames_for(chain.from_iterable(players)).person
         aliases = {person(name): person(names[0]) for names in players for name in names}

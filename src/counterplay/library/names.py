@@ -27,6 +27,7 @@ _VERSION = re.compile(
     r"(?:[\s_-]*(?:(?<![a-z])v(?:er)?\.? ?)?\d+\.\d.*|[\s_-]+(?:obs?|se|remastered|i{2,3}|iv|v?\d))+$", re.I
 )
 _MAP_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\da-zA-Z_]+")
+_MOST_MAP_WORDS = 16  # A title may have a space after every letter.
 
 
 @lru_cache(maxsize=4096)
@@ -79,7 +80,10 @@ def map_name(title: str) -> str:
     """One name for every version of a map: `| iCCup | Python 1.3 OBS` is `Python`."""
     name = unicodedata.normalize("NFKC", title).strip()
     words = [word.casefold() for word in _MAP_WORD.findall(name)]
-    runs = ("".join(words[start:stop]) for stop in range(len(words) + 1) for start in range(stop))
+    spans = (
+        (start, start + length) for start in range(len(words)) for length in range(1, _MOST_MAP_WORDS + 1)
+    )
+    runs = ("".join(words[start:stop]) for start, stop in spans)
     if known := [run for run in runs if run in _known_maps()]:
         return _known_maps()[max(known, key=len)]
     for clutter in _BRACKETED, _LEAGUE, _LEAGUE, _VERSION:

@@ -11,7 +11,7 @@ from counterplay.library.saved import Saved
 class Roster(Saved):
     FILE = "people.json"
     me: list[str] = msgspec.field(default_factory=list)
-    """The owner's names, letter for letter. He is taken to have saved the replays that he plays in."""
+    """The owner's names, letter for letter. They settle the results of the replays that he saved."""
     is_confirmed: bool = False
     """Whether he gave them himself. Otherwise they are the app's guess."""
     aliases: list[list[str]] = msgspec.field(default_factory=list)

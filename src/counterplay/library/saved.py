@@ -26,12 +26,12 @@ class Saved(msgspec.Struct):
         file = library / cls.FILE
         with named(file), suppress(FileNotFoundError, NotADirectoryError):
             try:
-                found = msgspec.json.decode(decoded(file.read_bytes(), file), type=cls)
+                text = decoded(file.read_bytes(), file)
+                if msgspec.json.decode(text, type=Saved).version > VERSION:  # Its other keys may be anything.
+                    raise InputError("is from a later release: upgrade counterplay")
+                return msgspec.json.decode(text, type=cls)
             except msgspec.DecodeError as error:
                 raise InputError(f"is damaged ({error}): mend it, or delete it to start afresh") from error
-            if found.version > VERSION:
-                raise InputError("is from a later release: upgrade counterplay")
-            return found
         return cls()
 
     @classmethod

@@ -12,7 +12,7 @@ from counterplay.review import wording
 
 
 def show(desk: Desk, fields: QueryParams) -> Response:
-    matchup, card, asked = fields.get("matchup"), drill.Scorecard.read(desk.library.path), None
+    matchup, card, asked = fields.get("matchup") or None, drill.Scorecard.read(desk.library.path), None
     if "id" in fields:
         asked = _question(desk, fields)
     elif desk.library.size and (drawn := drill.draw(desk.library, matchup)):

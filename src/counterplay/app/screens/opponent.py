@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from counterplay.app.desk import Desk
 from counterplay.app.pages import go_to, page, url
-from counterplay.app.screens.search import conditions_in, number_in
+from counterplay.app.screens.search import conditions_in, names_in, number_in
 from counterplay.dossier.assembly import scout
 from counterplay.dossier.behind import behind
 from counterplay.errors import InputError
@@ -19,21 +19,22 @@ MOST_ROWS = 25
 
 
 def show(desk: Desk, fields: QueryParams) -> Response:
-    names, scope = fields.getlist("name"), conditions_in(fields)
-    if not any(names):
+    names, scope = names_in(fields), conditions_in(fields)
+    if not names:
         return go_to("/players")
     try:
         dossier = desk.remembered(("dossier", str(fields)), lambda: scout(names, desk.library, **scope))
     except InputError as error:
         return page(desk, "no_dossier.html", names=names, reason=str(error))
-    values = dossier_values(dossier, limits_note(scope), partial(_link, names, scope)) | {
-        "most_rows": MOST_ROWS
-    }
+    values = dossier_values(dossier, limits_note(scope), partial(_link, names, scope))
+    values["most_rows"] = MOST_ROWS
     return page(desk, "opponent.html", base="dossier.html", names=names, scope=scope, **values)
 
 
 def games(desk: Desk, fields: QueryParams) -> Response:
-    names, scope = fields.getlist("name"), conditions_in(fields)
+    names, scope = names_in(fields), conditions_in(fields)
+    if not names:
+        return go_to("/players")
     found = behind(names, desk.library, fields.get("figure", ""), **scope)
     if "at" in fields:
         found = [each for each in found if each.frame == number_in(fields, "at")]

@@ -32,6 +32,11 @@ def conditions_in(fields: QueryParams) -> Conditions:
     return cast("Conditions", {key: value for key, value in given.items() if value})
 
 
+def names_in(fields: QueryParams) -> list[str]:
+    """One player's aliases."""
+    return [name for name in fields.getlist("name") if name.strip()]
+
+
 def number_in(fields: QueryParams, key: str, default: int = 0) -> int:
     text = fields.get(key) or str(default)
     if not (text.isascii() and text.isdigit() and len(text) < 10):
@@ -48,7 +53,7 @@ def players(desk: Desk, fields: QueryParams) -> Response:
 
 
 def change_aliases(desk: Desk, fields: QueryParams) -> Response:
-    names = [name for name in fields.getlist("name") if name.strip()]
+    names = names_in(fields)
     if "remove" in fields:
         with Roster.changing(desk.library.path) as roster:
             roster.part(fields["remove"])
@@ -59,7 +64,7 @@ def change_aliases(desk: Desk, fields: QueryParams) -> Response:
             stored = index.names(names)
         with Roster.changing(desk.library.path) as roster:
             roster.join(stored)
-    return go_to("/opponent", name=names[0]) if "dossier" in fields else go_to("/players")
+    return go_to("/opponent", name=names[0]) if names and "dossier" in fields else go_to("/players")
 
 
 def _search(desk: Desk, fields: QueryParams, template: str) -> Response:

@@ -95,9 +95,8 @@ class _Actor:
         else:
             key = bundled.rulebook().catalog.item(self._faction, name).type
             x, y = writer.tile(self._seat, place) if place else writer.site(self._seat, number)
-            if (
-                place and self._facts[key].get("role") != "hall"
-            ):  # Each beside the last, and clear of the hall.
+            if place and self._facts[key].get("role") != "hall":
+                # Each beside the last, and clear of the hall.
                 x, y = x + 4 * (1 + number % 3), y + 3 * (number // 3 % 3)
             for _ in range(count // 2 or 1 if self._facts[key].get("pair") else count):
                 self._make(key, frame, (x, y))
