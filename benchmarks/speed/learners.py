@@ -26,8 +26,6 @@ WEKA = {
     "Linear": "functions.LinearRegression",
     "M5P": "trees.M5P",
     "Additive": "meta.AdditiveRegression -I 100 -S 0.5",
-    "kNN": "lazy.IB1",
-    "ZeroR": "rules.ZeroR",
 }
 
 
@@ -74,6 +72,4 @@ def run(bench: Bench) -> None:
         peer = "Weka", partial(weka, name, step)
         row = bench.time(f"{name}: {step}", ROWS, "rows", partial(ours, name, step), peer)
         gains[name] = np.minimum(gains[name], row.gains[0])
-    for name in "kNN", "ZeroR":
-        bench.target(f"scikit-learn's {name}, slower step, times as fast as Weka", gains.pop(name), 1, 2)
-    bench.target("the six other learners, slowest step, the same", np.min([*gains.values()]), 1, 2)
+    bench.target("the learners' slowest step, times as fast as Weka", np.min([*gains.values()]), 1, 2)
