@@ -9,7 +9,7 @@ import pytest
 from sources.support_skirmish import FOLDER, log
 
 import counterplay as cp
-from counterplay.sources import tables
+from counterplay.sources import games_in_batches, spool, tables
 from counterplay.strategy.game.catalog import Faction
 
 HEADER = "game,player,faction,item,time"
@@ -284,3 +284,49 @@ def test_a_folder_gives_its_log_and_its_arff_and_names_the_table_that_is_neither
     with pytest.warns(cp.CounterplayWarning, match=r"notes\.csv: lacks the columns"):
         games = cp.read_games(tmp_path, time_unit="seconds")
     assert [each.first for each in games.timelines] == [{"hall": 10}, {"pit": 30}]
+
+
+def test_places_make_expansions_and_proxies(read):
+    rows = "1,a,P,gate,50,Proxy\n1,a,P,gate,90,main\n1,a,P,nexus,200,natural\n1,b,T,rax,80,main"
+    protoss, terran = read(f"{SECONDS},where\n{rows}", model=cp.load_model()).timelines
+    assert [*protoss.first] == ["gateway", "proxy_gateway", "gateway#2", "nexus#2", "expansion#1"]
+    assert protoss.places == {"gateway": "proxy", "gateway#2": "main", "nexus#2": "natural"}
+    assert "proxy_barracks" not in terran.uncovered | terran.first.keys()
+
+
+def test_a_where_column_holds_our_places_or_is_about_something_else(read):
+    assert read(f"{SECONDS},where\n1,a,F,farm,10,Paris").timelines[0].places == {}
+    with pytest.raises(cp.InputError, match="line 3: 'third' is not a place"):
+        read(f"{SECONDS},where\n1,a,F,farm,10,main\n1,a,F,farm,20,third")
+
+
+@pytest.mark.parametrize(
+    ("rows", "first", "unknown"),
+    [
+        ("1,a,F,bow,4", {"bow": 4}, {"bow#3", "attack"}),
+        ("1,a,F,bow,4\n1,a,F,bow,5\n1,a,F,bow,9", {"bow": 4, "bow#3": 9}, {"attack"}),
+        ("1,a,F,bow,4\n2,b,F,bow,5\n2,b,F,bow,6\n2,b,F,attack,9", {"bow": 4}, set()),
+    ],
+)
+def test_a_log_that_has_counts_or_attacks_also_shows_where_there_were_none(
+    read, tmp_path, rows, first, unknown
+):
+    catalog = tmp_path / "game.toml"
+    catalog.write_text("horizon = 20\n[factions.F]\nunits.bow.counts = [3]\nthreats.attack = {}")
+    games = read(f"game,player,faction,item,turn\n{rows}", catalog=catalog)
+    assert games.timelines[0].read_by(games.rulebook.catalog) == (first, unknown)
+
+
+@pytest.mark.parametrize("by_time", [False, True])
+def test_a_long_log_comes_in_whole_games_whatever_its_order(read, tmp_path, monkeypatch, by_time):
+    header, *rows = log(120, 1).splitlines()
+    text = "\n".join([header, *sorted(rows, key=lambda row: by_time * float(row.split(",")[4]))])
+    whole = read(text)
+    monkeypatch.setattr(spool, "BATCH_ROWS", 300)
+    monkeypatch.setattr(spool, "BLOCK_ROWS", 70)
+    model = cp.Model(whole.rulebook, {}, [])
+    batches = [each.timelines for each in games_in_batches(tmp_path / "log.csv", model)]
+    assert max(map(len, batches)) < 170
+    assert {(x.game, x.player): x for batch in batches for x in batch} == {
+        (x.game, x.player): x for x in whole.timelines
+    }

@@ -16,7 +16,7 @@ from counterplay.errors import CounterplayError, UsageError
 
 _COMMANDS = {
     "app": ("app:app", "Open the app in your browser."),
-    "builds": ("builds:builds", "Show each player's build order, opening and strategy."),
+    "builds": ("builds:builds", "Show each player's build order, and the names of his build and plan."),
     "predict": ("predict:predict", "Forecast strategy and timings, from replays or from scouting."),
     "review": ("review:review", "Go through a game from one player's side: what he saw, and what came."),
     "train": ("train:train", "Train a model on replays, a library, event logs or ARFF."),
@@ -26,11 +26,11 @@ _COMMANDS = {
     "players": ("players:players", "List the players in the library."),
     "scout": ("scout:scout", "Make a dossier on one opponent."),
     "crawl": ("crawl:crawl", "Collect replays from one web site."),
-    "export": ("export:export", "Write the model as a C header, for bots."),
+    "export": ("export:export", "Write the model as a C header or a Java class, for bots."),
     "stream": ("stream:stream", "Answer JSON Lines on standard input, for bots and overlays."),
 }
 _GROUPS = {
-    ("soccer", "Predict the ball holder's next action in RoboCup 2D."): {
+    ("soccer", "Predict actions and passes in RoboCup 2D, and scout a team."): {
         "actions": ("soccer.actions:actions", "Recover each ball holder's actions from a log."),
         "predict": ("soccer.predict:predict", "Predict through a log, and score the predictions."),
         "scout": ("soccer.scout:scout", "Make a report on one team from its logs."),

@@ -11,7 +11,9 @@ from counterplay.cli.train import note_skipped
 from counterplay.errors import UsageError
 from counterplay.outputs import PAGE, check_output, write_output
 from counterplay.sources import read_games
+from counterplay.sources.recording import Recording
 from counterplay.strategy.game.clock import Clock, TimeUnit
+from counterplay.strategy.real_fog import RealFog
 from counterplay.strategy.training import evaluation
 from counterplay.strategy.training.evaluation import Evaluation, LabelScores, TimingScores
 from counterplay.strategy.training.scores import Estimate
@@ -38,8 +40,9 @@ def evaluate(
     at
         A time to score at: 4:00 or 5000f. Give the option once for each. By default, each minute to 8:00.
     fog
-        What the model is shown: none, half-hidden, late, scouted; or, unlike any fog that it was trained
-        with, barely-scouted or well-scouted.
+        What the model is shown. none: every order. half-hidden: each order with a chance of one half. late:
+        each order up to two minutes late. real: what his opponent saw, in replays of duels. scouted: five
+        simulated visits. barely-scouted and well-scouted: far fewer or far more visits than in training.
     time_unit
         What a table's times count, if it does not say.
     seed
@@ -53,7 +56,11 @@ def evaluate(
         raise UsageError("give the games to evaluate on: files, folders, zips or a library")
     check_output(html, PAGE, [*paths, model])
     trained, failures = load_model(model), Failures()
-    games = read_games(paths, model=trained, time_unit=time_unit, on_error=failures)
+    frames = evaluation.scored_frames(trained.catalog, at)
+    keep = Recording(
+        frames, seen_at=[None, *frames] if isinstance(evaluation.fog_named(fog), RealFog) else []
+    )
+    games = read_games(paths, model=trained, time_unit=time_unit, on_error=failures, keep=keep)
     note_skipped(games)
     with progress("scoring") as advance:
         result = evaluation.evaluate(games, trained, at=at, fog=fog, seed=seed, progress=advance)

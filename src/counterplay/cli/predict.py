@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,8 +20,10 @@ from counterplay.strategy.timeline import Timeline
 
 if TYPE_CHECKING:
     from counterplay.sources.past import Past
+    from counterplay.strategy.rulebook import Games
 
 _STEPS_ON_A_PAGE = 60
+_NAMES_OFFERED = 10
 
 
 def predict(
@@ -92,21 +94,17 @@ def predict(
             "give a replay, folder or zip; or observations after a matchup: --matchup ZvT lair@3:40"
         )
 
-    from counterplay.sources import read_games
+    from counterplay.sources import games_in_batches
 
     frame = None if at is None else trained.catalog.clock.frames(at)
     failures = Failures()
-    games = read_games(inputs, model=trained, time_unit=time_unit, on_error=failures)
-    for file, reason in games.skipped.items():
-        failures(InputError(f"{file}: is not forecast, as {reason}"))
-    timelines = _of_player(games.timelines, player)
-    if past and history and timelines and not any(map(past.is_his, timelines)):
-        raise UsageError(f"{history[0]!r} plays in none of these games: give --history each of his names")
-    if html and timelines:
-        _write_page(html, timelines, trained, past)
-    if json or not html:
-        return max(failures.status, _from_games(timelines, frame, trained, past, json))
-    return failures.status
+    batches = games_in_batches(inputs, trained, time_unit=time_unit, on_error=failures)
+    chosen = _chosen(batches, player, past if history else None, failures)
+    if html and (game := _one_game(chosen)):
+        _write_page(html, game, trained, past)
+        chosen = iter([game] * json)
+    forecast = [_from_games(timelines, frame, trained, past, json) for timelines in chosen]
+    return max(failures.status, int(bool(forecast) and not any(forecast)))
 
 
 def _past(names: Sequence[str], library: Path | None, model: Model) -> Past:
@@ -135,7 +133,8 @@ def _from_scouting(opponent: Opponent, typed: Sequence[str], at: str | None, jso
 
 def _from_games(
     timelines: Sequence[Timeline], frame: int | None, model: Model, past: Past | None, json: bool
-) -> int:
+) -> bool:
+    """Print their forecasts, and say whether any game was still running."""
     clock = model.catalog.clock
     running = []
     for timeline in timelines:
@@ -161,15 +160,12 @@ def _from_games(
         else:
             heading = printable(f"{_title(timeline)}, {forecasts[0].matchup} at {clock.text(frame)}")
             show(heading, "", *forecast_text.summary(advise(forecasts[0])), "")
-    return int(bool(timelines) and not running)
+    return bool(running)
 
 
 def _write_page(path: Path, timelines: Sequence[Timeline], model: Model, past: Past | None) -> None:
     from counterplay.report.forecast import ForecastedSide, forecast_page
 
-    games = {(timeline.file, timeline.game) for timeline in timelines}
-    if len(games) > 1:
-        raise UsageError(f"--html shows one game, and these are {len(games):,}: name one replay")
     outcomes = model.rulebook.label(timelines)
     sides = [
         ForecastedSide(
@@ -183,16 +179,47 @@ def _write_page(path: Path, timelines: Sequence[Timeline], model: Model, past: P
     complain(f"wrote {path}")
 
 
-def _of_player(timelines: Sequence[Timeline], name: str | None) -> Sequence[Timeline]:
-    if name is None or not timelines:
-        return timelines
-    own = [each for each in timelines if each.player == name]
-    own = own or [each for each in timelines if each.player.casefold() == name.casefold()]
-    if not own:
-        names = sorted({each.player for each in timelines})
-        advice = did_you_mean(name, names) or f" There are {', '.join(map(repr, names[:10]))}."
-        raise UsageError(f"no player is called {name!r}.{advice}")
-    return own
+def _chosen(
+    batches: Iterable[Games], name: str | None, past: Past | None, failures: Failures
+) -> Iterator[Sequence[Timeline]]:
+    """The sides to forecast. The last batch waits for the checks, so a short, wrong call prints nothing."""
+    names: set[str] = set()
+    waiting: Sequence[Timeline] = ()
+    is_past_used = False
+    for games in batches:
+        for file, reason in games.skipped.items():
+            failures(InputError(f"{file}: is not forecast, as {reason}"))
+        if own := games.timelines if name is None else _of_player(games.timelines, name):
+            yield from [waiting] if waiting else ()
+            waiting, is_past_used = own, is_past_used or not past or any(map(past.is_his, own))
+        elif not waiting:
+            names |= {each.player for each in games.timelines}
+    if name is not None and names and not waiting:
+        some = ", ".join(map(repr, sorted(names)[:_NAMES_OFFERED]))
+        raise UsageError(f"no player is called {name!r}.{did_you_mean(name, names) or f' There are {some}.'}")
+    if past and waiting and not is_past_used:
+        raise UsageError(f"{past.names[0]!r} plays in none of these games: give --history each of his names")
+    yield from [waiting] if waiting else ()
+
+
+def _of_player(timelines: Sequence[Timeline], name: str) -> list[Timeline]:
+    """In any letter case, unless his opponent's name differs from it in nothing else."""
+    exact = {(each.file, each.game) for each in timelines if each.player == name}
+    return [
+        each
+        for each in timelines
+        if each.player == name
+        or (each.player.casefold() == name.casefold() and (each.file, each.game) not in exact)
+    ]
+
+
+def _one_game(batches: Iterable[Sequence[Timeline]]) -> list[Timeline]:
+    sides: list[Timeline] = []
+    for batch in batches:
+        sides += batch
+        if len({(each.file, each.game) for each in sides}) > 1:
+            raise UsageError("--html shows one game, and these are several: name one replay")
+    return sides
 
 
 def _title(timeline: Timeline) -> str:

@@ -11,6 +11,7 @@ from counterplay.cli.terminal import Failures, complain, printable, progress, sh
 from counterplay.errors import UsageError
 from counterplay.outputs import MODEL, check_output
 from counterplay.sources import read_games
+from counterplay.sources.recording import Recording
 from counterplay.strategy.game.clock import TimeUnit
 from counterplay.strategy.rulebook import Games
 from counterplay.strategy.training import trainer
@@ -56,7 +57,15 @@ def train(
     check_output(out, MODEL, [*paths, None if start == BUNDLED else start, catalog, *rules])
     old = load_model(None if start == BUNDLED else start) if start else None
     failures = Failures()
-    games = read_games(paths, model=old, catalog=catalog, rules=rules, time_unit=time_unit, on_error=failures)
+    games = read_games(
+        paths,
+        model=old,
+        catalog=catalog,
+        rules=rules,
+        time_unit=time_unit,
+        on_error=failures,
+        keep=Recording(),
+    )
     note_skipped(games)
     with progress("training") as advance:
         model = trainer.train(games, start=old, seed=seed, effort=effort, progress=advance)

@@ -1,6 +1,8 @@
 """A user's catalog and rules, read from TOML and checked whole. `docs/catalog.md` describes them."""
 
 import tomllib
+import warnings
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,16 +11,19 @@ from unicodedata import normalize
 
 import msgspec
 
-from counterplay.errors import InputError, UsageError, did_you_mean
+from counterplay.errors import CounterplayWarning, InputError, UsageError, did_you_mean
 from counterplay.files import InputFile, StrPath, named
-from counterplay.strategy.game.catalog import Catalog
+from counterplay.strategy.game.catalog import Catalog, Faction
 from counterplay.strategy.game.clock import LAST_FRAME
 from counterplay.strategy.game.rules import Rules
 from counterplay.strategy.rulebook import Rulebook
+from counterplay.strategy.timeline import Timeline
 from counterplay.text import decoded
 from counterplay.validation import checked
 
 FILE_LIMIT_BYTES = 1 << 20
+_ODD_SHARE = 0.01
+"""Any log has a few odd games. More than this share of them shows a wrong catalog."""
 
 _Count = Annotated[int, msgspec.Meta(ge=0, le=LAST_FRAME)]
 _Frames = Annotated[float, msgspec.Meta(ge=0, le=LAST_FRAME)]
@@ -100,6 +105,8 @@ def read_catalog(path: StrPath) -> Catalog:
         if data.get("frame_ms") == 0:
             raise InputError("frame_ms must be above zero. For a game of turns, leave it out")
         catalog = Catalog(data)
+        if "timed_by" not in data and any(faction.played for faction in catalog.factions.values()):
+            catalog = Catalog(data | {"timed_by": "starts"})  # Or its counts could never be learned.
         if catalog.horizon == 0:
             raise InputError("horizon must be at least one frame")
         eras = [catalog.default_era, *(about.get("borrows") for about in catalog.eras.values())]
@@ -126,6 +133,38 @@ def with_rules(rulebook: Rulebook, paths: Iterable[StrPath]) -> Rulebook:
                     raise InputError(f"{faction.name} has a label without a name")
         labellings[Path(path).stem] = trees
     return Rulebook(catalog, labellings)
+
+
+def warn_of_contradictions(path: StrPath, catalog: Catalog, timelines: Iterable[Timeline]) -> None:
+    """A model gives no chance to what its catalog forbids, so say where that often happens in the games."""
+    orders: Counter[tuple[Faction, str]] = Counter()
+    too_soon: dict[tuple[Faction, str, str], list[int]] = defaultdict(list)
+    for timeline in timelines:
+        faction, first = catalog.faction(timeline.faction), timeline.first
+        for key, frame in first.items():
+            item = faction.by_key[key]
+            if item.copy == item.starts_with + 1 or item.kind == "upgrade":
+                orders[faction, key] += 1
+                allowed = {
+                    f"{need} can be finished": first[need] + faction.by_key[need].build_frames
+                    for need in item.needs
+                    if need in first
+                }
+                for what, earliest in (allowed | {"its `earliest`": item.earliest}).items():
+                    if frame < earliest:
+                        too_soon[faction, key, what].append(earliest - frame)
+    faults = [
+        f"in {len(frames):,} of {orders[faction, key]:,} games, "
+        f"{key} comes up to {max(frames):,} frames before {what}"
+        for (faction, key, what), frames in sorted(too_soon.items(), key=lambda pair: -len(pair[1]))
+        if len(frames) > max(_ODD_SHARE * orders[faction, key], 1)
+    ]
+    if faults:
+        listed = "; ".join(faults[:5]) + "; and more" * (len(faults) > 5)
+        message = (
+            f"{path}: does not fit these games, and the model would give no chance to such orders: {listed}"
+        )
+        warnings.warn(message, CounterplayWarning, stacklevel=3)
 
 
 @contextmanager

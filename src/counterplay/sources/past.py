@@ -75,7 +75,7 @@ class Past:
     """The duels of the player who has these names, if there are any; and with `has_ladder`, everybody's."""
 
     def __init__(self, names: Sequence[str], library: Library, rulebook: Rulebook, has_ladder: bool) -> None:
-        self._names, self._library, self._rulebook, self._has_ladder = names, library, rulebook, has_ladder
+        self.names, self._library, self._rulebook, self._has_ladder = names, library, rulebook, has_ladder
         if not bundled.rulebook().catalog.factions.keys() <= rulebook.catalog.factions.keys():
             raise InputError(f"{library.path}: is Brood War, but the model is of {rulebook.catalog.name}")
         with library.index() as index:
@@ -87,7 +87,7 @@ class Past:
         return self._started_from(self._games, None)
 
     def is_his(self, timeline: Timeline) -> bool:
-        return any(self._nicknames.means(name, timeline.player) for name in self._names)
+        return any(self._nicknames.means(name, timeline.player) for name in self.names)
 
     def before(self, timeline: Timeline) -> History | None:
         """From the games that started before this one. None if it has no date, or nothing applies to it."""

@@ -1,7 +1,7 @@
 """A column of times as people and spreadsheets write them. The unit is never guessed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from datetime import time, timedelta
 from unicodedata import normalize
 
@@ -32,15 +32,18 @@ def unit_ms(unit: TimeUnit) -> float | None:
 
 
 def read_times(
-    cells: Sequence[object], lines: Sequence[int], stated: TimeUnit | None, delimiter: str
-) -> tuple[list[float | None], float | None]:
-    """The times, None for empty cells, and the length of their unit. `stated` is the unit of bare numbers."""
-    texts = {cell: _plain(cell) if isinstance(cell, str) else cell for cell in dict.fromkeys(cells)}
+    lines: Mapping[object, int], stated: TimeUnit | None, delimiter: str
+) -> tuple[dict[object, float], float | None]:
+    """The time of each cell that is not empty, and the length of their unit.
+
+    `lines` has each distinct cell's first line. `stated` is the unit of bare numbers.
+    """
+    texts = {cell: _plain(cell) if isinstance(cell, str) else cell for cell in lines}
     written = {text for text in texts.values() if isinstance(text, str) and text}
 
     def fault(text: object, what: object) -> InputError:
         cell = next(cell for cell in texts if texts[cell] == text)
-        return InputError(f"line {lines[cells.index(cell)]}: the time {cell!r:.60} {what}")
+        return InputError(f"line {lines[cell]}: the time {cell!r:.60} {what}")
 
     if clock := _taken_for_hours(written):
         raise fault(
@@ -69,7 +72,7 @@ def read_times(
         raise InputError("some of its times are in frames or turns, and others in real time")
     shortest = min(filter(None, lengths), default=None)
     values = {cell: amount * (length or 1) / (shortest or 1) for cell, (amount, length) in parsed.items()}
-    return list(map(values.get, cells)), shortest
+    return values, shortest
 
 
 def _plain(cell: str) -> str:

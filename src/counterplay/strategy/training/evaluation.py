@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from counterplay.errors import InputError, UsageError, did_you_mean
 from counterplay.strategy.forecaster import Batch
-from counterplay.strategy.game.catalog import ITEM_LIMIT
+from counterplay.strategy.game.catalog import ITEM_LIMIT, Catalog
 from counterplay.strategy.game.clock import Time
 from counterplay.strategy.model import Model
 from counterplay.strategy.rulebook import Games
@@ -96,8 +96,7 @@ def evaluate(
     `at` is each tenth of the horizon up to eight, by default. `fog` is what the model is shown, by the names
     of `evaluate --fog`, and `seed` draws it. `progress` is told the batches done and their total.
     """
-    if isinstance(fog, str) and fog not in FOGS:
-        raise UsageError(f"{fog!r} is not a fog.{did_you_mean(fog, FOGS)} There are {', '.join(FOGS)}")
+    view = fog_named(fog) if isinstance(fog, str) else fog
     unique = distinct(games.timelines, model.catalog).values()
     timelines = [timeline for timeline in unique if not model.was_trained_on(timeline)]
     if not timelines:
@@ -109,12 +108,9 @@ def evaluate(
             raise InputError(
                 "none of these games shows what its players saw: real fog needs replays of duels"
             )
-    horizon = model.catalog.horizon
-    frames = sorted({*map(model.catalog.clock.frames, at)} or {round(share * horizon) for share in TIMES})
-    window = model.catalog.window
+    frames, window = scored_frames(model.catalog, at), model.catalog.window
 
     answers: dict[tuple[str | None, int], list[Columns]] = defaultdict(list)
-    view = FOGS[fog] if isinstance(fog, str) else fog
     players: dict[str | int, int] = {}
     batches = list(model.batches(timelines))
     for number, (faction, places) in enumerate(batches):
@@ -122,10 +118,10 @@ def evaluate(
         sides = stack(own, model.catalog, faction)
         outcomes = model.rulebook.outcomes(own, faction)
         who = {
-            "player": np.array([players.setdefault(each.player or id(each), len(players)) for each in own]),
+            "player": np.array([players.setdefault(x.player or id(x), len(players)) for x in own], np.int32),
             # They are in the order of their fingerprints: at random.
-            "fold": np.array(places) % scores.FOLDS,
-            "faction": np.full(len(own), [*model.catalog.factions].index(faction.name)),
+            "fold": (np.array(places) % scores.FOLDS).astype(np.int8),
+            "faction": np.full(len(own), [*model.catalog.factions].index(faction.name), np.int32),
         }
         for frame in frames:
             moments = np.full(len(own), frame, np.float32)
@@ -136,10 +132,10 @@ def evaluate(
             answers[None, frame].append(_timing_answers(batch, sides, frame, window, who))
         progress(number + 1, len(batches))
 
-    joined = {
-        key: {name: np.concatenate([each[name] for each in parts]) for name in parts[0]}
-        for key, parts in answers.items()
-    }
+    def joined(labelling: str | None, frame: int) -> Columns:
+        parts = answers.pop((labelling, frame))
+        return {name: np.concatenate([each[name] for each in parts]) for name in parts[0]}
+
     return Evaluation(
         fog if isinstance(fog, str) else "custom",
         window,
@@ -150,11 +146,21 @@ def evaluate(
             each
             for labelling in model.rulebook.labellings
             for frame in frames
-            if (labelling, frame) in joined
-            for each in _label_scores(labelling, frame, joined[labelling, frame])
+            if (labelling, frame) in answers
+            for each in _label_scores(labelling, frame, joined(labelling, frame))
         ],
-        [_timing_scores(frame, joined[None, frame]) for frame in frames],
+        [_timing_scores(frame, joined(None, frame)) for frame in frames],
     )
+
+
+def fog_named(name: str) -> Fog:
+    if name not in FOGS:
+        raise UsageError(f"{name!r} is not a fog.{did_you_mean(name, FOGS)} There are {', '.join(FOGS)}")
+    return FOGS[name]
+
+
+def scored_frames(catalog: Catalog, at: Sequence[Time]) -> list[int]:
+    return sorted({*map(catalog.clock.frames, at)} or {round(share * catalog.horizon) for share in TIMES})
 
 
 def _label_answers(
@@ -214,13 +220,13 @@ def _timing_answers(batch: Batch, sides: Sides, frame: int, window: int, who: Co
     columns = {
         **who,
         "matchup": _matchups(batch),
-        "item": np.arange(len(items))[:, None],
+        "item": np.arange(len(items), dtype=np.int16)[:, None],
         # What the tech tree rules out is no question, and would only flatter the score.
         "answered": (sides.cut_off >= frame + window) & (batch.earliest <= frame + window),
-        "probability": batch.ordered_by(frame + window),
+        "probability": batch.ordered_by(frame + window).astype(np.float32),
         "yes": first <= frame + window,
         "came": came,
-        "error": np.abs(np.where(came, first - median, 0)),
+        "error": np.abs(np.where(came, first - median, 0)).astype(np.float32),
         "inside": (low <= first) & (first <= high),
     }
     return _where(asked, {name: np.broadcast_to(column, asked.shape) for name, column in columns.items()})
@@ -241,11 +247,11 @@ def _timing_scores(frame: int, every: Columns) -> TimingScores:
     return TimingScores(frame, brier, base_rate, error, coverage)
 
 
-def _matchups(batch: Batch) -> NDArray[np.intp]:
+def _matchups(batch: Batch) -> NDArray[np.int32]:
     """A number for each case's matchup."""
     factions = [*batch.forecaster.catalog.factions]
     own = factions.index(batch.forecaster.faction.name)
-    return own * (len(factions) + 1) + batch.evidence.opponent
+    return (own * (len(factions) + 1) + batch.evidence.opponent).astype(np.int32)
 
 
 def _where(chosen: NDArray[np.bool_], columns: Columns) -> Columns:

@@ -39,8 +39,8 @@ def mean(values: ArrayLike, players: NDArray[np.intp]) -> Estimate:
     """A share gets Wilson's interval, for as many cases as the clustering leaves."""
     cases = np.asarray(values)
     count = len(cases)
-    value = float(cases.mean())
-    residuals = cases - value
+    value = float(cases.mean(dtype=np.float64))
+    residuals = cases - np.float64(value)
     variance = max((np.bincount(players, residuals) ** 2).sum(), (residuals**2).sum()) / count**2
     if cases.dtype != bool:
         half = Z_95 * float(variance) ** 0.5
