@@ -1,4 +1,4 @@
-"""The playback against what the game's engine recorded, and against players' clicks. See docs/playback.md.
+"""The playback against what the game's engine recorded, and against players' clicks. See docs/figures.md.
 
     python benchmarks/playback_accuracy.py FOLDER [--part tuning|held-out]
 

@@ -1,6 +1,6 @@
 """Retrain the bundled Brood War model: `python scripts/train_bundled.py PATH...`.
 
-The paths hold the 2009 data set and the replays that `docs/model.md` lists.
+The paths hold the 2009 data set and the replays that `docs/methods.md` lists.
 """
 
 import argparse

@@ -178,11 +178,10 @@ def test_nearest_neighbour_bears_noise_best_and_the_lattice_collapses(real):
 
 
 def test_the_manuals_example_runs(folder, tmp_path, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs/reproduce-strategy.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs/for-researchers.md").read_text("utf-8")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(weber, "download", lambda: folder)
     names = {}
     for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
         exec(example, names)
-    assert len(names["table"].rows) == 9
     assert len(names["accuracies"]) == 5

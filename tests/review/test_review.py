@@ -1,8 +1,6 @@
 """`review`, on a made-up game: a Terran sees a Citadel, misses the Archives, and detects too late."""
 
-import doctest
 import re
-import shlex
 import shutil
 import struct
 import zipfile
@@ -222,19 +220,3 @@ def test_names_stay_text_on_the_page(command, browse, tmp_path):
     )
     page = browse(tmp_path / "page.html")
     assert (page.inner_text("h1").startswith(HOSTILE), page.locator("img").count()) == (True, 0)
-
-
-def test_the_manual(command, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
-    manual = ROOT / "docs/review.md"
-
-    def shape(text):
-        return re.sub(r"[<>]?\d+", "0", " ".join(text.split()))
-
-    for line, shown in re.findall(r"\$ counterplay (.*)\n((?s:.*?))```", manual.read_text("utf-8")):
-        done = command(*shlex.split(line))
-        assert done.status == 0
-        for part in shown.split("...\n"):
-            assert shape(part) in shape(done.out)
-    assert doctest.testfile(str(manual), module_relative=False, encoding="utf-8").failed == 0

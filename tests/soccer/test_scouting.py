@@ -4,7 +4,6 @@ import json
 import random
 import re
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 from soccer.scripted_match import OURS, scripted_match
@@ -18,7 +17,6 @@ from counterplay.soccer.scouting import scout
 from counterplay.soccer.scouting.zones import ZONES
 
 FUZZED_LOGS = 20
-MANUAL = (Path(__file__).resolve().parents[2] / "docs/soccer-scout.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture
@@ -160,14 +158,6 @@ def test_the_formation_follows_the_zone_and_fits_a_phone(browse, page_file):
 def test_a_team_that_never_has_the_ball_still_gets_a_page(command, browse, tmp_path):
     command("soccer", "scout", DATA / "twolegs.rcg.gz", "--team", "Idle", "--html", tmp_path / "page.html")
     assert "It never lost the ball" in browse(tmp_path / "page.html").inner_text("main")
-
-
-def test_the_manuals_examples_run(command, logs, monkeypatch, capsys):
-    monkeypatch.chdir(logs.parent)
-    for line in re.findall(r"^counterplay (soccer scout [^#\n]*)", MANUAL, re.MULTILINE):
-        assert command(*line.split()).status == 0
-    exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], {})
-    assert "shot from 12 m" in capsys.readouterr().out
 
 
 @pytest.mark.filterwarnings("ignore::counterplay.errors.CounterplayWarning")

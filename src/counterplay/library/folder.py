@@ -1,4 +1,4 @@
-"""A library's folder: its files, and the manifest that vouches for them, as in `docs/library-format.md`."""
+"""A library's folder: its files, and the manifest that vouches for them, as in `docs/formats.md`."""
 
 import os
 import zlib

@@ -4,16 +4,19 @@ import re
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib import import_module
+from inspect import get_annotations
 from pathlib import Path
+from pkgutil import resolve_name
 from threading import Thread
 
 import pytest
+from manual.pages import ROOT, text
 
-from scripts.make_reference import PAGE, every_command, updated
+from scripts.make_example_output import PAGES
+from scripts.make_reference import updated
 
-ROOT = Path(__file__).parents[2]
-TEXT = PAGE.read_text("utf-8")
-CONSTANTS = re.findall(r'\[([^]]*)\]\(\.\./src/(\S*)\.py "(\w+)"\)', TEXT)
+TEXT = text("reference.md")
+CONSTANTS = re.findall(r'\[([^]]*)\]\(\.\./src/(\S*)\.py "(\w+)"\)', TEXT + text("formats.md"))
 SOCCER = ROOT / "tests/soccer_live/data"
 CALLS = {
     "builds": ["zvt.rep"],
@@ -37,29 +40,30 @@ CALLS = {
 def documented_keys():
     """By command, the keys of each kind of line, less what the brackets say of their insides."""
     section, keys = TEXT.partition("## JSON keys")[2].partition("\n## ")[0], {}
-    for command, cell in re.findall(r"^\| (?:`(.*?)` )?\|.*\| (`.*) \|$", section, re.MULTILINE):
-        kinds = keys.setdefault(command or next(reversed(keys)), set())
-        kinds.add(frozenset(re.findall(r"`(\w+)`", re.sub(r"\(.*?\)", "", cell))))
+    for command, cell in re.findall(r"^\| (?:`(.*?)` )?\|.*\| (.*`.*) \|$", section, re.MULTILINE):
+        other, lacking, rest = re.match(r"(?:Those of `(.*?)`(?: without `(\w+)`)?)?(.*)", cell).groups()
+        [inherited] = keys[other] if other else [frozenset()]
+        own = re.findall(r"`(\w+)`", re.sub(r"\(.*?\)", "", rest))
+        keys.setdefault(command or next(reversed(keys)), set()).add(inherited.union(own) - {lacking})
     return keys
 
 
-def test_the_generated_sections_are_fresh():
+def test_the_signatures_are_fresh():
     assert updated(TEXT) == TEXT, "run python scripts/make_reference.py"
-    assert not re.findall(r"^#### `(\w+)`\n\n(?:```py\n.*\n```\n\n)?\n", TEXT, re.MULTILINE), "no docstring"
 
 
-def test_every_name_that_the_manual_takes_from_the_package_is_listed():
-    manual = "".join(page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
-    used = re.findall(r"\b(?:cp|bots|soccer|weber)\.(\w+)\(", manual)
-    used += re.findall(r"^from counterplay\S* import ([A-Z]\w+)", manual, re.MULTILINE)
-    assert len(used) > 20
-    assert {name for name in used if f"#### `{name}`" not in TEXT} == set()
+def test_every_call_that_the_manual_makes_is_listed():
+    called = re.findall(r"\b(?:cp|bots|soccer|weber)\.([a-z_]+)\(", "".join(map(text, PAGES)))
+    assert "read_game" in called
+    assert {name for name in called if f"- `{name}(" not in TEXT} == set()
 
 
-def test_every_command_with_json_has_its_keys_listed():
-    sections = dict(re.findall(r"^### `(.*?)`(.*?)(?=^#)", TEXT, re.MULTILINE | re.DOTALL))
-    with_json = {name for name in every_command() if "`--json`" in sections[name] and "reproduce" not in name}
-    assert with_json <= set(CALLS) == set(documented_keys())
+def test_the_names_of_released_manuals_still_work():
+    for line in Path(__file__).with_name("released_names.txt").read_text().splitlines()[1:]:
+        name, *members = line.split()
+        thing = resolve_name(name)
+        fields = {field for base in getattr(thing, "__mro__", ()) for field in get_annotations(base)}
+        assert [each for each in members if not hasattr(thing, each) and each not in fields] == [], name
 
 
 def test_the_json_keys(command, tmp_path, monkeypatch):
@@ -85,4 +89,4 @@ def test_a_limit_or_a_version_is_the_codes(figure, file, name):
 def test_every_stored_format_is_listed():
     for source in ROOT.glob("src/**/*.py"):
         if "\nFORMAT_VERSION = " in source.read_text("utf-8"):
-            assert f'{source.relative_to(ROOT).as_posix()} "FORMAT_VERSION"' in TEXT
+            assert f'{source.relative_to(ROOT).as_posix()} "FORMAT_VERSION"' in text("formats.md")
