@@ -20,8 +20,15 @@ from counterplay.library.parquet import table_bytes
 from counterplay.library.revision import rules_revision
 
 PART_GAMES = 8000
-_RENAMED = ", ".join(f"{name} || mark AS {name}" for name in ("name", "handle", "opponent"))
-_CHANGES = {"replays": "", "players": f", date + to_hours(copy) AS date, {_RENAMED}"}
+OWNER = "owner"
+_CHANGES = {
+    "replays": "",
+    "players": f""", date + to_hours(copy) AS date,
+        if(is_his, '{OWNER}', name || mark) AS name,
+        if(is_his, '{OWNER}', handle || mark) AS handle,
+        if(is_his, '', tag) AS tag,
+        if(has_owner AND NOT is_his AND matchup NOT NULL, '{OWNER}', opponent || mark) AS opponent""",
+}
 
 
 class Files(SimpleHTTPRequestHandler):
@@ -29,20 +36,25 @@ class Files(SimpleHTTPRequestHandler):
         pass
 
 
-def multiplied(real: cp.Library, games: int) -> cp.Library:
-    """Its one part's games again and again, an hour later. Every other copy has names of its own."""
+def multiplied(real: cp.Library, games: int, has_owner: bool = False) -> cp.Library:
+    """Its one part's games again and again, an hour later. Every other copy has names of its own.
+
+    With `has_owner`, the first player of every game is `OWNER`, as in a library of one's own games.
+    """
     source, stored = Folder(real.path), len(real.search())
-    folder = Folder(shutil.copytree(real.path, real.path.with_name(f"library-{games}")))
+    folder = Folder(shutil.copytree(real.path, real.path.with_name(f"library-{games}{'-owned' * has_owner}")))
     manifest, copies, step = source.manifest(), -(-games // stored), PART_GAMES // stored
     for manifest.last_part, first in enumerate(range(0, copies, step)):
         part, last = f"{manifest.last_part:06}", min(first + step, copies)
         contents = {"timelines": source.file("timelines", "000000").read_bytes()}
         for name, changes in _CHANGES.items():
             rows = pq.read_table(real.path / name)
+            is_first = "slot = min(slot) OVER (PARTITION BY id)" if changes else "false"
             query = f"""
-                SELECT rows.* REPLACE (id || '-' || copy AS id, file || copy AS file {changes})
-                FROM rows, (SELECT range AS copy, repeat(' ' || copy, copy % 2) AS mark
-                            FROM range({first}, {last}))
+                SELECT rows.* EXCLUDE (is_his) REPLACE (id || '-' || copy AS id, file || copy AS file {changes})
+                FROM (SELECT *, {has_owner} AND {is_first} AS is_his FROM rows) AS rows,
+                     (SELECT range AS copy, repeat(' ' || copy, copy % 2) AS mark, {has_owner} AS has_owner
+                      FROM range({first}, {last}))
                 ORDER BY copy, rows.id"""
             contents[name] = table_bytes(duckdb.sql(query).to_arrow_table().cast(rows.schema))
         for name, content in contents.items():
