@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,11 +75,12 @@ class Threat:
 
 def item_frames(timelines: Sequence[Timeline], faction: Faction) -> dict[str, GameFrames]:
     """When each item really began in each game, in the catalog's order."""
-    frames = np.full((len(timelines), len(faction.items)), np.inf)
-    for game, timeline in zip(frames, timelines, strict=True):
-        first = (timeline.starts or timeline).first
-        game[[faction.row[key] for key in first]] = list(first.values())
-    return dict(zip(faction.row, frames.T, strict=True))
+    firsts = [(timeline.starts or timeline).first for timeline in timelines]
+    rows = np.fromiter(map(faction.row.__getitem__, chain.from_iterable(firsts)), np.intp)
+    games = np.repeat(np.arange(len(firsts)), np.fromiter(map(len, firsts), np.intp))
+    frames = np.full((len(faction.items), len(firsts)), np.inf)
+    frames[rows, games] = np.fromiter(chain.from_iterable(first.values() for first in firsts), float)
+    return dict(zip(faction.row, frames, strict=True))
 
 
 def usual_items(own: ItemFrames, faction: Faction, horizon: int) -> list[Item]:

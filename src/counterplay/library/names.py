@@ -92,6 +92,7 @@ def map_name(title: str) -> str:
     return " ".join(name.split())
 
 
+@lru_cache(maxsize=4096)
 def map_key(name: str) -> str:
     """A map's name without what its copies spell differently: letter case, spaces and punctuation."""
     return "".join(_WORD.findall(name.casefold())) or name
