@@ -15,6 +15,7 @@ parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("areas", nargs="*", metavar="AREA", help=f"by default all: {', '.join(AREAS)}")
 parser.add_argument("--data", type=Path, default=Path(__file__).resolve().parents[2] / "shared")
 parser.add_argument("--only", default="", metavar="PATTERN", help="only the rows whose name matches")
+parser.add_argument("--usual", action="store_true", help="leave out the tenfold inputs, and most of the time")
 parser.add_argument("--cpu", action="store_true", help="CPU time in place of the clock, for a busy machine")
 parser.add_argument("--warm", action="store_true", help="keep Numba's usual cache, and save the compiling")
 options = parser.parse_args()
@@ -28,7 +29,7 @@ for area in options.areas or AREAS:
     with TemporaryDirectory() as scratch, ProcessPoolExecutor(1, get_context("spawn")) as process:
         if not options.warm:
             os.environ["NUMBA_CACHE_DIR"] = str(Path(scratch, "numba"))
-        bench = Bench(options.data, Path(scratch), only=options.only, cpu=options.cpu)
+        bench = Bench(options.data, Path(scratch), only=options.only, cpu=options.cpu, usual=options.usual)
         try:
             results += process.submit(run_area, area, bench).result()
         except Exception as error:  # The other areas' minutes are not wasted.

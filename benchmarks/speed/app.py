@@ -13,11 +13,13 @@ from urllib.request import ProxyHandler, build_opener
 import counterplay as cp
 from benchmarks.speed.harness import COUNTERPLAY, Bench, peak_megabytes
 from benchmarks.speed.inputs import replays
-from benchmarks.speed.library import multiplied
+from benchmarks.speed.library import OWNER, multiplied
 from benchmarks.speed.results import Cost, Row
 from counterplay.companion.owner import confirm_names
 
 GAMES = 10_000
+_ARRIVAL, _START = "From a saved replay to its review", "From the start to the first screen"
+_SCREEN_TARGET_MS, _TARGETS_MS = (300, 100), {_ARRIVAL: (5000, 2000), _START: (3000, 1000)}
 
 
 class App:
@@ -89,12 +91,25 @@ def screens(library: cp.Library, tries: int) -> dict[str, list[str]]:
 def run(bench: Bench) -> None:
     real = cp.Library(bench.scratch / "real")
     real.ingest(replays(bench, 510))
-    library = multiplied(real, GAMES // 10 if bench.quick else GAMES)
-    confirm_names(library, [library.players(limit=1)[0].name])
-    (folder := bench.scratch / "followed").mkdir()
-    rounds = 1 if bench.quick else 3
-    addresses, size = screens(library, 1 if bench.quick else 5), f"{len(library.search()):,} games"
+    rows: dict[str, Row] = {}
+    for place, games in enumerate(bench.sizes(GAMES)):
+        (folder := bench.scratch / f"followed-{games}").mkdir()
+        for what, seconds, megabytes in _waits(bench, real, games, folder):
+            row = rows.setdefault(what, Row(f"the app: {what}", f"{games:,} games", ""))
+            row.ours[place] = Cost(statistics.median(seconds), megabytes)
+            if place == 0:
+                bounds = _TARGETS_MS.get(what, _SCREEN_TARGET_MS)
+                bench.target(
+                    f"{what}, slowest of {len(seconds)}, ms", 1000 * max(seconds), *bounds, at_most=True
+                )
+    bench.results += rows.values()
 
+
+def _waits(bench: Bench, real: cp.Library, games: int, folder: Path):
+    """What he waits for, the seconds of each try, and the app's peak megabytes by then."""
+    library, rounds = multiplied(real, games), 1 if bench.quick else 3
+    confirm_names(library, [library.players(limit=1)[0].name])
+    addresses = screens(library, 1 if bench.quick else 5)
     with started(bench, library.path, folder) as app:
         app.ask("")
         app.settle()
@@ -104,28 +119,40 @@ def run(bench: Bench) -> None:
             for minute, path in enumerate(paths, 2):
                 app.ask("caster", at=f"{minute}:00")
                 seconds.append(app.seconds(path))
-            bench.results.append(row := Row(f"the app: {what}", size, ""))
-            row.ours[0] = Cost(statistics.median(seconds), app.megabytes())
-            bench.target(f"{what}, slowest of {len(paths)}, ms", 1000 * max(seconds), 300, 100, at_most=True)
+            yield what, seconds, app.megabytes()
+        new = enumerate(islice(_new_replays(bench), rounds))
+        yield (
+            _ARRIVAL,
+            [_until_reviewed(app, folder / f"{n}.rep", replay) for n, replay in new],
+            app.megabytes(),
+        )
 
-        waits = []
-        for number, replay in enumerate(islice(_new_replays(bench), rounds)):
-            app.settle()
-            games, start = json.loads(app.ask("status"))["games"], app.now()
-            (folder / f"{number}.rep").write_bytes(replay)
-            while json.loads(app.ask("status"))["games"] == games:
-                time.sleep(0.1)
-            app.ask(f"game?id={number}.rep")
-            waits.append(app.now() - start)
-        bench.target("from a saved replay to its review, slowest, seconds", max(waits), 5, 2, at_most=True)
-
-    starts = []
+    seconds = []
     for _ in range(rounds):
         start = 0 if bench.cpu else time.perf_counter()
         with started(bench, library.path, folder) as app:
             assert "Your latest game" in app.ask("")
-            starts.append(app.now() - start)
-    bench.target("from the start to the first screen, seconds", min(starts), 3, 1, at_most=True)
+            seconds.append(app.now() - start)
+            megabytes = app.megabytes()
+    yield _START, seconds, megabytes
+
+    if not bench.quick:
+        confirm_names(library := multiplied(real, games, has_owner=True), [OWNER])
+        with started(bench, library.path, folder) as app:
+            app.ask("")
+            app.settle()
+            seconds = [app.seconds(f"opponent?name={OWNER}&since={year}") for year in range(1998, 2001)]
+            yield "The dossier of one who is in every game", seconds, app.megabytes()
+
+
+def _until_reviewed(app: App, file: Path, replay: bytes) -> float:
+    app.settle()
+    games, start = json.loads(app.ask("status"))["games"], app.now()
+    file.write_bytes(replay)
+    while json.loads(app.ask("status"))["games"] == games:
+        time.sleep(0.1)
+    app.ask(f"game?id={file.name}")
+    return app.now() - start
 
 
 def _new_replays(bench: Bench):

@@ -36,6 +36,8 @@ class Bench:
     scratch: Path
     only: str = ""
     cpu: bool = False
+    usual: bool = False
+    """Leave out the tenfold inputs, which take most of the time."""
     quick: bool = False
     """Each job once, on a small input: to see that it still runs."""
     results: list[Row | Target] = field(default_factory=list)
@@ -47,7 +49,7 @@ class Bench:
         row = Row(what, f"{size:,} {unit}" if size else "", peer[0] if peer else "")
         if not re.search(self.only, what):
             return row
-        for place, count in enumerate([max(size // 10, 1)] if self.quick else sorted({size, 10 * size})):
+        for place, count in enumerate(self.sizes(size)):
             if job := ours(count):
                 row.ours[place], compiling = self._best(job)
                 row.compiling_seconds += compiling
@@ -56,6 +58,11 @@ class Bench:
         print(*row.cells(), sep=" | ", file=sys.stderr)
         self.results.append(row)
         return row
+
+    def sizes(self, usual: int) -> list[int]:
+        if self.quick:
+            return [max(usual // 10, 1)]
+        return [usual] if self.usual else sorted({usual, 10 * usual})
 
     def target(self, what: str, measured: float, floor: float, *aim: float, at_most: bool = False) -> None:
         self.results.append(Target(what, measured, floor, *aim, at_most=at_most))

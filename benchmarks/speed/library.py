@@ -21,14 +21,18 @@ from counterplay.library.revision import rules_revision
 
 PART_GAMES = 8000
 OWNER = "owner"
-_CHANGES = {
-    "replays": "",
-    "players": f""", date + to_hours(copy) AS date,
-        if(is_his, '{OWNER}', name || mark) AS name,
-        if(is_his, '{OWNER}', handle || mark) AS handle,
-        if(is_his, '', tag) AS tag,
-        if(has_owner AND NOT is_his AND matchup NOT NULL, '{OWNER}', opponent || mark) AS opponent""",
-}
+_COPIES = """
+    SELECT rows.* REPLACE (id || '-' || copy AS id, file || copy AS file {changes})
+    FROM rows, (SELECT range AS copy, repeat(' ' || copy, copy % 2) AS mark FROM range({first}, {last}))
+    ORDER BY copy, rows.id"""
+_RENAMED = ", ".join(f"{name} || mark AS {name}" for name in ("name", "handle", "opponent"))
+_CHANGES = {"replays": "", "players": f", date + to_hours(copy) AS date, {_RENAMED}"}
+_OWNED = f"""
+    SELECT * EXCLUDE (is_his) REPLACE (
+        if(is_his, '{OWNER}', name) AS name, if(is_his, '{OWNER}', handle) AS handle,
+        if(is_his, '', tag) AS tag, if(is_his OR matchup IS NULL, opponent, '{OWNER}') AS opponent
+    )
+    FROM (SELECT *, slot = min(slot) OVER (PARTITION BY id) AS is_his FROM ({{copies}}))"""
 
 
 class Files(SimpleHTTPRequestHandler):
@@ -49,13 +53,9 @@ def multiplied(real: cp.Library, games: int, has_owner: bool = False) -> cp.Libr
         contents = {"timelines": source.file("timelines", "000000").read_bytes()}
         for name, changes in _CHANGES.items():
             rows = pq.read_table(real.path / name)
-            is_first = "slot = min(slot) OVER (PARTITION BY id)" if changes else "false"
-            query = f"""
-                SELECT rows.* EXCLUDE (is_his) REPLACE (id || '-' || copy AS id, file || copy AS file {changes})
-                FROM (SELECT *, {has_owner} AND {is_first} AS is_his FROM rows) AS rows,
-                     (SELECT range AS copy, repeat(' ' || copy, copy % 2) AS mark, {has_owner} AS has_owner
-                      FROM range({first}, {last}))
-                ORDER BY copy, rows.id"""
+            query = _COPIES.format(changes=changes, first=first, last=last)
+            if has_owner and name == "players":
+                query = _OWNED.format(copies=query)
             contents[name] = table_bytes(duckdb.sql(query).to_arrow_table().cast(rows.schema))
         for name, content in contents.items():
             folder.file(name, part).write_bytes(content)
@@ -81,18 +81,24 @@ def run(bench: Bench) -> None:
     def large(n):
         return multiplied(ingested(51 if bench.quick else 510), n)
 
+    @cache
+    def busiest(n):
+        return large(n).players(limit=1)[0].name
+
     def query(words, n):
-        busiest = large(n).players(limit=1)[0].name
-        words = [word.format(busiest, out=bench.out) for word in words]
+        words = [word.format(busiest(n), out=bench.out) for word in words]
         return bench.command(*words, "--library", large(n).path)
 
-    def search(library):
-        return library.search(matchup="ZvT")
+    def in_python(ask, n):
+        return bench.python(partial(ask, large(n)), [busiest(n)])
 
     peer = "screp", lambda n: screp(bench, n) if n <= 510 else None
     one = bench.time("`ingest`, one core", 510, "replays", partial(ingest, cores=1), peer)
     two = bench.time("`ingest`, two cores", 510, "replays", partial(ingest, cores=2))
     again = bench.time("`ingest`, nothing new", 510, "replays", lambda n: ingest(n, library=ingested(n).path))
+    bench.target(
+        "`ingest` of 510 files on one core, from its start, times as fast as screp", one.gains[0], 1, 2
+    )
     gain = 10 * one.theirs[0].seconds / one.seconds[1]
     bench.target("`ingest` of 5,100 files on one core, with the playback, times as fast as screp", gain, 1, 2)
     gain = one.seconds[1] / two.seconds[1] if len(os.sched_getaffinity(0)) > 1 and not bench.cpu else nan
@@ -105,7 +111,9 @@ def run(bench: Bench) -> None:
             "`search --player`": ["search", "--player={}"],
             "`search --matchup --item`": ["search", "--matchup=ZvT", "--item=lair before 4:00"],
             "`search --json`, every game": ["search", "--json"],
+            "`search --csv`, every game": ["search", "--csv={out}/games.csv"],
             "`players`": ["players"],
+            "`players --json`, everybody": ["players", "--json"],
             "`scout --html`, the busiest player": ["scout", "{}", "--html={out}/dossier.html"],
         }.items()
     }
@@ -113,7 +121,13 @@ def run(bench: Bench) -> None:
         bench.target(f"{what}, 100,000 games, seconds", rows[what].seconds[1], 2, 0.5, at_most=True)
     megabytes = max(row.ours[1].megabytes for row in rows.values())
     bench.target("any query of 100,000 games, MB", megabytes, 1000, at_most=True)
-    bench.time("`Library.search`", 10_000, "games", lambda n: bench.python(search, [large(n)]))
+    for what, ask in {
+        "`Library.search`": lambda library, _: library.search(matchup="ZvT"),
+        "`Library.game`": lambda library, name: library.game(library.search(player=name, limit=1)[0].id),
+        "`Library.history`, the busiest player": lambda library, name: library.history(name),
+        "`cp.scout`, the busiest player": lambda library, name: cp.scout(name, library),
+    }.items():
+        bench.time(what, 10_000, "games", partial(in_python, ask))
 
     def crawl(n):
         page = f"http://127.0.0.1:{server.server_port}/{replays(bench, n).name}/"

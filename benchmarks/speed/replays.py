@@ -24,6 +24,9 @@ def run(bench: Bench) -> None:
         return bench.command("predict", *(game.file for game in duels(bench.data)[:n]), *words)
 
     bench.time("`builds`", 51, "replays", lambda n: bench.command("builds", replays(bench, n)))
+    bench.time(
+        "`builds --json`", 51, "replays", lambda n: bench.command("builds", replays(bench, n), "--json")
+    )
     row = bench.time("`predict`", 1, "replay", predict)
     bench.target("`predict` on one replay, seconds", row.seconds[0], 2, 1, at_most=True)
     bench.time("`predict --html`", 0, "", lambda _: predict(1, "--html", bench.out / "game.html"))
