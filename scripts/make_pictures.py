@@ -37,7 +37,7 @@ def of_the_app(tab: Page) -> None:
     ) as app:
         try:
             address = app.stdout.readline().decode().strip()
-            tab.goto(f"{address}game?id={lost.id}#at=79")
+            tab.goto(f"{address}game?id={lost.id}#at=82")
             photograph(tab, "review", ".masthead", ".now")
             tab.goto(f"{address}opponent?name=Example+Zerg")
             photograph(tab, "dossier", "h1", "section .card + .card")

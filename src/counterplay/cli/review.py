@@ -80,13 +80,13 @@ def review(
 
 
 def _games(names: Sequence[str], library: Library, is_chosen: bool, failures: Failures) -> Iterator[Game]:
+    """A name is a library, or a path to replays, or else a game of `library` if there is one to ask."""
+    can_look_up = is_chosen or is_library(library.path)
     for name in names:
         try:
             if is_library(Path(name)):
                 yield from Library(name).games()
-            elif not any(path.exists() for path in expanded(name)) and (
-                is_chosen or is_library(library.path)
-            ):
+            elif can_look_up and not any(path.exists() for path in expanded(name)):
                 yield library.game(name)
             else:
                 yield from _read(name, failures)
@@ -127,53 +127,39 @@ def _print(reviews: Sequence[Review], json: bool) -> None:
 
 
 def _show_side(review: Review) -> None:
-    show(
-        printable(f"From the side of {review.player.name} ({review.player.matchup}, {say.result(review)})"),
-        "",
-    )
-    if review.moments:
-        show(
-            table(
-                [">time", "what mattered"], ([say.clock(each.frame), each.text] for each in review.moments)
-            ),
-            "",
-        )
-    if review.looks:
-        rows = (
-            [
-                say.clock(each.frame),
-                say.clock(each.until),
-                say.scout(each),
-                each.place,
-                percent(each.share),
-            ]
-            for each in review.looks[: MOST_ROWS // 2]
-        )
-        show(table([">from", ">to", "your first scouts", "in his", ">in sight"], rows), "")
+    heading = f"From the side of {review.player.name} ({review.player.matchup}, {say.result(review)})"
+    show(printable(heading), "")
+    moments = [[say.clock(each.frame), each.text] for each in review.moments]
+    _show_table([">time", "what mattered"], moments)
+    looks = [
+        [say.clock(each.frame), say.clock(each.until), say.scout(each), each.place, percent(each.share)]
+        for each in review.looks[: MOST_ROWS // 2]
+    ]
+    _show_table([">from", ">to", "your first scouts", "in his", ">in sight"], looks)
     if reads := [each for each in review.reads if each.is_scouted][:MOST_ROWS]:
         _show_scouting(review, reads)
-    if review.missed:
-        rows = (
-            [say.clock(each.frame), say.name(each.item, each.copy), say.PLACES[each.place], say.fate(each)]
-            for each in review.missed[:MOST_ROWS]
-        )
-        show(table([">begun", "where you did not look", "", ""], rows), "")
+    missed = [
+        [say.clock(each.frame), say.name(each.item, each.copy), say.PLACES[each.place], say.fate(each)]
+        for each in review.missed[:MOST_ROWS]
+    ]
+    _show_table([">begun", "where you did not look", "", ""], missed)
 
 
 def _show_scouting(review: Review, reads: Sequence[Read]) -> None:
+    """A row for each read, and a last one for what really happened."""
     columns = {
-        ">time": [*(say.clock(each.frame) for each in reads), ""],
-        "you saw": [*(say.sights(each.news, each.absent) for each in reads), "in fact" * bool(review.truth)],
+        ">time": [say.clock(each.frame) for each in reads] + [""],
+        "you saw": [say.sights(each.news, each.absent) for each in reads] + ["in fact" * bool(review.truth)],
     }
     for name, played in review.truth.items():
-        columns[f"pointing to the {name}"] = [
-            *(say.likeliest(each, name) for each in reads),
-            played or "not settled",
-        ]
+        guesses = [say.likeliest(each, name) for each in reads]
+        columns[f"pointing to the {name}"] = [*guesses, played or "not settled"]
     if any(each.attack for each in reads):
-        came = say.clock(review.attacked[0].frame) if review.attacked else "none"
-        columns[">attack due"] = [
-            *(say.clock(each.attack.median) if each.attack else "" for each in reads),
-            came,
-        ]
-    show(table(columns, zip(*columns.values(), strict=True)), "")
+        due = [say.clock(each.attack.median) if each.attack else "" for each in reads]
+        columns[">attack due"] = [*due, say.clock(review.attacked[0].frame) if review.attacked else "none"]
+    _show_table([*columns], [*zip(*columns.values(), strict=True)])
+
+
+def _show_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    if rows:
+        show(table(headings, rows), "")

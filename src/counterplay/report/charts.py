@@ -63,8 +63,6 @@ class Point(NamedTuple):
     """Follows its value in the readout."""
     interval: tuple[float, float] | None = None
     """Drawn as a band around a line."""
-    link: str = ""
-    """Where a dot leads."""
 
 
 class Series(NamedTuple):

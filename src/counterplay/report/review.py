@@ -1,5 +1,6 @@
 """The page of `review`: one game from either side, on a map under a time slider."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -49,7 +50,7 @@ def review_values(reviews: Sequence[Review], first: Player | None = None) -> dic
 
 def step_of(frame: int) -> int:
     """The slider's first step at which a frame has come."""
-    return int(np.ceil((frame - 0.5) / STEP_FRAMES))
+    return math.ceil((frame - 0.5) / STEP_FRAMES)
 
 
 def _side(review: Review, view: int, reviews: Sequence[Review]) -> dict[str, Any]:
@@ -120,11 +121,8 @@ def _units(tracks: Sequence[Track], frames: Sequence[int]) -> list[list[str]]:
         begin, end = np.searchsorted(frames, [times[0], times[-1] + STEP_FRAMES]).tolist()
         tiles = (np.interp(frames[begin:end], times, axis / TILE_PIXELS).round().astype(int) for axis in axes)
         spots = [f"{x} {y}" for x, y in zip(*(each.tolist() for each in tiles), strict=True)]
-        for step, spot in enumerate(spots):
-            way = (
-                spot
-                if track.role == "army"
-                else " ".join(spots[max(step - _TRAIL_STEPS, 0) : step + 1][::-1])
-            )
-            paths[begin + step][track.role].add(f"M{way}")
+        trail = _TRAIL_STEPS if track.role == "scout" else 0
+        for step in range(len(spots)):
+            way = spots[max(step - trail, 0) : step + 1]
+            paths[begin + step][track.role].add(f"M{' '.join(reversed(way))}")
     return [["".join(f"{way}h0" for way in sorted(ways)) for ways in each.values()] for each in paths]

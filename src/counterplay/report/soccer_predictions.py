@@ -16,7 +16,7 @@ from counterplay.soccer.passing.plays import Play
 from counterplay.soccer.predictor.prediction import Prediction
 from counterplay.soccer.predictor.scoring import Score, mean
 
-METHOD_COLOURS = {"ours": BLUE, "paper": ORANGE, "majority": GREY, "idle": GREY}
+_METHOD_COLOURS = {"ours": BLUE, "paper": ORANGE, "majority": GREY, "idle": GREY}
 _CURVE_CASES, _CURVE_POINTS = 150, 120
 _PRECEDENTS_SHOWN, _RECEIVERS_SHOWN, _LEAST_CHANCE_SHOWN = 4, 4, 0.03
 _CLOSE_UP_M = 8.0
@@ -52,7 +52,7 @@ def _curves(team: TeamAnalysis, methods: Sequence[str], errors: str, text: str) 
     for method in methods:
         each = getattr(Score.of(team.predicted(method)), errors)
         points = [Point(*point) for point in hindsight.running_means(each, _CURVE_CASES, _CURVE_POINTS)]
-        series.append(Series(method, points, METHOD_COLOURS[method]))
+        series.append(Series(method, points, _METHOD_COLOURS[method]))
     return Plot(series, Axis(title="cases seen"), Axis(text.format))
 
 

@@ -9,10 +9,10 @@ from counterplay.report.charts import INK, SHARE, Axis, Mark, Plot, Point, Serie
 from counterplay.report.page import render
 
 _COLOUR_OF = {
-    **dict(zip(("NNge", "LogitBoost", "RuleSet", "kNN", "Lattice", "J48"), range(INK), strict=False)),
-    **dict(zip(("Linear", "M5P", "Additive"), range(INK), strict=False)),
-    "counterplay": INK,
-}
+    name: colour
+    for kind in (("NNge", "LogitBoost", "RuleSet", "kNN", "Lattice", "J48"), ("Linear", "M5P", "Additive"))
+    for colour, name in enumerate(kind)
+} | {"counterplay": INK}
 """The learners that are drawn. The CSV files also have the others."""
 _MINUTES = "minutes of 1,000 frames"
 

@@ -58,15 +58,14 @@ def people_in(game: Game, name: str | None = None) -> list[Player]:
 
 
 def _review(game: Game, player: Player, model: Model | None, history: History | None) -> Review:
-    others = [each for each in game.players if each is not player]
-    rival = others[0] if player.matchup and not others[0].slot.computer else None
+    rival = _rival(game, player)
     own, enemy = player.playback, rival.playback if rival else None
     missing = [f"There is no forecast: {game.no_forecast}."] if game.no_forecast else []
     if own is None:
         missing.append("The library kept only this game's first orders. Ingest its file again for the rest.")
     missing += dict.fromkeys(note for side in (own, enemy) if side for note in side.missing)
     review = Review(game, player, rival, own.until if own else 0, missing=tuple(missing))
-    if not (own and enemy and rival and rival.matchup and own.has_sight):
+    if not (rival and own and enemy and own.has_sight):
         return review
 
     faction, reads = bundled.rulebook().catalog.factions[rival.race], _reads(game, player, model, history)
@@ -84,15 +83,21 @@ def _review(game: Game, player: Player, model: Model | None, history: History | 
 
 
 def _reads(game: Game, player: Player, model: Model | None, history: History | None) -> Iterator[Read]:
-    rival = next(each for each in game.players if each is not player)
-    own, enemy, faction = player.playback, rival.playback, bundled.rulebook().catalog.factions[rival.race]
-    if not (own and enemy and rival.matchup and own.has_sight):
+    rival, own = _rival(game, player), player.playback
+    if not (rival and rival.matchup and rival.playback and own and own.has_sight):
         return iter(())
+    enemy, faction = rival.playback, bundled.rulebook().catalog.factions[rival.race]
     # Sight is an estimate, so a sighting may come a little sooner than the game allows.
     new_opponent = partial(
         Opponent, rival.matchup, era=game.era, model=model, history=history, strict=False, compiled=False
     )
     return scouting.reads(own, player.start, enemy, faction, None if game.no_forecast else new_opponent)
+
+
+def _rival(game: Game, player: Player) -> Player | None:
+    """The other player, if the game is a duel between people."""
+    people = (each for each in game.players if each is not player and not each.slot.computer)
+    return next(people, None) if player.matchup else None
 
 
 def _ladder(game: Game, library: Library | None) -> History | None:

@@ -26,6 +26,8 @@ _BASE_PIXELS = 640
 
 
 class UnitGroups(msgspec.Struct, frozen=True):
+    """`dangers.toml`, which explains each group."""
+
     no_sign: tuple[str, ...]
     invisible: tuple[str, ...]
     unarmed: tuple[str, ...]

@@ -17,9 +17,8 @@ from counterplay.review.scouting import OPENING_FRAMES, first_seen, site
 from counterplay.review.wording import clock
 from counterplay.text import percent
 
-MOST_DANGERS = 3
-LIKELY = 0.5
-
+_MOST_DANGERS = 3
+_LIKELY = 0.5
 _A_TURN = 0.1
 """A sighting turns the forecast if it adds this much to the likeliest label."""
 _SCOUTING_IS_DUE, _PLANS_SHOW, _EARLY = (CLOCK.frames(time) for time in ("3:00", "4:00", "6:00"))
@@ -31,7 +30,7 @@ _NOTICE = CLOCK.frames("0:20")
 def moments(review: Review, own: Side, enemy: Side) -> tuple[Moment, ...]:
     """In the order of the game. `review` holds all but its moments."""
     bases = [each for each in (review.player.start, own.natural) if each]
-    arrivals = [each for each in dangers.arrivals(enemy, bases) if _matters(each, own)][:MOST_DANGERS]
+    arrivals = [each for each in dangers.arrivals(enemy, bases) if _matters(each, own)][:_MOST_DANGERS]
     found = [*_first_scout(review), *_proxy(review, enemy, bases)]
     found += [_danger(review, own, enemy, each) for each in arrivals] or _turn(review)
     for attack in review.attacked[:1]:
@@ -63,8 +62,9 @@ def _first_scout(review: Review) -> Iterator[Moment]:
     elif main.frame > first.frame + _A_VISIT:
         text += f", but you did not see his main until {clock(main.frame)}"
     elif main is not first:
-        text, last = f"{text}, and {'' if main.by == first.by else f'your {say.scout(main)} '}his main", main
-        text += f" at {clock(main.frame)}"
+        other_scout = "" if main.by == first.by else f"your {say.scout(main)} "
+        text += f", and {other_scout}his main at {clock(main.frame)}"
+        last = main
     reads = [each for each in review.reads if each.is_scouted and each.frame <= last.frame + _A_VISIT]
     if reads and reads[-1].frame >= first.frame - _NOTICE:
         seen = say.sights((new for each in reads for new in each.news), reads[-1].absent)
@@ -81,7 +81,7 @@ def _turn(review: Review) -> Iterator[Moment]:
             for before, read in pairwise(review.reads)
             for label, chance in [*read.labels[labelling].items()][:1]
             if played and read.news and _PLANS_SHOW < read.frame <= OPENING_FRAMES
-            if chance >= max(LIKELY, before.labels[labelling][label] + _A_TURN)
+            if chance >= max(_LIKELY, before.labels[labelling][label] + _A_TURN)
         ]
         for is_right, read in sorted(turns, key=lambda turn: not turn[0])[:1]:
             text = _you_saw(read, read.news)
@@ -137,13 +137,12 @@ def _danger(review: Review, own: Side, enemy: Side, arrival: UnitArrival) -> Mom
     frame, unit, attack = arrival
     warned, warning = _warning(review, enemy, arrival)
     count = attack.units[unit] if attack else 1
-    came = f"{'They' if warning.endswith('%.') else say.plural(unit)} reached"
-    came += f" {f'your {attack.place}' if attack else 'you'} at {clock(frame)}" + f", {count} of them" * (
-        count > 1
-    )
-    need = dangers.needs()[unit]
-    answer = _defence(own, frame) if need == "defence" else _answer(review, own, unit)
-    return Moment(warned, "danger", say.plural(unit), f"{warning} {came}{answer}.".strip())
+    who = "They" if warning.endswith("%.") else say.plural(unit)  # A chance has just named them.
+    where = f"your {attack.place}" if attack else "you"
+    many = f", {count} of them" if count > 1 else ""
+    answer = _defence(own, frame) if dangers.needs()[unit] == "defence" else _answer(review, own, unit)
+    text = f"{warning} {who} reached {where} at {clock(frame)}{many}{answer}."
+    return Moment(warned, "danger", say.plural(unit), text.strip())
 
 
 def _warning(review: Review, enemy: Side, arrival: UnitArrival) -> tuple[int, str]:
@@ -151,7 +150,7 @@ def _warning(review: Review, enemy: Side, arrival: UnitArrival) -> tuple[int, st
     unit, units, signs = arrival.unit, say.plural(arrival.unit), dangers.signs(arrival.unit)
     in_time = arrival.frame - _NOTICE
     reads = [each for each in review.reads if unit in each.dangers and each.frame <= in_time]
-    likely = [each for each in reads if each.dangers[unit] >= LIKELY]
+    likely = [each for each in reads if each.dangers[unit] >= _LIKELY]
     for read in likely:
         if shown := [each for each in read.news if each.item in (unit, *signs)]:
             is_itself = any(each.item == unit for each in shown)
