@@ -114,6 +114,14 @@ def test_the_readme_leads_to_every_page():
     assert {ROOT / each for each in re.findall(r"docs/[\w-]+\.md", text(ROOT / "README.md"))} == {*PAGES[1:]}
 
 
+def test_the_code_names_only_pages_that_exist():
+    for folder in "src", "examples", "scripts", "benchmarks":
+        for suffix in "py", "toml", "jinja", "cpp", "java":
+            for source in ROOT.glob(f"{folder}/**/*.{suffix}"):
+                for page in re.findall(r"docs/[\w-]+\.md", source.read_text("utf-8")):
+                    assert (ROOT / page).exists(), source
+
+
 def test_the_architecture_names_real_modules_and_every_package():
     layout = text("architecture.md").partition("## Logic")[0]
     named = re.findall(r"`([\w.]+)`", "".join(re.findall(r"^\| `.*?\|", layout, re.MULTILINE)))

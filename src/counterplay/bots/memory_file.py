@@ -1,4 +1,4 @@
-"""The file that holds one opponent's games. `docs/memory.md` has the format, which C and Java share."""
+"""The file that holds one opponent's games. `docs/formats.md` has the format, which C and Java share."""
 
 import re
 import zlib

@@ -150,7 +150,7 @@ class Model:
 
 
 def read_model(path: StrPath) -> Model:
-    """A model file, whole and unchanged, or an error that names it. `docs/model.md` has the format."""
+    """A model file, whole and unchanged, or an error that names it. `docs/formats.md` has the format."""
     with named(path):
         Path(path).open("rb").close()  # The library's own errors for a missing file say less.
         try:

@@ -1,4 +1,4 @@
-"""The lines of a memory file, as `docs/memory.md` has them. Each language opens the file and splits them."""
+"""The lines of a memory file, as `docs/formats.md` has them. Each language opens the file and splits them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
