@@ -119,6 +119,12 @@ def test_older_derived_files_are_not_believed(path, made):
     check_whole(path, made)
 
 
+def test_a_manifest_with_a_wrong_letter_in_its_name_is_no_later_release(path):
+    manifest, games = path / "counterplay-library.json", cp.Library(path).search()
+    manifest.write_text(manifest.read_text().replace("counterplay library", "counterplay librarx"))
+    assert cp.Library(path).search() == games
+
+
 def test_a_lost_manifest_is_written_again(path, made):
     (path / "counterplay-library.json").unlink()
     assert cp.Library(path).ingest(made / "in").added == 0

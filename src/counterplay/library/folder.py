@@ -105,12 +105,12 @@ class Folder:
         with named(file), suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
             content = file.read_bytes()
             about = msgspec.json.decode(content, type=_Version)
-            if about.format != _FORMAT or about.version > FORMAT_VERSION:
+            if about.version > FORMAT_VERSION:
                 raise InputError(
                     f"is a library of format {about.version}, and this counterplay reads up to "
                     f"format {FORMAT_VERSION}: upgrade counterplay"
                 )
-            if about.version == FORMAT_VERSION:
+            if (about.format, about.version) == (_FORMAT, FORMAT_VERSION):
                 return msgspec.json.decode(content, type=Manifest)
         return Manifest(under_repair=True)
 
