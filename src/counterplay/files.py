@@ -52,6 +52,17 @@ class InputFile:
     def suffix(self) -> str:
         return Path(self.member or self.path).suffix.lower()
 
+    @property
+    def size(self) -> int:
+        """In bytes, as the disk or the zip states it. 0 if it cannot be told: `read` then says why."""
+        with suppress(OSError, InputError), _zip_faults(""):
+            return (
+                self.path.stat().st_size
+                if self.member is None
+                else _zip(self.path).getinfo(self.member).file_size
+            )
+        return 0
+
     def read(self, limit_bytes: int) -> bytes:
         """The file's bytes. A file past the limit is refused before it is read."""
         with named(self):
@@ -189,7 +200,7 @@ def _members(path: Path, suffixes: Collection[str]) -> list[InputFile]:
 
 def _read_member(path: Path, name: str, limit_bytes: int) -> bytes:
     with _zip_faults("cannot be taken out of the zip"):
-        archive = _open_zip(path, path.stat().st_mtime_ns, os.getpid())
+        archive = _zip(path)
         info = archive.getinfo(name)
         _refuse_past(info.file_size, limit_bytes)
         with archive.open(name) as member:
@@ -198,6 +209,10 @@ def _read_member(path: Path, name: str, limit_bytes: int) -> bytes:
             # Of the other methods, older Pythons expand all that one read takes in, whatever size is stated.
             member.MIN_READ_SIZE = _CAREFUL_READ_BYTES  # type: ignore[attr-defined]
             return b"".join(iter(partial(member.read, _CAREFUL_READ_BYTES), b""))
+
+
+def _zip(path: Path) -> zipfile.ZipFile:
+    return _open_zip(path, path.stat().st_mtime_ns, os.getpid())
 
 
 @lru_cache(maxsize=1)

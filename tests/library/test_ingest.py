@@ -11,7 +11,7 @@ from library.made_up import LURKER, MUTA, QUIT, contents, duel, save
 
 import counterplay as cp
 from counterplay import files
-from counterplay.library import folder, ingestion, merging, reading
+from counterplay.library import folder, ingestion, labelling, merging, reading
 from counterplay.library.folder import Folder
 
 
@@ -201,3 +201,25 @@ def test_a_long_ingest_holds_few_games_at_a_time_and_still_makes_large_parts(tmp
     assert held == [2] * 12
     assert [part.games for part in Folder(library.path).manifest().parts.values()] == [2, 2, 4, 6, 6, 4]
     assert len([*library.games()]) == 24
+
+
+def test_replays_that_expand_are_played_back_a_few_at_a_time(tmp_path, library, monkeypatch):
+    monkeypatch.setattr(labelling, "GROUP_BYTES", 150_000)
+    held, label = [], reading.label_replays
+    monkeypatch.setattr(reading, "label_replays", lambda group: held.append(len(group)) or label(group))
+    chatter = [(8000, b"\x5c" + bytes(81))] * 1000
+    assert (
+        library.ingest(save(tmp_path / "in", [duel(day, zerg_adds=chatter) for day in range(5)])).added == 5
+    )
+    assert held == [2, 2, 1]
+
+
+def test_large_files_are_stored_a_few_at_a_time(tmp_path, library, monkeypatch):
+    monkeypatch.setattr(reading, "BATCH_BYTES", 100_000)
+    monkeypatch.setattr(ingestion, "MOST_HELD_BYTES", 200_000)
+    with zipfile.ZipFile(tmp_path / "packed.zip", "w", zipfile.ZIP_DEFLATED) as packed:
+        for day in range(5):
+            packed.writestr(f"{day}.rep", duel(day) + bytes(100_000))
+    stored = []
+    library.ingest(packed.filename, progress=lambda *_: stored.append(len([*library.games()])))
+    assert stored == [0, 2, 2, 4, 5]

@@ -15,8 +15,8 @@ from counterplay.library.revision import rules_revision
 from counterplay.library.stamps import stamp_of, stamps_seen
 from counterplay.workers import spread, workers_for
 
-PART_GAMES = 2048
-"""So many games are held in memory and stored together. A crash costs no more work than that."""
+PART_GAMES, MOST_HELD_BYTES = 2048, 320 << 20
+"""So many games are held in memory and stored together, if they fit. A crash costs no more work than that."""
 LARGEST_PART_GAMES = 8192
 """A query pays for each part, so a long ingest goes on filling one, up to this size."""
 
@@ -145,7 +145,8 @@ def _store(
         waiting += batch.candidates
         maps |= batch.maps
         done += len(batch.candidates) + len(batch.errors)
-        if waiting and (len(waiting) >= PART_GAMES or done == len(files)):
+        held_bytes = sum(each.size for each in waiting) + sum(map(len, maps.values()))
+        if waiting and (len(waiting) >= PART_GAMES or held_bytes >= MOST_HELD_BYTES or done == len(files)):
             full_part = min(outcomes.total() // 2, LARGEST_PART_GAMES - PART_GAMES // 2)
             with exclusively(folder, thorough=False) as manifest:
                 outcomes.update(merge(folder, manifest, waiting, maps, full_part=full_part))

@@ -5,7 +5,7 @@ When this module changes, or any that it imports, a library labels its games aga
 
 import sys
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -25,7 +25,8 @@ LAST_LINE_FRAME = CLOCK.frames("7:00")
 """After this, games differ too much for a usual build."""
 LAST_SCOUT_FRAME = CLOCK.frames("5:00")
 """Whatever first gets there after this is no scout."""
-_MANY_GAMES = 64
+_MANY_GAMES = 32
+GROUP_BYTES = 64 << 20
 
 _TEXTS = (
     *("id", "file", "era", "map", "map_key", "map_title", "no_forecast"),
@@ -52,6 +53,17 @@ class Labelled(NamedTuple):
 
     rows: list[dict[str, object]]
     timelines: bytes
+
+
+def in_groups(replays: Iterable[Replay]) -> Iterator[list[Replay]]:
+    """As many at a time as may be held in memory. A small file can expand to 32 MiB of commands."""
+    group, size = [], 0
+    for replay in replays:
+        group.append(replay)
+        if (size := size + len(replay.stream or b"")) >= GROUP_BYTES:
+            yield group
+            group, size = [], 0
+    yield group
 
 
 def label_replays(replays: Sequence[Replay]) -> list[Labelled]:

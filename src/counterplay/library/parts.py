@@ -3,13 +3,14 @@
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from itertools import chain
 
 import msgspec
 import pyarrow as pa
 
 from counterplay.files import replacing
 from counterplay.library.folder import DERIVED, Folder, Manifest, Part, footer_checksum
-from counterplay.library.labelling import Labelled, label_replays, player_table
+from counterplay.library.labelling import Labelled, in_groups, label_replays, player_table
 from counterplay.library.parquet import GROUP_GAMES, read_table, table_bytes
 from counterplay.library.replay_table import StoredReplay, read_entries, to_table, with_locations
 from counterplay.library.restoring import originals_of, restored
@@ -72,8 +73,9 @@ def _derived(folder: Folder, name: str, old: Part | None, new: Mapping[str, Labe
 
 def _labelled(folder: Folder, entries: Sequence[StoredReplay]) -> list[tuple[str, Labelled]]:
     originals = originals_of(folder, entries)
-    replays = [restored(folder, each, each.original and originals.get(each.original)) for each in entries]
-    return list(zip((each.id for each in entries), label_replays(replays), strict=True))
+    replays = (restored(folder, each, each.original and originals.get(each.original)) for each in entries)
+    labelled = chain.from_iterable(map(label_replays, in_groups(replays)))
+    return list(zip((each.id for each in entries), labelled, strict=True))
 
 
 def _updated(old: pa.Table, new: pa.Table) -> pa.Table:

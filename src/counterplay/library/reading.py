@@ -1,17 +1,18 @@
 """A worker's share of an ingest: files in, and out comes what a library stores of them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from counterplay.broodwar.replay.reader import FILE_LIMIT_BYTES, Replay, parse_replay
 from counterplay.errors import CounterplayError, InputError
 from counterplay.files import InputFile
 from counterplay.library.archive import Location, Original, cut
-from counterplay.library.labelling import Labelled, label_replays
+from counterplay.library.labelling import Labelled, in_groups, label_replays
 from counterplay.library.replay_table import summarised
 from counterplay.library.revision import rules_revision
 
-BATCH_FILES, BATCH_BYTES = 64, 6 << 20
+BATCH_FILES, BATCH_BYTES = 64, 16 << 20
 
 
 class FileContent(NamedTuple):
@@ -31,6 +32,14 @@ class Candidate(NamedTuple):
     stamp: str = ""
     """Of the file that it was read from."""
 
+    @property
+    def size(self) -> int:
+        """About how many bytes of memory it takes."""
+        own = self.original
+        return self.summary.orders.nbytes + (
+            len(own.before) + len(own.after) if isinstance(own, Original) else 0
+        )
+
 
 class ReadBatch(NamedTuple):
     candidates: list[Candidate]
@@ -43,12 +52,12 @@ Files = Mapping[str, InputFile | FileContent]
 
 
 def batched(files: Mapping[str, InputFile], *, with_content: bool) -> Iterator[Files]:
+    """Shares for `read_batch`. A worker on another machine needs the files' content."""
     batch: dict[str, InputFile | FileContent] = {}
     size = 0
     for stamp, file in files.items():
-        batch[stamp] = sent = _content(file) if with_content else file
-        if isinstance(sent, FileContent) and isinstance(sent.content, bytes):
-            size += len(sent.content)
+        batch[stamp] = _content(file) if with_content else file
+        size += file.size
         if len(batch) == BATCH_FILES or size >= BATCH_BYTES:
             yield batch
             batch, size = {}, 0
@@ -57,28 +66,44 @@ def batched(files: Mapping[str, InputFile], *, with_content: bool) -> Iterator[F
 
 
 def read_batch(files: Files, revision: str) -> ReadBatch:
+    """`revision` is that of the rules which the caller's library is labelled by."""
     if revision != rules_revision():
         raise CounterplayError("a worker has another version of counterplay: install the same one everywhere")
-    replays, originals, stamps, maps, errors = [], [], [], {}, []
-    for stamp, file in files.items():
-        name, content = file if isinstance(file, FileContent) else _content(file)
-        try:
-            if isinstance(content, InputError):
-                raise content
-            replays.append(parse_replay(name, content))
-        except InputError as error:
-            errors.append(InputError(*error.args))  # Without the traceback, which holds on to the bytes.
-            continue
-        original, maps[original.map] = cut(name, content)
-        originals.append(original)
-        stamps.append(stamp)
-    found = [each._replace(stamp=s) for each, s in zip(candidates(replays, originals), stamps, strict=True)]
-    errors += [InputError(f"{each.summary.file}: has no players") for each in found if not each.labelled.rows]
-    return ReadBatch([each for each in found if each.labelled.rows], maps, errors)
+    batch = ReadBatch([], {}, [])
+    originals: dict[str, Original] = {}
+
+    def replays() -> Iterator[Replay]:
+        for stamp, file in files.items():
+            name, content = file if isinstance(file, FileContent) else _content(file)
+            try:
+                if isinstance(content, InputError):
+                    raise content
+                replay = parse_replay(name, content)
+            except InputError as error:
+                batch.errors.append(InputError(*error.args))  # Without the traceback, which holds the bytes.
+                continue
+            originals[stamp], scenario = cut(name, content)
+            batch.maps[originals[stamp].map] = scenario
+            yield replay
+
+    found = _summarised_and_labelled(replays())
+    for (summary, labelled), (stamp, original) in zip(found, originals.items(), strict=True):
+        if labelled.rows:
+            batch.candidates.append(Candidate(summary, labelled, original, stamp))
+        else:
+            batch.errors.append(InputError(f"{summary.file}: has no players"))
+    return batch
 
 
-def candidates(replays: Sequence[Replay], originals: Iterable[Original | Location | None]) -> list[Candidate]:
-    return list(map(Candidate, map(summarised, replays), label_replays(replays), originals))
+def candidates(replays: Iterable[Replay], originals: Iterable[Location | None]) -> list[Candidate]:
+    """Of games that a library holds, or once held."""
+    found = zip(_summarised_and_labelled(replays), originals, strict=True)
+    return [Candidate(summary, labelled, original) for (summary, labelled), original in found]
+
+
+def _summarised_and_labelled(replays: Iterable[Replay]) -> list[tuple[Replay, Labelled]]:
+    pairs = (zip(map(summarised, group), label_replays(group), strict=True) for group in in_groups(replays))
+    return [*chain.from_iterable(pairs)]
 
 
 def _content(file: InputFile) -> FileContent:

@@ -181,9 +181,9 @@ def _stray_games(folder: Folder, table: Path) -> Iterator[Candidate]:
         some = entries[start : start + GAMES_FOR_A_WORKER]
         originals = originals_of(folder, some)
         locations = [each.original if each.original in originals else None for each in some]
-        replays = [
+        replays = (
             restored(folder, each, at and originals[at]) for each, at in zip(some, locations, strict=True)
-        ]
+        )
         yield from candidates(replays, locations)
 
 
@@ -252,7 +252,7 @@ def _announce(folder: Folder, what: str, games: int) -> None:
         again = ". It cannot be written, so every command does this: copy it elsewhere" * bool(
             folder.original
         )
-        _warn(folder, f"{what}, which takes about 10 s for each 1,000 of its {games:,} games{again}")
+        _warn(folder, f"{what}, which takes about 5 s for each 1,000 of its {games:,} games{again}")
 
 
 def _warn(folder: Folder, message: str) -> None:
