@@ -33,7 +33,7 @@ TREES = {
     "objective": "binary",
     "num_iterations": 200,
     "learning_rate": 0.04,
-    "num_leaves": 12,
+    "num_leaves": 6,
     "min_data_in_leaf": 60,
     "feature_fraction": 0.25,
     "lambda_l2": 10,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -103,8 +104,12 @@ def predict(
     if html and (game := _one_game(chosen)):
         _write_page(html, game, trained, past)
         chosen = iter([game] * json)
-    forecast = [_from_games(timelines, frame, trained, past, json) for timelines in chosen]
-    return max(failures.status, int(bool(forecast) and not any(forecast)))
+    were_running: list[bool] = []
+    for timelines in chosen:
+        if were_running:
+            gc.collect()  # Forecasts lie in cycles, and Python does not count the playbacks that they hold.
+        were_running.append(_from_games(timelines, frame, trained, past, json))
+    return max(failures.status, int(bool(were_running) and not any(were_running)))
 
 
 def _past(names: Sequence[str], library: Path | None, model: Model) -> Past:
