@@ -76,6 +76,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(50_000)  # By default, looking for garbage takes a tenth of a long list or an ingest.
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A Korean name must not stop the output on a console that cannot show it.
         sys.stdout.reconfigure(errors="replace")

@@ -17,7 +17,7 @@ from counterplay.errors import CounterplayError
 from counterplay.text import printable as printable
 
 if TYPE_CHECKING:
-    from rich.console import Console, ConsoleOptions, JustifyMethod, RenderableType
+    from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 
 _PIPE_WIDTH = 160
 
@@ -37,13 +37,16 @@ class _FittedTable(NamedTuple):
     columns: Sequence[Sequence[str]]
     """Each begins with its heading."""
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         """Cells fold between words. If that is not enough, optional columns go, and then words break.
 
-        Left to itself, Rich would break a word in one column while another could still fold.
+        Rich's own table would break a word in one column while another could still fold, and takes a
+        millisecond for each row.
         """
         from rich.cells import cell_len
-        from rich.table import Table
+        from rich.segment import Segment
+        from rich.style import Style
+        from rich.text import Text
 
         room = options.max_width + 2  # Two spaces follow each column but the last.
         words = [" ".join(cells).split() for cells in self.columns]
@@ -54,13 +57,21 @@ class _FittedTable(NamedTuple):
         widths = {place: max(map(cell_len, self.columns[place])) for place in needed}
         for _ in range(sum(widths.values()) + 2 * len(widths) - room):
             widths[max(widths, key=lambda place: (widths[place] > needed[place], widths[place]))] -= 1
-        fitted = Table(box=None, header_style="bold", pad_edge=False)
-        for place, width in widths.items():
-            side: JustifyMethod = "right" if self.marks[place] == ">" else "left"
-            fitted.add_column(self.columns[place][0], justify=side, overflow="fold", width=max(width, 1))
-        for row in zip(*(self.columns[place][1:] for place in widths), strict=True):
-            fitted.add_row(*row)
-        yield fitted
+
+        def folded(cell: str, place: int) -> list[str]:
+            width, lines = max(widths[place], 1), [cell]
+            if cell_len(cell) > width:
+                lines = [line.plain.rstrip() for line in Text(cell).wrap(console, width, overflow="fold")]
+            gaps = ((line, " " * (width - cell_len(line))) for line in lines)
+            return [gap + line if self.marks[place] == ">" else line + gap for line, gap in gaps]
+
+        for number, row in enumerate(zip(*(self.columns[place] for place in widths), strict=True)):
+            cells = [*map(folded, row, widths)]
+            for cell in cells:  # Headings stand at the foot of their row, and other cells at its top.
+                blanks = [" " * cell_len(cell[0])] * (max(map(len, cells)) - len(cell))
+                cell[:] = cell + blanks if number else blanks + cell
+            for line in zip(*cells, strict=True):
+                yield from (Segment("  ".join(line), None if number else Style(bold=True)), Segment.line())
 
 
 def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> RenderableType:
