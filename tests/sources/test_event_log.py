@@ -324,9 +324,10 @@ def test_a_long_log_comes_in_whole_games_whatever_its_order(read, tmp_path, monk
     whole = read(text)
     monkeypatch.setattr(spool, "BATCH_ROWS", 300)
     monkeypatch.setattr(spool, "BLOCK_ROWS", 70)
+    monkeypatch.setattr("counterplay.sources.BATCH_SIDES", 1)
     model = cp.Model(whole.rulebook, {}, [])
     batches = [each.timelines for each in games_in_batches(tmp_path / "log.csv", model)]
-    assert max(map(len, batches)) < 170
+    assert max(map(len, batches)) < 80
     assert {(x.game, x.player): x for batch in batches for x in batch} == {
         (x.game, x.player): x for x in whole.timelines
     }

@@ -1,4 +1,3 @@
-import gc
 import shutil
 import weakref
 from pathlib import Path
@@ -6,7 +5,6 @@ from pathlib import Path
 import pytest
 
 import counterplay as cp
-from counterplay import sources
 from counterplay.broodwar.playthrough import Playthrough
 from counterplay.sources.recording import Recording
 
@@ -22,22 +20,17 @@ def held(monkeypatch):
         made.append(weakref.ref(self))
         make(self, *arguments, **options)
 
-    def count():
-        gc.collect()
-        return sum(each() is not None for each in made)
-
     monkeypatch.setattr(Playthrough, "__init__", noted)
-    return count
+    return lambda: sum(each() is not None for each in made)
 
 
 def test_predict_holds_only_a_few_replays(command, held, monkeypatch, tmp_path):
-    for number in range(12):
+    for number in range(5):
         shutil.copy(REPLAY, tmp_path / f"{number}.rep")
     counts = []
-    monkeypatch.setattr(sources, "BATCH_SIDES", 2)
     monkeypatch.setattr("counterplay.cli.predict.print_json", lambda _: counts.append(held()))
     assert command("predict", tmp_path, "--at", "3:00", "--json").status == 0
-    assert (len(counts), max(counts) <= 3) == (24, True)
+    assert (len(counts), max(counts) <= 2) == (10, True)
 
 
 def test_a_recording_lets_the_replay_go_and_answers_as_it_does(held):

@@ -56,10 +56,8 @@ def evaluate(
         raise UsageError("give the games to evaluate on: files, folders, zips or a library")
     check_output(html, PAGE, [*paths, model])
     trained, failures = load_model(model), Failures()
-    frames = evaluation.scored_frames(trained.catalog, at)
-    keep = Recording(
-        frames, seen_at=[None, *frames] if isinstance(evaluation.fog_named(fog), RealFog) else []
-    )
+    frames = [*evaluation.scored_frames(trained.catalog, at), None]
+    keep = Recording(frames, seen_at=frames if isinstance(evaluation.fog_named(fog), RealFog) else [])
     games = read_games(paths, model=trained, time_unit=time_unit, on_error=failures, keep=keep)
     note_skipped(games)
     with progress("scoring") as advance:

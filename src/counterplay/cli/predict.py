@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
 
 _STEPS_ON_A_PAGE = 60
 _NAMES_OFFERED = 10
+_SIDES_AT_ONCE = 100
 
 
 def predict(
@@ -104,12 +104,12 @@ def predict(
     if html and (game := _one_game(chosen)):
         _write_page(html, game, trained, past)
         chosen = iter([game] * json)
-    were_running: list[bool] = []
-    for timelines in chosen:
-        if were_running:
-            gc.collect()  # Forecasts lie in cycles, and Python does not count the playbacks that they hold.
-        were_running.append(_from_games(timelines, frame, trained, past, json))
-    return max(failures.status, int(bool(were_running) and not any(were_running)))
+    were_running = {
+        _from_games(timelines[start : start + _SIDES_AT_ONCE], frame, trained, past, json)
+        for timelines in chosen
+        for start in range(0, len(timelines), _SIDES_AT_ONCE)
+    }
+    return max(failures.status, int(were_running == {False}))
 
 
 def _past(names: Sequence[str], library: Path | None, model: Model) -> Past:
@@ -140,6 +140,8 @@ def _from_games(
     timelines: Sequence[Timeline], frame: int | None, model: Model, past: Past | None, json: bool
 ) -> bool:
     """Print their forecasts, and say whether any game was still running."""
+    from counterplay.sources.recording import Recording
+
     clock = model.catalog.clock
     running = []
     for timeline in timelines:
@@ -149,6 +151,9 @@ def _from_games(
             complain(
                 f"{_title(timeline)}: the game had ended, at {clock.text(timeline.length or timeline.end)}"
             )
+    # A forecast lingers until the garbage collector comes by, so it must not hold a playback.
+    longest = max((each.last_frame for each in running), default=0)
+    running = Recording([*model.catalog.moments(longest), None] if frame is None else [frame], []).of(running)
     at_once = [] if frame is None else model.forecast(running, frame)
     if past and frame is not None:
         at_once = [model.forecast([each], frame, past.before(each))[0] for each in running]

@@ -31,8 +31,8 @@ LOG_LIMIT_BYTES = 1 << 30
 """For a log that is a file of its own, and so need not be held in memory."""
 LOG_SUFFIXES = (".csv", ".tsv", ".parquet")
 SUFFIXES = (".rep", ".arff", *LOG_SUFFIXES)
-BATCH_SIDES = 100
-"""A timeline holds its whole replay in memory, and then its playback."""
+BATCH_SIDES = 200
+"""Of tables. Replays come one at a time, as each takes megabytes once it is played back."""
 
 
 def read_games(
@@ -90,7 +90,7 @@ def games_in_batches(
     for file, may_be_notes in _files(paths, on_error):
         for part in _read_or_report(file, time_unit, on_error, may_be_notes):
             entries += part
-            if len(entries) >= BATCH_SIDES:
+            if len(entries) >= BATCH_SIDES or any(getattr(each, "starts", None) for each in part):
                 yield _games(entries, model.rulebook)
                 entries = []
     if entries:

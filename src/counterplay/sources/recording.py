@@ -1,51 +1,58 @@
-"""Keeping only what will be asked of a replay, which takes a tenth of the memory of its playback."""
+"""Keeping only what will be asked of a replay. That takes kilobytes, where its playback takes megabytes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
 
 from counterplay.errors import UsageError
-from counterplay.strategy.starts import EstimatedStarts, Spotted, Starts
+from counterplay.strategy.starts import EstimatedStarts, Starts
 from counterplay.strategy.timeline import Timeline
 
-
-@dataclass(frozen=True)
-class RecordedStarts(Starts):
-    """Estimated starts as they stood at a few frames. The key None is hindsight."""
-
-    firsts: Mapping[int, dict[str, int]]
-    sightings: Mapping[int | None, Sequence[Spotted] | None]
-
-    def known_at(self, frame: int) -> dict[str, int]:
-        if frame not in self.firsts:
-            raise UsageError(f"these games were read without what was known at frame {frame:,}")
-        return self.firsts[frame]
-
-    def spotted(self, at: int | None = None) -> Sequence[Spotted] | None:
-        if at not in self.sightings:
-            raise UsageError("these games were read without what their players had seen by then")
-        return self.sightings[at]
+_Answer = TypeVar("_Answer")
 
 
 @dataclass(frozen=True, slots=True)
 class Recording:
-    """What to keep of each replay, besides its starts in hindsight. The default is what training needs."""
+    """What to keep of each replay, by frame. None is the whole game. The default is what training needs."""
 
-    known_at: Sequence[int] = ()
-    """The frames at which it will be forecast."""
+    known_at: Sequence[int | None] = (None,)
+    """When it will be asked what each player had begun."""
     seen_at: Sequence[int | None] = (None,)
-    """The frames at which it will be asked what a player had seen. None is the whole game."""
+    """When it will be asked what his opponent had seen of that."""
 
     def of(self, sides: Sequence[Timeline]) -> list[Timeline]:
-        """The sides of one game, without their hold on its replay."""
-        kept = {id(each.starts): self._recorded(each.starts) for each in sides}
+        """Sides of one game, without their hold on its replay."""
+        lazy = {
+            id(x): x
+            for side in sides
+            for x in (side.starts, side.rival_starts)
+            if isinstance(x, EstimatedStarts)
+        }
+        known: dict[int, dict[int | None, Starts]] = {key: {} for key in lazy}
+        for frame in self.known_at:  # Frame by frame, as the sides share each playback.
+            for key, starts in lazy.items():
+                known[key][frame] = (starts if frame is None else starts.until(frame)).settled()
+        kept = {
+            key: EstimatedStarts(
+                starts.ordered,
+                partial(_answer, known[key]),
+                partial(_answer, {frame: starts.spotted(frame) for frame in self.seen_at}),
+            )
+            for key, starts in lazy.items()
+        }
         return [
-            replace(each, starts=kept[id(each.starts)], rival_starts=kept.get(id(each.rival_starts)))
-            for each in sides
+            replace(
+                side,
+                starts=kept.get(id(side.starts), side.starts),
+                rival_starts=kept.get(id(side.rival_starts), side.rival_starts),
+            )
+            for side in sides
         ]
 
-    def _recorded(self, starts: Starts | None) -> Starts | None:
-        if not isinstance(starts, EstimatedStarts):
-            return starts
-        firsts = {frame: starts.known_at(frame) for frame in self.known_at}
-        sightings = {frame: starts.spotted(frame) for frame in self.seen_at}
-        return RecordedStarts(starts.ordered, starts.first, starts.places, firsts, sightings)
+
+def _answer(answers: Mapping[int | None, _Answer], frame: int | None) -> _Answer:
+    if frame not in answers:
+        moment = "their end" if frame is None else f"frame {frame:,}"
+        raise UsageError(f"these games were read without what was known at {moment}")
+    return answers[frame]

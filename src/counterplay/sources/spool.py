@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 BLOCK_ROWS = 10_000
 """So many rows are read at a time."""
-BATCH_ROWS = 30_000
+BATCH_ROWS = 10_000
 """About so many are handed on at a time."""
+_MOST_BATCHES = 200
+"""In a table that is sorted by something else than its groups, each batch takes a pass over all rows."""
 
 Rows = NDArray[np.int32]
 """By column and row: the line in the file, and then the number of each column's cell."""
@@ -76,7 +78,7 @@ class Spool:
             own = group_of[self._block(start)[:, column.place]]
             np.add.at(sizes, own, 1)
             spans.append((own.min(), own.max()))
-        batch_of = (sizes.cumsum() - sizes) // BATCH_ROWS
+        batch_of = (sizes.cumsum() - sizes) // max(BATCH_ROWS, self.length // _MOST_BATCHES)
         for batch in np.unique(batch_of):
             blocks = (
                 self._block(start)

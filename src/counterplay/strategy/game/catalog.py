@@ -221,6 +221,11 @@ class Catalog:
     def __repr__(self) -> str:
         return f"Catalog({self.name!r}, factions={list(self.factions)})"
 
+    def moments(self, last_frame: int, steps: int = 10) -> list[int]:
+        """Frames from the start of a game to its last, `steps` to a horizon: in Brood War, one a minute."""
+        step = max(self.horizon / steps, 1)
+        return [round(count * step) for count in range(int(last_frame / step) + 1)]
+
     def faction(self, name: str) -> Faction:
         if name in self.factions:
             return self.factions[name]
