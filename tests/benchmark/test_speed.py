@@ -2,12 +2,18 @@
 
 import sys
 from math import isnan, nan
+from pkgutil import resolve_name
 
 import pytest
+from cyclopts import App
 
 from benchmarks.speed import harness
 from benchmarks.speed.results import Cost, Row, Target, markdown
-from scripts.make_reference import every_command, parser
+from counterplay import cli
+
+TARGETS = {(name,): target for name, (target, _) in cli._COMMANDS.items()} | {
+    (group, name): target for (group, _), own in cli._GROUPS.items() for name, (target, _) in own.items()
+}
 
 
 @pytest.mark.parametrize("area", harness.AREAS)
@@ -16,9 +22,10 @@ def test_an_area_runs_on_small_inputs(area, shared, tmp_path, monkeypatch, comma
         """Commands have tests of their own, so most are only parsed. Two write what later rows need."""
         program, *words = arguments
         if program == str(harness.COUNTERPLAY[0]):
-            [name] = [name for name in every_command() if words[: len(name.split())] == name.split()]
-            parser(name).parse_args(words[len(name.split()) :], exit_on_error=False)
-            if name.endswith(("ingest", "export")):
+            [name] = [name for name in TARGETS if tuple(words[: len(name)]) == name]
+            parser = App(default_command=resolve_name(f"counterplay.cli.{TARGETS[name]}"))
+            parser.parse_args(words[len(name) :], exit_on_error=False)
+            if name[-1] in ("ingest", "export"):
                 assert command(*words).status == 0
         return 1.0, 1.0, 1.0
 
