@@ -336,6 +336,12 @@ def test_plain_python_gives_what_the_compiled_kernels_give(shared, name, monkeyp
     assert found[0] == found[1]
 
 
+def test_a_probe_that_waited_long_in_the_queue_counts(shared):
+    """We thought him too poor for it. His twelfth Probe is then selected before any later order allows."""
+    protoss = cp.read_game(shared / "broodwar/replays/5fe2b52bc83e.rep").players[1]
+    assert of(protoss.playback, "nexus")[0].supply == 12
+
+
 def test_it_agrees_with_the_engines_record(shared):
     cases = playback_accuracy.collect(playback_accuracy.score_paired(shared / "broodwar", "tuning"))
     mean = {name: sum(values) / len(values) for name, values in cases.items()}

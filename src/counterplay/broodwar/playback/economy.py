@@ -35,8 +35,8 @@ BLOCKS_UNTIL_FRAME = 7000
 PROMPT_FRAMES = 25
 """Most new workers are selected within this time, to be sent to mine."""
 _SELECTING_FRAMES = 4  # None is selected sooner.
-RECONSIDER_FRAMES = 900
-"""A refused order for a worker may have waited this long in the real queue."""
+RECONSIDER_FRAMES = 1500
+"""A refused order for a worker may have waited this long in the real queue, which holds five."""
 LAST_TRY_FRAMES, LAST_TRY_CREDIT = 200, 100.0
 """An order to an idle building that is not given again within this time may overdraw by so much."""
 
