@@ -85,6 +85,14 @@ def test_an_accent_is_the_same_however_it_is_composed(read):
     assert (only.player, only.first) == ("Ren\u00e9", {"x": 4, "y": 5})
 
 
+def test_a_name_keeps_its_signs(read):
+    sides = read(f"{HEADER}_s\n№1,Fox²,f,x,4\n№1,Fox2,f,\uff58,5").timelines
+    assert [(each.game, each.player, each.first) for each in sides] == [
+        ("№1", "Fox²", {"x": 4}),
+        ("№1", "Fox2", {"x": 5}),
+    ]
+
+
 @pytest.mark.parametrize(
     ("name", "label", "encoding"),
     [("René", "垫剿挂跌", "utf-8"), ("홍길동", "초반 공격", "cp949"), ("Jürgen", "früh", "cp1252")],

@@ -72,7 +72,7 @@ def _meanings(
 ) -> tuple[dict[str, list[Any]], float | None]:
     """By column, what each of its distinct cells says; and the length of the unit that all times are in."""
     meanings: dict[str, list[Any]] = {
-        name: [_words(cell) if name in _IDS or not _is_empty(cell) else "" for cell in column.first_lines]
+        name: [_words(cell, name) for cell in column.first_lines]
         for name, column in columns.items()
         if name not in ("time", "end")
     }
@@ -206,9 +206,12 @@ def _is_empty(cell: object) -> bool:
     return cell is None or str(cell).strip() in _NO_VALUE
 
 
-def _words(cell: object) -> str:
-    text = "" if cell is None else normalize("NFKC", str(cell)).replace("\u200b", "")
-    return printable(" ".join(text.split()))
+def _words(cell: object, column: str) -> str:
+    if cell is None or (column not in _IDS and _is_empty(cell)):
+        return ""
+    # The game's own words are matched in any width of letters. A name keeps its ™ or its ².
+    text = normalize("NFC" if column in ("game", "player") else "NFKC", str(cell))
+    return printable(" ".join(text.replace("\u200b", "").split()))
 
 
 def _meaning(heading: str) -> tuple[str | None, TimeUnit | None]:
