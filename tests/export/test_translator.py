@@ -7,13 +7,13 @@ import re
 import shutil
 import subprocess
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import pytest
 from numpy.typing import NDArray
 
-from counterplay.export.translator import Program, TranslationError
+from counterplay.export.translator import Program, TranslationError, ValueProgram
 
 Doubles = NDArray[np.float64]
 STEPS = np.array([1, 3, 7], np.int32)
@@ -69,6 +69,15 @@ def tangle(road: Road, values: Doubles, n: int, x: float) -> float:
     return total + bonus + values[4] + math.hypot(x, n) + (n > 3) - (x - (n - x))
 
 
+def built(tmp_path, source):
+    (tmp_path / "t.c").write_text(f"#include <math.h>\n{source}\n")
+    flags = "-std=c99 -Wall -Wextra -Wshadow -pedantic -Werror -shared -fPIC t.c -o t.so -lm"
+    subprocess.run(["gcc", *flags.split()], cwd=tmp_path, check=True)
+    in_c = ctypes.CDLL(str(tmp_path / "t.so")).entry
+    in_c.restype, in_c.argtypes = ctypes.c_double, [ctypes.c_void_p, ctypes.c_int, ctypes.c_double]
+    return in_c
+
+
 def translated():
     program = Program("t_")
     program.add(tangle)
@@ -79,16 +88,54 @@ def translated():
 @pytest.mark.skipif(not shutil.which("gcc"), reason="gcc is not on the PATH")
 def test_c_gives_what_python_gives(tmp_path):
     entry = "double entry(double *values, int n, double x) { return t_tangle(&t_road, values, n, x); }"
-    (tmp_path / "t.c").write_text(f"#include <math.h>\n{translated()}\n{entry}\n")
-    flags = "-std=c99 -Wall -Wextra -Wshadow -pedantic -Werror -shared -fPIC t.c -o t.so -lm"
-    subprocess.run(["gcc", *flags.split()], cwd=tmp_path, check=True)
-    in_c = ctypes.CDLL(str(tmp_path / "t.so")).entry
-    in_c.restype, in_c.argtypes = ctypes.c_double, [ctypes.c_void_p, ctypes.c_int, ctypes.c_double]
+    in_c = built(tmp_path, f"{translated()}\n{entry}")
     rng = random.Random(0)
     for _ in range(500):
         n, x, ours, theirs = rng.randrange(9), rng.uniform(-4, 4), np.arange(6.0), np.arange(6.0)
         assert in_c(theirs.ctypes.data, n, x) == pytest.approx(tangle(ROAD, ours, n, x))
         assert np.array_equal(ours, theirs)
+
+
+class Ray(NamedTuple):
+    """A start and a direction."""
+
+    start: complex
+    degrees: float
+
+
+NORTH = Ray(0j, -90.0)
+
+
+def walk(ray: Ray, steps: int) -> tuple[complex, int]:
+    angle = math.radians(ray.degrees)
+    return ray.start + steps * complex(math.cos(angle), math.sin(angle)), steps + 1
+
+
+def spiral(rows: Annotated[Doubles, 3], n: int, x: float) -> float:
+    """Complex numbers, records as values, tuples, and arrays of its own."""
+    ray = Ray(complex(x, 1.0), 30.0 * n) if n else NORTH
+    points, sums = np.empty((2, 2), np.complex128), np.zeros(2)
+    for row in range(2):
+        end, steps = walk(ray, n)
+        points[row, 1] = (x - end * ray.start.conjugate()) / 2
+        points[row, 1] *= steps
+        ray = Ray(points[row, 1] + walk(NORTH, 2)[0], round(x))
+        sums[row] += rows[row, 2] * ray.start.imag
+        scale(rows[row], 2, points[row][1].real)
+    return sums[0] - sums[1]
+
+
+@pytest.mark.skipif(not shutil.which("gcc"), reason="gcc is not on the PATH")
+def test_c_gives_what_python_gives_with_complex_numbers_and_records_as_values(tmp_path):
+    program = ValueProgram("t_", {}, {})
+    program.add(spiral)
+    entry = "double entry(double *values, int n, double x) { return t_spiral(values, n, x); }"
+    in_c = built(tmp_path, "\n".join([program.constants(), program.structs(), program.functions(), entry]))
+    rng = random.Random(0)
+    for _ in range(100):
+        n, x, ours, theirs = rng.randrange(5), rng.uniform(-4, 4), np.arange(6.0), np.arange(6.0)
+        assert in_c(theirs.ctypes.data, n, x) == pytest.approx(spiral(ours.reshape(2, 3), n, x))
+        assert ours == pytest.approx(theirs)
 
 
 def test_the_c_keeps_names_and_comments_and_knows_what_is_constant():
@@ -125,8 +172,22 @@ def wraps_a_fraction(x: float) -> float:
     return x % 360
 
 
+def sizes_an_array_at_run_time(n: int) -> float:
+    values = np.zeros(n)
+    return values[0]
+
+
 @pytest.mark.parametrize(
-    "kernel", [allocates, changes_type, swaps, counts_from_the_end, calls_numpy, wraps_a_fraction]
+    "kernel",
+    [
+        allocates,
+        changes_type,
+        swaps,
+        counts_from_the_end,
+        calls_numpy,
+        wraps_a_fraction,
+        sizes_an_array_at_run_time,
+    ],
 )
 def test_other_python_is_refused_by_file_and_line(kernel):
     with pytest.raises(

@@ -1,5 +1,6 @@
 """Kernels in C99 that is also C++."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -20,7 +21,14 @@ from counterplay.export.translator.language import Language, Sizes
 from counterplay.export.translator.layout import wrapped
 
 _TYPES = {"bool": "int", "flag": "unsigned char", "byte": "unsigned char"}
-_HELPERS = {"min": "a < b ? a : b", "max": "a > b ? a : b", "abs": "a > -a ? a : -a"}
+_HELPERS = {
+    "min": ("ab", "a < b ? a : b"),
+    "max": ("ab", "a > b ? a : b"),
+    "abs": ("a", "a > -a ? a : -a"),
+    "radians": ("a", f"a * {math.radians(1)}"),
+    "degrees": ("a", f"a * {math.degrees(1)}"),
+}
+"""The functions that C lacks: their arguments, and what they give."""
 # The last three are macros of <windows.h>.
 _RESERVED = re.compile(
     "auto|case|char|const|default|delete|do|double|enum|export|goto|long|new|operator|private|public|register"
@@ -56,20 +64,20 @@ class Program(Language):
         return Value(f"({name}){value.within(PREFIX)}", kind, PREFIX)
 
     def member(self, struct: Value, name: str) -> str:
-        return f"{struct.text}{'->' if struct.is_variable else '.'}{name}"
+        is_pointer = struct.is_variable and not self.is_value(struct.kind)
+        return f"{struct.within(ATOM)}{'->' if is_pointer else '.'}{name}"
 
     def builtin(self, name: str, kind: ValueType) -> str:
         if name not in _HELPERS:
-            return name
+            return "rint" if name == "round" else name
         helper = f"{self._prefix}{name}{'_int' * (kind != DOUBLE)}"
-        arguments = ", ".join(f"{kind.name} {each}" for each in ("a" if name == "abs" else "ab"))
-        self._functions[helper] = (
-            f"static inline {kind.name} {helper}({arguments}) {{ return {_HELPERS[name]}; }}"
-        )
+        names, result = _HELPERS[name]
+        arguments = ", ".join(f"{kind.name} {each}" for each in names)
+        self._functions[helper] = f"static inline {kind.name} {helper}({arguments}) {{ return {result}; }}"
         return helper
 
     def passed(self, value: Value, is_sliced: bool) -> str:
-        if value.kind.struct and not (value.kind.is_array or value.is_variable):
+        if value.kind.struct and not (value.kind.is_array or value.is_variable or self.is_value(value.kind)):
             return f"&{value.text}"
         return f"{value.within(ATOM)} + {value.start}" if value.start else value.text
 
@@ -95,14 +103,14 @@ class Program(Language):
     def _declared(self, name: str, kind: ValueType, is_written: bool) -> str:
         if kind.element == TEXT:
             return f"const char *{'const *' * kind.is_array}{name}"
-        if kind.is_number:
+        if kind.is_number or self.is_value(kind):
             return f"{self.name_of(kind)} {name}"
         return f"{'' if is_written else 'const '}{self.name_of(kind)} *{name}"
 
     def _type_name(self, kind: ValueType) -> str:
         if kind.struct is None:
             return _TYPES.get(kind.name, kind.name)
-        return self._prefix + re.sub(r"(?<!^)(?=[A-Z])", "_", kind.name.strip("_")).lower() + "_t"
+        return f"{self._prefix}{_snake_case(kind.name)}_t"
 
     def _constant(self, name: str, kind: ValueType, value: Any) -> tuple[str, str]:
         if kind.is_array:
@@ -142,3 +150,49 @@ class Program(Language):
         element = "char *const" if kind.element == TEXT else self.name_of(kind)
         arrays.append(f"static const {element} {name}[] = {text};")
         return name
+
+
+class ValueProgram(Program):
+    """For kernels that compute with complex numbers and small records, and have arrays of their own.
+
+    A record of numbers alone is passed and returned as a value, so no kernel can change its caller's.
+    """
+
+    def __init__(
+        self, prefix: str, by_hand: Mapping[Any, Iterable[str]], declared: Mapping[type, str]
+    ) -> None:
+        """`declared` has the C names of the records that the file declares itself."""
+        super().__init__(prefix, by_hand)
+        self._declared_names = declared
+
+    def structs(self, *, without: Iterable[type] = ()) -> str:
+        return super().structs(without=[*without, *self._declared_names])
+
+    def is_value(self, kind: ValueType) -> bool:
+        if kind.struct is None or kind.is_array:
+            return False
+        return all(part.is_number or self.is_value(part) for part in fields(kind.struct).values())
+
+    def struct_value(self, kind: ValueType, parts: Sequence[str]) -> str:
+        # C99 and C++ share no way to write a struct inside an expression, so a function makes it.
+        assert kind.struct is not None
+        own = {self.variable_name(name): part for name, part in fields(kind.struct).items()}
+        struct, maker = self.name_of(kind), f"{self._prefix}new_{_snake_case(kind.name)}"
+        arguments = ", ".join(self._declared(name, part, False) for name, part in own.items())
+        lines = (
+            f"static inline {struct} {maker}({arguments}) {{",
+            f"    {struct} made = {{{', '.join(own)}}};",
+        )
+        self._functions[maker] = "\n".join([*wrapped(lines[0]), *wrapped(lines[1]), "    return made;", "}"])
+        return f"{maker}({', '.join(parts)})"
+
+    def local_array(self, name: str, kind: ValueType, size: int, is_zeroed: bool) -> str:
+        zeros = " = {{0, 0}}" if kind.struct else " = {0}"
+        return f"{self.name_of(kind)} {name}[{size}]{zeros * is_zeroed};"
+
+    def _type_name(self, kind: ValueType) -> str:
+        return (kind.struct and self._declared_names.get(kind.struct)) or super()._type_name(kind)
+
+
+def _snake_case(name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", name.strip("_")).lower()

@@ -9,9 +9,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, is_dataclass, replace
 from functools import cache
 from itertools import pairwise
-from typing import Any, NamedTuple, get_args, get_type_hints
+from types import UnionType
+from typing import Annotated, Any, NamedTuple, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
+
+from counterplay.export.translator.points import Point
 
 # How tightly an expression binds, in C and in Java.
 CHOICE, EITHER, BOTH, COMPARISON, SUM, PRODUCT, PREFIX, ATOM = range(8)
@@ -35,15 +38,17 @@ class ValueType:
     struct: type | None = None
     """The NamedTuple or dataclass, for a struct or an array of them."""
     is_array: bool = False
+    columns: int = 0
+    """For a matrix, whose rows lie end to end."""
 
     @property
     def element(self) -> ValueType:
-        return replace(self, is_array=False)
+        return replace(self, is_array=False, columns=0)
 
     @property
     def is_number(self) -> bool:
         """A truth is one too, as in Python."""
-        return not (self.struct or self.is_array or self.name in ("text", "void"))
+        return not (self.struct or self.is_array or self.name in ("text", "void", "any record"))
 
     @property
     def promoted(self) -> ValueType:
@@ -54,26 +59,56 @@ class ValueType:
 
 
 BOOL, INT, DOUBLE, TEXT = ValueType("bool"), ValueType("int"), ValueType("double"), ValueType("text")
+COMPLEX = ValueType("Point", Point)
+ANY_RECORD = ValueType("any record")
+"""Of an argument that may be one of several records. Only a macro that is written by hand can take it."""
 
 
 def type_of(annotation: Any) -> ValueType:
-    """Of a number, text, a struct, or an `NDArray` or `Sequence` of those. Anything else is a `TypeError`."""
+    """Of a number, text, a struct, or an `NDArray` or `Sequence` of those. Anything else is a `TypeError`.
+
+    A tuple is a struct too, and `Annotated[NDArray[...], columns]` is a matrix.
+    """
+    origin, inner = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return replace(type_of(inner[0]), columns=inner[1])
+    if origin is UnionType and all(hasattr(each, "_fields") for each in inner):
+        return ANY_RECORD
+    if origin is tuple:
+        return type_of(_tuple_struct(inner))
+    if annotation in (complex, np.complex128):
+        return COMPLEX
     if annotation in _PLAIN:
         return ValueType(_PLAIN[annotation])
     if hasattr(annotation, "_fields") or is_dataclass(annotation):
         return ValueType(annotation.__name__, annotation)
-    if inner := get_args(annotation):
+    if inner:
         return replace(type_of(inner[-1]), is_array=True)
     raise TypeError(f"{annotation} cannot be translated")
 
 
 @cache
+def _tuple_struct(parts: tuple[Any, ...]) -> type:
+    names = [type_of(part).name.replace("_", "") for part in parts]
+    name = "Tuple" + "".join(each[0].upper() + each[1:] for each in names)
+    struct: Any = cast("Any", NamedTuple)(name, [(f"item{n}", part) for n, part in enumerate(parts)])
+    struct.__doc__ = "Several results."
+    return cast("type", struct)
+
+
+@cache
 def fields(struct: type) -> dict[str, ValueType]:
-    return {name: type_of(annotation) for name, annotation in get_type_hints(struct).items()}
+    return _annotated(struct)
+
+
+def _annotated(owner: Any) -> dict[str, ValueType]:
+    return {name: type_of(each) for name, each in get_type_hints(owner, include_extras=True).items()}
 
 
 def field_notes(struct: type) -> dict[str, str]:
     """The docstrings that follow a struct's fields."""
+    if struct.__module__ == __name__:  # A tuple's, which has no source.
+        return {}
     definition = ast.parse(textwrap.dedent(inspect.getsource(struct))).body[0]
     assert isinstance(definition, ast.ClassDef)
     return {
@@ -110,6 +145,6 @@ class Signature:
 
     @classmethod
     def of(cls, function: Callable[..., object], name: str) -> Signature:
-        hints = {each: type_of(annotation) for each, annotation in get_type_hints(function).items()}
+        hints = _annotated(function)
         result = hints.pop("return")
         return cls(name, hints, result)

@@ -95,6 +95,18 @@ class Language(ABC):
             self._structs[kind.struct] = None
         return self._type_name(kind)
 
+    def is_value(self, kind: ValueType) -> bool:
+        """Whether it is a struct that is copied like a number, so that it can be returned and set anew."""
+        return False
+
+    def struct_value(self, kind: ValueType, parts: Sequence[str]) -> str:
+        """The expression that makes a struct for which `is_value` holds."""
+        raise NotImplementedError
+
+    def local_array(self, name: str, kind: ValueType, size: int, is_zeroed: bool) -> str | None:
+        """The statement that makes an array for the time of one call. None if the language has no such."""
+        return None
+
     def _parts(self, value: Any) -> Iterator[tuple[str, ValueType, Any]]:
         """The fields of a struct in a table, whose arrays may be narrower than declared."""
         struct: type = type(value)

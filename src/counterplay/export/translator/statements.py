@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import ast
 import inspect
+import math
 import textwrap
 from collections import ChainMap
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from counterplay.export.translator.expressions import OPERATORS, Expressions, OutOfScopeError
-from counterplay.export.translator.kinds import BOOL, INT, SUM, Signature, Value, ValueType, fields, type_of
+from counterplay.export.translator.kinds import BOOL, INT, SUM, Signature, Value, ValueType, type_of
 from counterplay.export.translator.layout import WIDTH, wrapped
 
 if TYPE_CHECKING:
@@ -76,6 +80,8 @@ class Function(Expressions):
                     if {*map(ast.unparse, targets[:place])} & {*map(ast.unparse, ast.walk(value))}:
                         self.refuse(node, "reads what it also sets: write one assignment after the other")
                     yield self._assignment(target, value)
+            case ast.Assign([ast.Tuple(targets)], ast.Call() as call):
+                yield from self._unpacking(targets, call)
             case ast.Assign(
                 [ast.Attribute() as target], ast.Call(ast.Attribute(old, "_replace"), [], changes)
             ):
@@ -86,8 +92,15 @@ class Function(Expressions):
             case ast.Assign([target], value) | ast.AnnAssign(target, value=ast.expr() as value):
                 yield self._assignment(target, value)
             case ast.AugAssign(target, operator, value) if type(operator) in OPERATORS:
-                self._assignment(target, ast.copy_location(ast.BinOp(target, operator, value), node))
-                yield f"{self.value(target).text} {OPERATORS[type(operator)][0]}= {self.number(value).text};"
+                in_full = self._assignment(
+                    target, ast.copy_location(ast.BinOp(target, operator, value), node)
+                )
+                changed, sign = self.value(target), OPERATORS[type(operator)][0]
+                yield (
+                    f"{changed.text} {sign}= {self.number(value).text};"
+                    if changed.kind.is_number
+                    else in_full
+                )
             case ast.If(test, then, []):
                 yield from _braced(f"if ({self.truth(test).text})", [*self._block(then)])
             case ast.If(test, then, otherwise):
@@ -122,28 +135,51 @@ class Function(Expressions):
 
     def _assignment(self, target: ast.expr, source: ast.expr) -> str:
         if isinstance(target, ast.Name) and target.id not in self.variables:
-            if isinstance(source, ast.Call) and hasattr(self.outside(source.func), "_fields"):
-                return self._new_struct(target.id, source)
+            if isinstance(source, ast.Call):
+                called = self.outside(source.func)
+                if called in (np.empty, np.zeros):
+                    return self._new_array(target.id, source, is_zeroed=called is np.zeros)
+                if hasattr(called, "_fields") and not self.language.is_value(type_of(called)):
+                    return self._new_struct(target.id, called, source)
             return self._declared(target.id, self.value(source))
         place = self.value(target)
-        if not place.kind.is_number:
+        if not (place.kind.is_number or self.language.is_value(place.kind)):
             self.refuse(target, "cannot be set: only a number can")
         if not isinstance(target, ast.Name):
             self.write_to(place)
         return f"{place.text} = {self.fitted(source, place.kind, _KEEPS_ITS_TYPE).text};"
 
-    def _new_struct(self, name: str, call: ast.Call) -> str:
-        struct = self.outside(call.func)
-        if call.keywords or len(call.args) != len(fields(struct)):
-            self.refuse(call, "must give every field, in order")
-        # C++ converts nothing between braces.
-        parts = [
-            self.language.converted(self.fitted(each, kind, "is not of its field's type"), kind).text
-            for each, kind in zip(call.args, fields(struct).values(), strict=True)
-        ]
+    def _unpacking(self, targets: list[ast.expr], call: ast.Call) -> Iterator[str]:
+        """`a, b = f()`, by way of a variable that holds the whole result."""
+        whole, name = self.value(call), f"results{call.lineno}"
+        if not self.language.is_value(whole.kind):
+            self.refuse(call, "does not give a tuple of numbers")
+        yield self._declared(name, whole)
+        for place, target in enumerate(targets):
+            if ast.unparse(target) != "_":
+                yield self._assignment(target, ast.Subscript(ast.Name(name), ast.Constant(place)))
+
+    def _new_struct(self, name: str, struct: type, call: ast.Call) -> str:
+        parts = self.field_values(call, struct, [] if call.keywords else call.args)
         own = self.language.variable_name(name)
         self.variables[name], statement = self.language.new_struct(own, type_of(struct), parts)
         return statement
+
+    def _new_array(self, name: str, call: ast.Call, is_zeroed: bool) -> str:
+        """`np.empty(shape)` or `np.zeros(shape)`, with or without a type. The shape must be constant."""
+        shape, *element = call.args
+        sizes = [self._fixed(each) for each in (shape.elts if isinstance(shape, ast.Tuple) else [shape])]
+        kind = type_of(self.outside(element[0]) if element else float)
+        kind, own = replace(kind, is_array=True, columns=sum(sizes[1:])), self.language.variable_name(name)
+        statement = self.language.local_array(own, kind, math.prod(sizes), is_zeroed)
+        if statement is None or call.keywords or sizes[2:]:
+            self.refuse(call)
+        self.variables[name] = Value(own, kind, origin=(name,), is_variable=True)
+        return statement
+
+    def _fixed(self, size: ast.expr) -> int:
+        number = size.value if isinstance(size, ast.Constant) else self.outside(size)
+        return number if isinstance(number, int) else self.refuse(size, "is not a constant size")
 
     def _counting(self, loop: ast.For, name: str, limits: list[ast.expr]) -> str:
         start, stop, step = [*[ast.Constant(0)][: len(limits) == 1], *limits, ast.Constant(1)][:3]
