@@ -1,6 +1,7 @@
 import gzip
 import json
 import re
+import tracemalloc
 import warnings
 
 import numpy as np
@@ -11,6 +12,7 @@ from counterplay import soccer
 from counterplay.errors import CounterplayWarning, InputError
 from counterplay.soccer.logs import frames as log
 from counterplay.soccer.logs import unpacking
+from counterplay.soccer.logs.binary import shoot_out_score
 from counterplay.soccer.logs.numbers import read_number
 
 FORMATS = ["v2", "v3", "v4", "v5", "v6", "json"]
@@ -204,6 +206,33 @@ def test_a_bomb_stops_at_the_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(unpacking, "LIMIT_BYTES", 1 << 20)
     with pytest.raises(InputError, match="limit of 1 MiB"):
         read_frames(written(tmp_path, gzip.compress(b"ULG5\n" + bytes(2 << 20))))
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_where_the_blocks_end_changes_nothing(name, tmp_path, monkeypatch):
+    whole = read_frames(DATA / f"{name}.rcg.gz")
+    monkeypatch.setattr(unpacking, "_BLOCK_BYTES", 701)
+    assert_same(read_frames(DATA / f"{name}.rcg.gz"), whole)
+
+
+def test_the_text_of_a_log_is_never_held_whole(tmp_path):
+    chatter = b'(msg 1 1 "' + b"x" * 8000 + b'")\n'
+    path = written(tmp_path, gzip.compress(unzipped("v6.rcg.gz") + chatter * 4000, 1))
+    read_frames(DATA / "v6.rcg.gz")  # This loads the kernel.
+    tracemalloc.start()
+    read_frames(path)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 4 << 20
+
+
+def test_a_binary_logs_shoot_out_is_scored_by_the_referees_calls(shared):
+    frames = read_frames(shared / "soccer/formats/shootout/game.rcg.gz")
+    assert shoot_out_score(frames.mode) == frames.shoot_out == (0, 2)
+    # The server hides the call of a goal that wins early for the right team.
+    kicks = ["penalty_taken_l", "penalty_miss_l", "penalty_taken_r", "penalty_score_r"] * 2
+    assert shoot_out_score([*kicks[:-1], "time_over"]) == (0, 2)
+    assert shoot_out_score(["play_on", "time_over"]) is None
 
 
 def test_a_long_log_is_read_to_its_end(tmp_path):

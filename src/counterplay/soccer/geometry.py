@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 from counterplay.compiled import inner_kernel
 
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Place = tuple[float, float]
+"""An x and a y, as results give them."""
 
 GOAL_X = 52.5
 GOAL_HALF_WIDTH = 7.01

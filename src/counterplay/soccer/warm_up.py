@@ -16,7 +16,8 @@ import numpy as np
 from numba.core import event
 
 from counterplay.soccer.live.tracker import compile_tracker
-from counterplay.soccer.logs.text import read_text
+from counterplay.soccer.logs.frames import Frames
+from counterplay.soccer.logs.text import read_lines
 from counterplay.soccer.passing.cases import PassCases
 from counterplay.soccer.passing.forecast import PassForecast
 from counterplay.soccer.passing.online import PassPredictor
@@ -47,7 +48,7 @@ _PARTS: dict[str, tuple[Callable[[], object], float]] = {
     "vision": (compile_tracker, 2.0),
     "keeper": (lambda: keeper_features.describe_keeper(_any_row()), 1.2),
     "spells": (lambda: PassCases(1).follow(np.zeros(SCENE_WIDTH)), 1.5),
-    "logs": (lambda: read_text(b"", "6"), 1.0),
+    "logs": (lambda: read_lines(b"", Frames("6"), ""), 1.0),
     "meeting": (_run_meeting, 0.8),
     "paper": (PaperPredictor, 0.8),
 }

@@ -17,6 +17,8 @@ PLAYER_PORT = 6000
 
 SILENCE_SECONDS = 4.0
 """How long a server may say nothing. In sync mode it stands still for 1.25 s whenever a client is late."""
+MOST_EARLY_MESSAGES = 256
+"""So many are kept of those that overtake the server's welcome."""
 
 _DATAGRAM_BYTES = 1 << 16
 _ADVICE = {
@@ -90,11 +92,11 @@ class Connection:
 
     def _shake_hands(self, door: tuple[str, int], greeting: str) -> tuple[str, int]:
         """The address that the answer comes from: the server opens a new port for each client."""
-        local = _is_loopback(door[0])
+        local = ipaddress.ip_address(door[0]).is_loopback
         self.socket.bind((LOCAL_HOST if local else "", 0))
         # A monitor is not welcomed: its first message is the parameters.
         answer = Parameters if greeting.startswith("(dispinit") else Welcome
-        heard: deque[tuple[tuple[str, int], str]] = deque(maxlen=256)
+        heard: deque[tuple[tuple[str, int], str]] = deque(maxlen=MOST_EARLY_MESSAGES)
         self._note("send", greeting)
         for _ in range(2):
             # A second greeting to a server that has heard the first would enter a second player.
@@ -124,10 +126,6 @@ class Connection:
         if self._traffic is not None:
             self._traffic.add(direction, message)
         return message
-
-
-def _is_loopback(address: str) -> bool:
-    return ipaddress.ip_address(address).is_loopback
 
 
 def _text(datagram: bytes) -> str:

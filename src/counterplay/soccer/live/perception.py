@@ -1,12 +1,15 @@
 """One client's messages, in whatever order they come, into at most one view a cycle."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
+from itertools import chain
 
 from counterplay.errors import InputError
 from counterplay.files import StrPath
 from counterplay.soccer.live.briefing import Briefing
 from counterplay.soccer.live.coach import CoachEye
+from counterplay.soccer.live.connection import MOST_EARLY_MESSAGES
 from counterplay.soccer.live.messages import (
     TEAM_NAME,
     Body,
@@ -30,6 +33,7 @@ _CLOCK_STOPPED = re.compile(
     r"before_kick_off|half_time|time_.*|goal_[lr](_\d+)?|(offside|foul_\w+|back_pass|\w+_fault|illegal_defense)_."
 )
 _LEAP_CYCLES = 3
+_GREETING = re.compile(rf"\(init ({TEAM_NAME})")
 
 
 class Perception:
@@ -112,22 +116,28 @@ class Playback:
     """Recorded traffic, through the same perception as a live client's."""
 
     def __init__(self, path: StrPath, team: str | None = None) -> None:
-        traffic = read_traffic(path)
-        greetings = (
-            re.match(rf"\(init ({TEAM_NAME})", text) for direction, text in traffic if direction == "send"
+        self._traffic, early, welcome = (
+            read_traffic(path),
+            deque[tuple[str, str]](maxlen=MOST_EARLY_MESSAGES),
+            None,
         )
-        self._received = [text for direction, text in traffic if direction == "recv"]
-        self.perception = Perception(next((found[1] for found in greetings if found), team))
-        answers = (parse(text) for text in self._received if text.startswith("(init "))
-        self.perception.take(next((answer for answer in answers if answer is not None), None))
-        if not self.perception.welcomed:
+        for direction, text in self._traffic:
+            if direction == "send" and (greeting := _GREETING.match(text)):
+                team = greeting[1]
+            elif direction == "recv" and text.startswith("(init ") and (welcome := parse(text)):
+                break
+            early.append((direction, text))
+        if welcome is None:
             raise InputError(
                 f"{path}: is not a client's recorded traffic: it lacks the server's answer to init, "
                 "which says on which side the client plays"
             )
+        self._traffic = chain(early, self._traffic)
+        self.perception = Perception(team)
+        self.perception.take(welcome)
 
     def views(self) -> Iterator[PitchView]:
-        """A view for each cycle of the recording."""
-        for text in self._received:
-            if view := self.perception.take(parse(text)):
+        """A view for each cycle of the recording, which is read as they are asked for."""
+        for direction, text in self._traffic:
+            if direction == "recv" and (view := self.perception.take(parse(text))):
                 yield view

@@ -4,13 +4,14 @@ import gzip
 import re
 import time
 import warnings
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from counterplay.errors import CounterplayWarning, InputError
 from counterplay.files import StrPath
 from counterplay.outputs import FileKind, write_output
-from counterplay.soccer.logs.unpacking import unpack
+from counterplay.soccer.logs.unpacking import opened_log
 
 LIMIT_MESSAGES = 2_000_000
 """A match has about 30,000."""
@@ -37,15 +38,13 @@ def write_log(path: StrPath, kind: FileKind, text: str) -> None:
     write_output(path, kind, gzip.compress(text.encode(), 6) if Path(path).suffix == ".gz" else text)
 
 
-def read_traffic(path: StrPath) -> list[tuple[str, str]]:
+def read_traffic(path: StrPath) -> Iterator[tuple[str, str]]:
     """Each (direction, message), gzipped or not. A line that is only a message counts as received."""
-    data, broken = unpack(path)
-    if broken:
+    with opened_log(path) as log:
+        lines = chain.from_iterable(_LINE.finditer(block) for _, block in log.line_blocks())
+        for count, line in enumerate(lines, 1):
+            if count > LIMIT_MESSAGES:
+                raise InputError(f"has more than the limit of {LIMIT_MESSAGES:,} messages")
+            yield "send" if line[1] == b"send" else "recv", line[2].decode(errors="replace").rstrip("\0\t ")
+    if log.is_broken:
         warnings.warn(f"{path}: is cut off; using its whole messages", CounterplayWarning, stacklevel=2)
-    messages = [
-        ("send" if line[1] == b"send" else "recv", line[2].decode(errors="replace").rstrip("\0\t "))
-        for line in islice(_LINE.finditer(data), LIMIT_MESSAGES + 1)
-    ]
-    if len(messages) > LIMIT_MESSAGES:
-        raise InputError(f"{path}: has more than the limit of {LIMIT_MESSAGES:,} messages")
-    return messages

@@ -2,17 +2,20 @@
 
 import math
 import struct
+from collections.abc import Iterator
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from counterplay.errors import InputError
-from counterplay.soccer.logs.frames import COLUMNS, PLAYERS, Frames, refuse_past_limit
+from counterplay.soccer.logs.frames import COLUMNS, PLAYERS, Frames, Shows
 from counterplay.soccer.logs.unpacking import Log
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 
 _SHOW, _MESSAGE, _DRAW, _BLANK, _MODE, _TEAMS, _PLAYER_TYPE, _SERVER, _PLAYER_PARAMETERS = range(1, 10)
 _SCALE = 65536.0
 _COARSE_SCALE = 16.0
+_SHOWS_A_BLOCK = 500
 _TEAMS_LAYOUT = struct.Struct(">16sh16sh")
 
 _PLAYER = np.dtype(
@@ -65,20 +68,11 @@ PLAY_MODES = dict(enumerate([
 ], start=1))  # fmt: skip
 
 
-def read_binary(data: Log, version: int) -> Frames:
-    frames, shows, mode = Frames(str(version)), [], "before_kick_off"
-    sizes = _BODY_BYTES | {_SHOW: _SHOWS[version].itemsize}
-    at, records = len(b"ULG") + 1, 0
-    while at + 2 <= len(data):
-        tag = int.from_bytes(data[at : at + 2])
-        size = 4 + int.from_bytes(data[at + 4 : at + 6]) if tag == _MESSAGE else sizes.get(tag)
-        if size is None:
-            raise InputError(f"has a record of the unknown kind {tag} at byte {at:,}")
-        body = data[at + 2 : at + 2 + size]
-        if len(body) < size:
-            break
-        at, records = at + 2 + size, records + 1
-        refuse_past_limit(records)
+def read_binary(log: Log, version: int) -> Frames:
+    frames, mode = Frames(str(version)), "before_kick_off"
+    shows: list[bytes] = []
+    modes: list[str] = []
+    for tag, body in _records(log, _BODY_BYTES | {_SHOW: _SHOWS[version].itemsize}, frames):
         if tag == _MODE or (tag == _SHOW and version == 2):
             mode = PLAY_MODES.get(body[0], "unknown")
         if tag == _TEAMS or (tag == _SHOW and version == 2):
@@ -86,35 +80,70 @@ def read_binary(data: Log, version: int) -> Frames:
             frames.name_teams(_name(left), _name(right), (left_goals, right_goals))
         if tag == _SHOW:
             shows.append(body)
-            frames.mode.append(mode)
+            modes.append(mode)
         elif tag == _SERVER:
             frames.server = _server(_settings(body, _SERVER_WORDS))
         elif tag == _PLAYER_TYPE:
-            frames.player_types[int.from_bytes(body[:2])] = PlayerType.from_settings(
-                _settings(body, _TYPE_WORDS)
-            )
-    frames.cut_off = at < len(data)
-    _fill(frames, np.frombuffer(b"".join(shows), _SHOWS[version]), version)
+            settings = _settings(body, _TYPE_WORDS)
+            frames.player_types[int.from_bytes(body[:2])] = PlayerType.from_settings(settings)
+        if len(shows) == _SHOWS_A_BLOCK:
+            _add(frames, shows, modes, version)
+            shows, modes = [], []
+    _add(frames, shows, modes, version)
+    frames.shoot_out = shoot_out_score(frames.mode)
     return frames
 
 
-def _fill(frames: Frames, shows: np.ndarray, version: int) -> None:
-    frames.allocate()
-    frames.cycle[:] = shows["time"]
+def shoot_out_score(modes: list[str]) -> tuple[int, int] | None:
+    """By the referee's calls, since a binary log holds no such score. None if no kick was taken."""
+    calls = [mode for mode, _ in groupby(modes)]
+    # If the right team wins early, the match ends in the very cycle of the last kick, and so hides its call.
+    ends_early = any(
+        then == "time_over" and now.startswith(("penalty_taken", "penalty_ready")) and now.endswith("_r")
+        for now, then in pairwise(calls)
+    )
+    if not any(call.startswith(("penalty_score", "penalty_miss")) for call in calls):
+        return None
+    return calls.count("penalty_score_l"), calls.count("penalty_score_r") + ends_early
+
+
+def _records(log: Log, sizes: dict[int, int], frames: Frames) -> Iterator[tuple[int, bytes]]:
+    """Each whole record's tag and body."""
+    data, at, bytes_before = b"", len(b"ULG") + 1, 0
+    for block in log.blocks():
+        data += block
+        while at + 2 <= len(data):
+            tag = int.from_bytes(data[at : at + 2])
+            size = 4 + int.from_bytes(data[at + 4 : at + 6]) if tag == _MESSAGE else sizes.get(tag)
+            if size is None:
+                raise InputError(f"has a record of the unknown kind {tag} at byte {bytes_before + at:,}")
+            if at + 2 + size > len(data):
+                break
+            frames.count_record()
+            yield tag, data[at + 2 : at + 2 + size]
+            at += 2 + size
+        data, at, bytes_before = data[at:], 0, bytes_before + at
+    frames.cut_off = bool(data)
+
+
+def _add(frames: Frames, bodies: list[bytes], modes: list[str], version: int) -> None:
+    stored, shows = np.frombuffer(b"".join(bodies), _SHOWS[version]), Shows.blank(len(modes))
+    shows.cycle[:] = stored["time"]
     if version == 2:
-        frames.ball[:, 0], frames.ball[:, 1] = (shows["ball"][axis] / _COARSE_SCALE for axis in "xy")
-        frames.ball[:, 2:] = frames.players[:] = np.nan
+        shows.ball[:, 0], shows.ball[:, 1] = (stored["ball"][axis] / _COARSE_SCALE for axis in "xy")
+        shows.ball[:, 2:] = shows.players[:] = np.nan
         units = dict.fromkeys("xy", 1 / _COARSE_SCALE)
     else:
-        frames.ball[:] = shows["ball"] / _SCALE
+        shows.ball[:] = stored["ball"] / _SCALE
         units = dict.fromkeys(("x", "y", "vx", "vy", "stamina", "effort"), 1 / _SCALE)
         units |= dict.fromkeys(("body", "neck"), math.degrees(1 / _SCALE))
     for column, name in enumerate(COLUMNS):
-        if name in (shows["players"].dtype.names or ()):
-            frames.players[:, :, column] = shows["players"][name] * units.get(name, 1.0)
+        if name in (stored["players"].dtype.names or ()):
+            shows.players[:, :, column] = stored["players"][name] * units.get(name, 1.0)
+    frames.add(shows, modes, np.ones(len(modes), np.bool_))
 
 
-def _name(field: Log) -> str:
+def _name(field: bytes) -> str:
     return field.partition(b"\0")[0].decode(errors="replace")
 
 
@@ -128,7 +157,7 @@ def _server(settings: dict[str, float]) -> ServerParameters:
     return ServerParameters.from_settings(settings | noise | {"minpower": -server.maxpower})
 
 
-def _settings(body: Log, words: dict[str, int]) -> dict[str, float]:
+def _settings(body: bytes, words: dict[str, int]) -> dict[str, float]:
     """Older servers leave the fields that they do not have at 0."""
     values = np.frombuffer(body, ">i4")
     return {

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.errors import InputError
-from counterplay.soccer.geometry import Floats
-from counterplay.soccer.logs.unpacking import Log
+from counterplay.soccer.geometry import Flags, Floats
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 from counterplay.soccer.situation import TEAM_SIZE
 
@@ -21,12 +22,24 @@ PLAYERS = 2 * TEAM_SIZE
 KICKED, KICK_FAILED, GOALIE, TACKLE_FAILED, FOULED = 0x2, 0x4, 0x8, 0x2000, 0x20000
 YELLOW_CARD, RED_CARD = 0x40000, 0x80000
 TACKLING = 0x1000 | TACKLE_FAILED
+FROZEN = TACKLING | FOULED
 COLLIDED = 0x400 | 0x800 | 0x10000
 OFF_THE_PITCH = 0x100 | 0x200 | RED_CARD
 
 LIMIT_RECORDS = 400_000
 """The most lines, or binary records, that a log may have."""
-LIMIT_LINE_BYTES = 1 << 20
+
+
+class Shows(NamedTuple):
+    """Room for some frames, laid out as in `Frames`."""
+
+    cycle: NDArray[np.int64]
+    ball: Floats
+    players: Floats
+
+    @classmethod
+    def blank(cls, count: int) -> "Shows":
+        return cls(np.zeros(count, np.int64), np.zeros((count, 4)), np.zeros((count, PLAYERS, len(COLUMNS))))
 
 
 @dataclass(slots=True)
@@ -45,7 +58,7 @@ class Frames:
     teams: tuple[str, str] = ("", "")
     score: tuple[int, int] = (0, 0)
     shoot_out: tuple[int, int] | None = None
-    """Its score, if there was one. Binary logs do not hold it."""
+    """Its score, if there was one."""
     server: ServerParameters = field(default_factory=ServerParameters)
     player_types: dict[int, PlayerType] = field(default_factory=dict)
     cut_off: bool = False
@@ -54,21 +67,28 @@ class Frames:
     """Whether the match is over, or the server was stopped in good order and wrote the result."""
     damaged: int = 0
     """How many frames could not be read, and were left out."""
+    _records: int = field(default=0, repr=False)
+    _ends_damaged: bool = field(default=False, repr=False)
 
-    def allocate(self) -> None:
-        """Make room for as many frames as there are modes."""
-        count = len(self.mode)
-        self.cycle, self.ball = np.zeros(count, np.int64), np.zeros((count, 4))
-        self.players = np.zeros((count, PLAYERS, len(COLUMNS)))
+    def add(self, shows: Shows, modes: list[str], is_whole: Flags) -> None:
+        """Append the frames that are whole, and count the others."""
+        for array, more in zip((self.cycle, self.ball, self.players), shows, strict=True):
+            # In place, since joining the blocks at the end would take twice the memory.
+            array.resize((len(self.mode) + is_whole.sum(), *array.shape[1:]), refcheck=False)
+            array[len(self.mode) :] = more if is_whole.all() else more[is_whole]
+        self.mode += compress(modes, is_whole)
+        self.damaged += int(np.count_nonzero(~is_whole))
+        self._ends_damaged = not is_whole[-1] if modes else self._ends_damaged
 
-    def keep(self, whole: NDArray[np.bool_]) -> None:
-        """Drop the other frames. If the last one is among them, the log was cut off there."""
-        if whole.all():
-            return
-        self.cut_off |= not whole[-1]
-        self.damaged += int(np.count_nonzero(~whole[:-1]))
-        self.cycle, self.ball, self.players = self.cycle[whole], self.ball[whole], self.players[whole]
-        self.mode = [mode for mode, kept in zip(self.mode, whole, strict=True) if kept]
+    def finish(self) -> None:
+        """A last frame that is not whole means that the log was cut off there."""
+        self.cut_off |= self._ends_damaged
+        self.damaged -= self._ends_damaged
+
+    def count_record(self) -> None:
+        self._records += 1
+        if self._records > LIMIT_RECORDS:
+            raise InputError(f"has more than the limit of {LIMIT_RECORDS:,} records")
 
     def name_teams(self, left: str, right: str, score: tuple[int, int]) -> None:
         """A team that has left keeps its name."""
@@ -76,20 +96,11 @@ class Frames:
         self.teams, self.score = (left or self.teams[0], right or self.teams[1]), score
 
 
-def refuse_past_limit(records: int) -> None:
-    if records > LIMIT_RECORDS:
-        raise InputError(f"has more than the limit of {LIMIT_RECORDS:,} records")
-
-
-def line_spans(data: Log) -> Iterator[tuple[int, int]]:
+def line_spans(data: bytes) -> Iterator[tuple[int, int]]:
     """Where each line starts and ends, without copying any."""
-    start, lines, newline = 0, 0, b"\n" if b"\n" in data else b"\r"
+    start, newline = 0, b"\n" if b"\n" in data else b"\r"
     while start < len(data):
         end = data.find(newline, start)
         end = len(data) if end < 0 else end
-        lines += 1
-        refuse_past_limit(lines)
-        if end - start > LIMIT_LINE_BYTES:
-            raise InputError(f"has a line at byte {start:,} past the limit of {LIMIT_LINE_BYTES >> 20} MiB")
         yield start, end
         start = end + 1

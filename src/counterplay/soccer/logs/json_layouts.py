@@ -5,16 +5,19 @@ Servers 17 and 18 write `{"type": "show", ...}`, and server 19 `{"show": {...}}`
 
 import json
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.compiled import kernel
 from counterplay.errors import InputError
-from counterplay.soccer.geometry import Floats
-from counterplay.soccer.logs.frames import COLUMNS, VY, Frames, X, line_spans
-from counterplay.soccer.logs.numbers import Bytes, as_array, read_number, starts_number
+from counterplay.soccer.geometry import Flags, Floats
+from counterplay.soccer.logs.frames import COLUMNS, VY, Frames, Shows, X, line_spans
+from counterplay.soccer.logs.numbers import Bytes, read_number, starts_number
 from counterplay.soccer.logs.unpacking import Log
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 from counterplay.soccer.situation import TEAM_SIZE
@@ -24,8 +27,17 @@ _SHOW = re.compile(rb'\{"(type": ?")?show"')
 _WANTED = re.compile(rb'\{"(type": ?")?(server_param|player_type|team|playmode)"')
 _RECORD_A_LINE = re.compile(rb'\[\s*[\r\n]\{"|\[\s*$')
 LIMIT_REFORMATTED_BYTES = 256 << 20
-"""The `json` module takes several times its size."""
-_FAULTS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
+"""Such a log has to be read whole."""
+_RECORDS_A_BLOCK = 100
+_FAULTS = (
+    msgspec.DecodeError,
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+)
 
 _QUOTE, _OPEN, _CLOSE, _COLON, _SPACE, _R = b'"{}: r'
 _KEYS = (*COLUMNS, "unum", "time", "side", "ball")
@@ -39,46 +51,52 @@ _KEY_IN_SLOT = np.zeros(_SLOTS, np.int64)
 _KEY_IN_SLOT[_CODES % _SLOTS] = range(len(_KEYS))
 
 
-def read_json(data: Log) -> Frames:
-    array = data.index(b"[")
-    if not _RECORD_A_LINE.match(data, array):
-        data = _one_record_a_line(data, array)
-    frames, shows, mode = Frames("json"), [], "before_kick_off"
-    for start, end in line_spans(data):
-        if _SHOW.match(data, start):
-            shows.append((start, end))
-            frames.mode.append(mode)
-        elif _WANTED.match(data, start):
-            try:
-                record = json.loads(data[start:end].rstrip(b",\r "))
-                mode = _take(record, frames) or mode
-            except _FAULTS as error:
-                if end < len(data):
-                    raise InputError(f"has a record at byte {start:,} that no server writes") from error
-    frames.cut_off = not data[-64:].rstrip().endswith(b"]")
-    frames.allocate()
-    spans = np.array(shows, np.int64).reshape(-1, 2)
-    frames.keep(_read_shows(as_array(data), spans, frames.cycle, frames.ball, frames.players))
+def read_json(log: Log) -> Frames:
+    frames, mode = Frames("json"), "before_kick_off"
+    is_as_written = _RECORD_A_LINE.match(log.start, log.start.index(b"["))
+    for at, data in log.line_blocks() if is_as_written else _one_record_a_line(log):
+        spans, modes = [], []
+        for start, end in line_spans(data):
+            frames.count_record()
+            if _SHOW.match(data, start):
+                spans.append((start, end))
+                modes.append(mode)
+            elif _WANTED.match(data, start):
+                try:
+                    mode = _take(json.loads(data[start:end].rstrip(b",\r ")), frames) or mode
+                except _FAULTS as error:
+                    if end < len(data):
+                        raise InputError(
+                            f"has a record at byte {at + start:,} that no server writes"
+                        ) from error
+        shows, text = Shows.blank(len(modes)), np.frombuffer(data, np.uint8)
+        frames.add(shows, modes, _read_shows(text, np.array(spans, np.int64).reshape(-1, 2), *shows))
+    frames.cut_off = not log.tail.rstrip().endswith(b"]")
     return frames
 
 
-def _one_record_a_line(data: Log, array: int) -> bytes:
-    """Undo what a JSON formatter did."""
-    if len(data) > LIMIT_REFORMATTED_BYTES:
-        raise InputError(
-            f"is reformatted JSON, past the limit of {LIMIT_REFORMATTED_BYTES >> 20} MiB for that"
-        )
+def _one_record_a_line(log: Log) -> Iterator[tuple[int, bytes]]:
+    """Undo what a JSON formatter did. Gives blocks as `Log.line_blocks` does."""
+    data = bytearray()
+    for block in log.blocks():
+        data += block
+        if len(data) > LIMIT_REFORMATTED_BYTES:
+            raise InputError(
+                f"is reformatted JSON, past the limit of {LIMIT_REFORMATTED_BYTES >> 20} MiB for that"
+            )
+    del data[: data.index(b"[")]
     try:
-        records = json.loads(data[array:])
-        lines = [
-            json.dumps({"type": record["type"]} | record if "type" in record else record)
-            for record in records
-        ]
+        # Each record is decoded on its own, since all of them as objects would take ten times the memory.
+        records, at = iter(msgspec.json.decode(data, type=list[msgspec.Raw])), 0
+        while some := [json.loads(bytes(record)) for record in islice(records, _RECORDS_A_BLOCK)]:
+            typed_first = ({"type": each["type"]} | each if "type" in each else each for each in some)
+            block = "".join(f"{json.dumps(record)}\n" for record in typed_first).encode()
+            yield at, block
+            at += len(block)
     except _FAULTS as error:
         raise InputError(
             "is not a game log (.rcg): it starts like a JSON array, but is not one of records"
         ) from error
-    return "\n".join(["[", *lines, "]"]).encode()
 
 
 def _take(record: dict[str, Any], frames: Frames) -> str | None:
@@ -103,7 +121,7 @@ def _take(record: dict[str, Any], frames: Frames) -> str | None:
 @kernel
 def _read_shows(
     text: Bytes, spans: NDArray[np.int64], cycle: NDArray[np.int64], ball: Floats, players: Floats
-) -> NDArray[np.bool_]:
+) -> Flags:
     """Fill the arrays from the keys that we know, however they are nested. Says which frames are whole."""
     whole = np.zeros(len(spans), np.bool_)
     values = np.zeros(len(_KEYS))

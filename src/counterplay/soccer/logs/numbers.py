@@ -10,12 +10,7 @@ Bytes = NDArray[np.uint8]
 _PLUS, _MINUS, _POINT, _ZERO, _NINE, _E = b"+-.09e"
 _MOST_DIGITS = 18
 _TENS = 10.0 ** np.arange(_MOST_DIGITS + 1)
-LARGEST = 1e9
-
-
-def as_array(data: bytes | bytearray) -> Bytes:
-    """Read-only in either case, so that each kernel is compiled once."""
-    return np.frombuffer(memoryview(data).toreadonly(), np.uint8)
+_LARGEST = 1e9
 
 
 @inner_kernel
@@ -49,6 +44,6 @@ def read_number(text: Bytes, at: int, end: int) -> tuple[float, int]:
             exponent = exponent * 10 + (text[at] - _ZERO)
             at += 1
         value *= 10.0 ** (sign * exponent)
-    if digits == 0 or not value <= LARGEST:
+    if digits == 0 or not value <= _LARGEST:
         return np.nan, at
     return -value if negative else value, at

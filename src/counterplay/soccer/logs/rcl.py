@@ -3,11 +3,12 @@
 import math
 import re
 import warnings
+from itertools import chain
 from typing import NamedTuple
 
 from counterplay.errors import CounterplayWarning, InputError
 from counterplay.files import StrPath
-from counterplay.soccer.logs.unpacking import quoted_start, unpack
+from counterplay.soccer.logs.unpacking import opened_log
 
 COMMAND_LOG = re.compile(rb"\s*\d+(,\d+)?\s+(Recv |\()")
 
@@ -36,18 +37,18 @@ class SentCommand(NamedTuple):
 
 def read_commands(path: StrPath) -> list[SentCommand]:
     """Every player's body commands in an `.rcl` file, gzipped or not, in the log's order."""
-    data, broken = unpack(path)
-    if not COMMAND_LOG.match(data):
-        raise InputError(f"{path}: is not a command log (.rcl){quoted_start(data)}")
-    if broken or not data.endswith((b"\n", b"\r")):
-        warnings.warn(f"{path}: is cut off; using its whole lines", CounterplayWarning, stacklevel=2)
     commands: dict[tuple[int, int, str, int], SentCommand] = {}
-    for line in _LINE.finditer(data):
-        sender = int(line[1]), int(line[2] or 0), line[3].decode(errors="replace"), int(line[4])
-        sent = () if sender in commands else _BODY_COMMAND.finditer(line[5].decode(errors="replace"))
-        if found := next((found for found in sent if found[1]), None):
-            legs = {leg: _pair(text) for leg, text in _LEG.findall(found[2])}
-            commands[sender] = SentCommand(*sender, found[1], _arguments(found[2]), legs)
+    with opened_log(path) as log:
+        if not COMMAND_LOG.match(log.start):
+            raise InputError(f"is not a command log (.rcl){log.quoted_start()}")
+        for line in chain.from_iterable(_LINE.finditer(block) for _, block in log.line_blocks()):
+            sender = int(line[1]), int(line[2] or 0), line[3].decode(errors="replace"), int(line[4])
+            sent = () if sender in commands else _BODY_COMMAND.finditer(line[5].decode(errors="replace"))
+            if found := next((found for found in sent if found[1]), None):
+                legs = {leg: _pair(text) for leg, text in _LEG.findall(found[2])}
+                commands[sender] = SentCommand(*sender, found[1], _arguments(found[2]), legs)
+    if log.is_broken or not log.tail.endswith((b"\n", b"\r")):
+        warnings.warn(f"{path}: is cut off; using its whole lines", CounterplayWarning, stacklevel=2)
     return list(commands.values())
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from counterplay.compiled import inner_kernel, kernel
-from counterplay.soccer.geometry import Floats
+from counterplay.soccer.geometry import Flags, Floats
 from counterplay.soccer.logs.frames import (
     EFFORT,
     FIRST_COUNTER,
@@ -15,10 +15,11 @@ from counterplay.soccer.logs.frames import (
     STATE,
     TYPE,
     Frames,
+    Shows,
     X,
     line_spans,
 )
-from counterplay.soccer.logs.numbers import Bytes, as_array, read_number
+from counterplay.soccer.logs.numbers import Bytes, read_number
 from counterplay.soccer.logs.unpacking import Log
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 from counterplay.soccer.situation import TEAM_SIZE
@@ -37,12 +38,21 @@ def read_settings(message: str) -> dict[str, str]:
     return dict(_SETTING.findall(message))
 
 
-def read_text(data: Log, version: str) -> Frames:
-    frames, shows, mode = Frames(version), [], "before_kick_off"
+def read_text(log: Log, version: str) -> Frames:
+    frames, mode = Frames(version), "before_kick_off"
+    for _, block in log.line_blocks():
+        mode = read_lines(block, frames, mode)
+    return frames
+
+
+def read_lines(data: bytes, frames: Frames, mode: str) -> str:
+    """Add some lines to `frames`. Takes the play mode before them, and gives the one after."""
+    spans, modes = [], []
     for start, end in line_spans(data):
+        frames.count_record()
         if data.startswith(b"(show ", start):
-            shows.append((start + len(b"(show "), end))
-            frames.mode.append(mode)
+            spans.append((start + len(b"(show "), end))
+            modes.append(mode)
             continue
         line = data[start:end].decode(errors="replace").strip()
         if line.startswith("(") and not line.endswith(")") and end == len(data):
@@ -58,16 +68,15 @@ def read_text(data: Log, version: str) -> Frames:
             settings = read_settings(line)
             if settings.get("id", "").isdecimal():
                 frames.player_types[int(settings["id"])] = PlayerType.from_settings(settings)
-    frames.allocate()
-    spans = np.array(shows, np.int64).reshape(-1, 2)
-    frames.keep(_read_shows(as_array(data), spans, frames.cycle, frames.ball, frames.players))
-    return frames
+    shows, text = Shows.blank(len(modes)), np.frombuffer(data, np.uint8)
+    frames.add(shows, modes, _read_shows(text, np.array(spans, np.int64).reshape(-1, 2), *shows))
+    return mode
 
 
 @kernel
 def _read_shows(
     text: Bytes, spans: NDArray[np.int64], cycle: NDArray[np.int64], ball: Floats, players: Floats
-) -> NDArray[np.bool_]:
+) -> Flags:
     """Fill the arrays from `T ((b) x y vx vy) ((side unum) ...) ...)`. Says which frames are whole."""
     whole = np.zeros(len(spans), np.bool_)
     for frame in range(len(spans)):
