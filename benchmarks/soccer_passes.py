@@ -22,12 +22,12 @@ from soccer_accuracy import FINAL
 from counterplay import soccer
 from counterplay.cli.terminal import show, table
 from counterplay.soccer.live.perception import Playback
-from counterplay.soccer.live.view import other_side
 from counterplay.soccer.passing import scene as layout
 from counterplay.soccer.passing.cases import PassCases
 from counterplay.soccer.passing.online import PassPredictor
 from counterplay.soccer.passing.plays import pass_cases
 from counterplay.soccer.passing.scoring import future_of, is_completed_pass, rolled
+from counterplay.soccer.situation import other_side
 from counterplay.soccer.training.passing import examples_of
 
 LEFT_OUT = "cyrus2014"
@@ -48,8 +48,8 @@ class Stream:
     side: str
 
     def __post_init__(self):
-        self.scenes = layout.scenes_of(self.match, self.side)
-        self.cases = pass_cases(self.scenes.copy())
+        self.scenes = np.array([*layout.scenes_of(self.match, self.side)])
+        self.cases = pass_cases(self.match, self.side)
 
     def forecasts(self, earlier=()):
         """One for each case."""

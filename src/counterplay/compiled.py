@@ -1,5 +1,6 @@
 """The one way that a hot loop is compiled. Importing this imports Numba, which is slow: do it late."""
 
+import gc
 import inspect
 import logging
 import re
@@ -15,7 +16,7 @@ import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime.nrt import rtsys
-from numba.extending import overload
+from numba.extending import models, overload, register_model
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -23,6 +24,7 @@ F = TypeVar("F", bound=Callable[..., object])
 
 _OPTIONS: dict[str, Any] = {"no_cfunc_wrapper": True}
 """No C caller ever gets a kernel's address, so compiling a wrapper for one would be time lost."""
+_INNER_OPTIONS: Any = {**_OPTIONS, "error_model": "numpy"}
 _IMPORT = re.compile(r"\nfrom (counterplay[\w.]*) import (\([^)]*\)|.*)")
 
 
@@ -38,19 +40,31 @@ def kernel(function: Callable[P, R], **options: Any) -> Callable[P, R]:
 
 
 def inner_kernel(function: F) -> F:
-    """Let kernels call `function`, and the functions that it calls. From Python it still runs uncompiled.
+    """Let kernels call `function`. From Python it still runs uncompiled.
 
-    Compiled, it divides by zero as NumPy does. If it has an attribute `compiled_form`, that takes its place.
+    Compiled, it divides by zero as NumPy does.
     """
-    _register(function)
+    # It counts references whoever calls it first, since a later caller may rely on that.
+    twin = numba.njit(**_INNER_OPTIONS | {"no_cpython_wrapper": True, "_nrt": True})(function)
+    function.__dict__.update(twin=twin, _numba_type_=_InnerKernel(twin))  # Numba's type holds it only weakly.
     return function
+
+
+class _InnerKernel(numba.types.Dispatcher):
+    """Compiled once for all callers. Numba would start anew for each constant argument, such as a 0."""
+
+    def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
+        return super().get_call_type(context, tuple(map(numba.types.unliteral, arguments)), keywords)
+
+
+register_model(_InnerKernel)(models.OpaqueModel)
 
 
 @cache
 def _register(function: Any) -> None:
+    """Let kernels call a plain function and its callees. Its `compiled_form`, if any, takes its place."""
     form = getattr(function, "compiled_form", function)
-    options: Any = {**_OPTIONS, "error_model": "numpy"}
-    overload(function, jit_options=options, strict=False)(lambda *_: form)
+    overload(function, jit_options=_INNER_OPTIONS, strict=False)(lambda *_: form)
     for callee in _callees(form):
         _register(callee)
 
@@ -75,21 +89,33 @@ def _callees(function: Any) -> list[Any]:
     return [each for each in used if inspect.isfunction(each) and each is not function]
 
 
-class _Announcer(event.Listener):
-    """Says once why a run is slow. Standard error gets it, unless the program has set up logging."""
+class _WhileCompiling(event.Listener):
+    """Says once why a run is slow: on standard error, unless the program has set up logging.
+
+    It also pauses the garbage collector, whose rounds among the compiler's objects take a tenth of the time.
+    """
 
     has_spoken = False
+    _pausing_for: object = None
 
     def on_start(self, compiling: Any) -> None:
-        if not self.has_spoken and compiling.data["dispatcher"].py_func.__module__.startswith("counterplay"):
+        dispatcher = compiling.data["dispatcher"]
+        if not dispatcher.py_func.__module__.startswith("counterplay"):
+            return
+        if not self.has_spoken:
             self.has_spoken = True
             logging.getLogger("counterplay").warning("counterplay: compiling, which only a first run needs")
+        if gc.isenabled():
+            gc.disable()
+            self._pausing_for = dispatcher
 
     def on_end(self, compiling: Any) -> None:
-        pass
+        if compiling.data["dispatcher"] is self._pausing_for:
+            self._pausing_for = None
+            gc.enable()
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _WhileCompiling())
 
 
 class _DiskCache(FunctionCache):

@@ -1,7 +1,8 @@
 import pytest
-from soccer.support import DATA, ended, unzipped, written
+from soccer.support import DATA, HELIOS, ended, unzipped, written
 
 from counterplay import soccer
+from counterplay.soccer.analysis import TeamAnalysis
 
 SHOOTOUT, TWO_LEGS = DATA / "shootout.rcg.gz", DATA / "twolegs.rcg.gz"
 HOSTILE = "</script><img/src=x/onerror=alert`1`>\x1b[2J"
@@ -45,6 +46,15 @@ def test_predict_scores_each_method_and_the_keeper(command):
         word in out for word in ("ours", "paper", "majority", "idle", "penalty kicks", "shots", "goalkeeper")
     )
     assert len(command("soccer", "predict", SHOOTOUT, "--keeper", "--json").records) == 6
+
+
+def test_scoring_gives_the_same_whether_or_not_predictions_are_kept():
+    match = soccer.read_match(HELIOS)
+    kept, streamed = (TeamAnalysis(match, "l", keeps_predictions=keeps) for keeps in (True, False))
+    assert streamed.scores() == kept.scores()
+    assert kept.scores()["all"]["paper"] == soccer.Score.of(kept.predicted("paper")[kept.warm_up :])
+    assert streamed.pass_score().path_error_m == kept.pass_score().path_error_m
+    assert streamed.case_count == len(streamed.predictors["ours"]) == len(list(match.cases("l")))
 
 
 def test_predict_explains_one_cycle(command):

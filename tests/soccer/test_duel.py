@@ -102,6 +102,15 @@ def test_our_predictor_beats_the_idle_model_beyond_the_intervals():
     assert ours.interval[0] > idle.interval[1]
 
 
+def test_playing_the_duels_in_batches_changes_none(monkeypatch):
+    trained = {"ours": storage.load_defenders(seeds=1)["ours"]}
+    (whole,) = results.score(trained, scripted(), 50)
+    monkeypatch.setattr(results, "_DUELS_AT_ONCE", 13)
+    (batched,) = results.score(trained, scripted(), 50)
+    assert batched.endings.tolist() == whole.endings.tolist()
+    assert len(batched.episodes) == results.EPISODES_KEPT
+
+
 def test_wilsons_interval():
     result = results.Result("ours", np.array([[game.WON] * 81 + [game.PASSED] * 182]), [])
     assert result.interval == pytest.approx((0.2553, 0.3662), abs=1e-4)

@@ -15,7 +15,7 @@ from counterplay.soccer import Mover, Player
 from counterplay.soccer.live.view import KnownBall, KnownPlayer, PitchView
 from counterplay.soccer.live.watcher import Watcher
 from counterplay.soccer.passing import scene as layout
-from counterplay.soccer.passing.plays import pass_cases
+from counterplay.soccer.passing.plays import cases_among
 from counterplay.soccer.predictor.casebase import read_case_base
 
 COACHED = DATA.parents[1] / "soccer_live/data/coach.rcg.gz"
@@ -46,7 +46,7 @@ def a_kick(move, places=PLACES, *, first_cycle=1, cycles=14, modes=(), observer=
 
 
 def first_case(views):
-    case = pass_cases(np.array([layout.scene_of(view, "l") for view in views]))[0]
+    case = cases_among([layout.scene_of(view, "l") for view in views], len(views))[0]
     return int(case[layout.OUTCOME]), int(case[layout.TAKER])
 
 
@@ -159,6 +159,14 @@ def test_players_out_of_sight_get_no_probability():
 def test_only_the_teams_own_set_play_is_forecast():
     assert forecast(a_kick(TO_9, modes={0: "kick_in_l"})[0]).set_play == "kick_in"
     assert Watcher(soccer.ActionPredictor(), "l").take(a_kick(TO_9, modes={0: "kick_in_r"})[0]) is None
+
+
+def test_a_tired_players_dash_at_a_set_play_is_recovered_as_he_sent_it(shared):
+    folder = shared / "soccer/matches/helios_vs_helios"
+    match = soccer.read_match(folder / "game.rcg.gz")
+    frame = int(np.searchsorted(match.frames.cycle, 5748))
+    step = match.set_play_step(frame, "r", 10)
+    assert (step.action.kind, step.action.power) == ("dash", pytest.approx(55, abs=5))  # The .rcl has 55.
 
 
 def test_a_runner_is_sent_to_a_path_and_has_the_better_chance_the_nearer_he_is():

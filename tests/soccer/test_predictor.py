@@ -16,7 +16,14 @@ from counterplay.soccer import Action, Mover, Player, Score, Situation, rows, wa
 from counterplay.soccer.analysis import TeamAnalysis, is_shot
 from counterplay.soccer.predictor import casebase, features, network, trend
 from counterplay.soccer.predictor.keeper_features import cycles_until_taken
-from counterplay.soccer.predictor.neighbours import NUGGET, kriging_weights, median, nearest
+from counterplay.soccer.predictor.neighbours import (
+    NEIGHBOURS,
+    NUGGET,
+    gather_keys,
+    kriging_weights,
+    median,
+    nearest,
+)
 
 METHODS = [soccer.ActionPredictor, soccer.PaperPredictor]
 PLAIN = Situation(Mover(0.5, 0.2), Player(0, 0))
@@ -251,17 +258,19 @@ def test_an_impossible_situation_is_refused_and_not_learned(fault):
 
 def test_the_search_and_the_weights_equal_the_obvious_ones():
     rng = np.random.default_rng(0)
-    keys, key = rng.random((5, 200)), rng.random(5)
-    slots, squares = nearest(keys, 150, 40, key, 12)
+    keys, key, slots = rng.random((network.KEY, 200)), rng.random(network.KEY), np.empty(12, int)
+    squares, weights, gathered = np.empty(12), np.empty(12), np.empty((network.KEY, NEIGHBOURS))
+    assert nearest(keys, 150, 40, key, 12, slots, squares) == 12
     assert slots.tolist() == np.argsort(((keys[:, :150].T - key) ** 2).sum(axis=1))[:12].tolist()
     near = keys[:, slots].T
     covariance = np.exp(-np.linalg.norm(near[:, None] - near, axis=-1)) + NUGGET * np.eye(12)
     expected = np.linalg.solve(covariance, np.exp(-np.sqrt(squares)))
-    weights, doubt = kriging_weights(keys, slots, squares)
+    gather_keys(keys, slots, 12, gathered)
+    variance = kriging_weights(gathered, squares, 12, weights)
     assert weights == pytest.approx(expected)
-    assert doubt == pytest.approx(1 - expected @ np.exp(-np.sqrt(squares)))
-    assert nearest(np.zeros((5, 9)), 9, 4, key, 3)[0].tolist() == [3, 2, 1]
-    assert median(np.array([0, 1, 1j, 50]), np.array([0.7, 0.1, 0.1, 0.1])) == pytest.approx(0, abs=0.01)
+    assert variance == pytest.approx(1 - expected @ np.exp(-np.sqrt(squares)))
+    assert slots[: nearest(np.zeros((5, 9)), 9, 4, key, 3, slots, squares)].tolist() == [3, 2, 1]
+    assert median(np.array([0, 1, 1j, 50]), np.array([0.7, 0.1, 0.1, 0.1]), 4) == pytest.approx(0, abs=0.01)
 
 
 def test_the_trend_is_the_ridge_regression_of_the_cases_that_are_left():
@@ -311,11 +320,12 @@ def test_training_runs_the_network_that_predicts():
     from counterplay.soccer.training.fitting import forward
 
     row = rows.to_row(next(soccer.read_match(DATA / "v5.rcg.gz").cases())[0])
-    inputs, targets = features.describe(row)
-    weights = network.bundled_network("holder")
-    batch = jax.jit(forward)(weights._asdict(), inputs[None], targets[None], np.ones((1, len(targets)), bool))
-    for trained, used in zip(batch, network.read(weights, inputs, targets), strict=True):
-        assert np.asarray(trained[0]) == pytest.approx(used, abs=1e-4)
+    weights, (reading, targets) = network.bundled_network("holder"), network.blank_inputs()
+    count = features.describe(row, reading, targets)
+    inputs = reading[None, : features.FEATURES], targets[None, :count], np.ones((1, count), bool)
+    trained = np.concatenate([np.ravel(part) for part in jax.jit(forward)(weights._asdict(), *inputs)])
+    network.read(weights, targets, count, reading)
+    assert trained == pytest.approx(reading[network.KEY_AT :][: len(trained)], abs=1e-4)
 
 
 def test_a_first_run_hands_parts_of_the_compiling_to_other_processes(monkeypatch):

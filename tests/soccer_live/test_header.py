@@ -69,7 +69,15 @@ def test_the_same_on_whole_games(program, tmp_path, shared, log, side):
     assert_the_same(program, tmp_path, seen, side, 10_000)
 
 
-def test_numbers_that_no_match_holds_give_no_prediction(program, tmp_path):
+def test_the_same_on_states_that_are_rounded_or_only_said_to_be_exact(program, tmp_path):
+    assert_the_same(program, tmp_path, twin.rounded(views("coach"), 2), "l", 100)
+    (tmp_path / "c.cases").unlink()
+    assert_the_same(program, tmp_path, twin.without_observer(views("focus")), "l", 100)
+
+
+@pytest.mark.parametrize("is_fast_math", [False, True])
+def test_numbers_that_no_match_holds_give_no_prediction(program, tmp_path, is_fast_math):
+    program = twin.build(tmp_path, "-O1", "-ffast-math") if is_fast_math else program
     first, second, third = twin.exact_views(match("focus"))[20:23]
     second.players["r", 1] = second.players["r", 1]._replace(state=(float("nan"), 0, 0, 0, 0, 0))
     views_file = twin.write_views(tmp_path / "views", [first, second, third], "l")
@@ -101,13 +109,71 @@ def test_a_newer_format_is_named(program, tmp_path, saved):
     assert "newer format" in subprocess.check_output([program, tmp_path / "newer"], text=True)
 
 
-def test_a_save_that_is_killed_midway_leaves_the_old_file(program, tmp_path, saved):
+def saving(program, folder, seen, side, start, path):
+    return [
+        program,
+        twin.write_views(folder / f"{side}.views", seen, side),
+        str("lr".index(side)),
+        str(start),
+        path,
+    ]
+
+
+def test_a_save_that_is_killed_midway_leaves_the_old_file_and_the_next_one_tidies_up(
+    program, tmp_path, saved
+):
     small_disk = ["sh", "-c", 'ulimit -f 20 && exec "$@"', "sh"]
     old = tmp_path / "old.cases"
-    old.write_text("old")
-    arguments = [program, twin.write_views(tmp_path / "views", [], "l"), "0", saved, old]
+    old.write_bytes(saved.read_bytes())
+    arguments = saving(program, tmp_path, [], "l", saved, old)
     assert subprocess.run([*small_disk, *arguments]).returncode < 0
-    assert old.read_text() == "old"
+    assert old.read_bytes() == saved.read_bytes()
+    subprocess.run(arguments, check=True)
+    assert old.read_bytes() == saved.read_bytes()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["l.views", "old.cases"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(b"notes", "not a case base"), (b"CPCASES\0" + bytes(99), "damaged")]
+)
+def test_a_file_that_cannot_be_loaded_is_not_saved_over(program, tmp_path, content, cause):
+    (tmp_path / "mine").write_bytes(content)
+    ran = subprocess.run(
+        saving(program, tmp_path, [], "l", 10, tmp_path / "mine"), capture_output=True, text=True
+    )
+    assert (ran.returncode, (tmp_path / "mine").read_bytes()) == (1, content)
+    assert cause in ran.stderr
+
+
+def test_players_who_save_to_one_file_at_once_keep_each_others_cases(program, tmp_path, saved):
+    seen, shared_file, expected = (
+        twin.undisturbed(views("focus")),
+        tmp_path / "them.cases",
+        tmp_path / "python.cases",
+    )
+    parts, calls = [seen[start : start + 15] for start in range(10, 70, 15)], []
+    for path in (shared_file, expected):
+        path.write_bytes(saved.read_bytes())
+    for number, part in enumerate(parts):
+        (tmp_path / str(number)).mkdir()
+        calls.append(saving(program, tmp_path / str(number), part, "l", 12, shared_file))
+        twin.in_python(predictor := ActionPredictor(capacity=12), part, "l")
+        predictor.cases.add_to(expected)
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    assert [player.wait() for player in [subprocess.Popen(call, **quiet) for call in calls * 2]] == [0] * 8
+    found, wanted = read_case_base(shared_file), read_case_base(expected)
+    assert len(found.actions) > len(read_case_base(saved).actions) + 30
+    assert (len(found.passes), found.capacity) == (len(wanted.passes), wanted.capacity)
+    np.testing.assert_allclose(np.sort(found.actions, axis=0), np.sort(wanted.actions, axis=0), atol=1e-9)
+
+
+def test_loaded_cases_that_were_replaced_leave_the_file(program, tmp_path):
+    small, path = ActionPredictor(capacity=5), tmp_path / "them.cases"
+    small.learn_match(match("right_side"), "r")
+    small.save(path)
+    seen = twin.undisturbed(views("focus"))
+    subprocess.run(saving(program, tmp_path, seen, "l", path, path), check=True, capture_output=True)
+    assert [situation.side for situation, _ in ActionPredictor.load(path).cases] == ["l"] * 5
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,11 @@ import numpy as np
 
 from counterplay.export.soccer import soccer_header
 from counterplay.soccer import Mover, Player, PlayerType
-from counterplay.soccer.live.view import KnownBall, KnownPlayer, PitchView, other_side
+from counterplay.soccer.live.view import KnownBall, KnownPlayer, PitchView
 from counterplay.soccer.live.watcher import Watcher
 from counterplay.soccer.logs import frames as log
 from counterplay.soccer.passing.scene import mode_of
-from counterplay.soccer.situation import KINDS, SIDES, TEAM_SIZE
+from counterplay.soccer.situation import KINDS, SIDES, TEAM_SIZE, other_side
 
 WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-pedantic", "-Werror"]
 ACTION, CHANCES, PATH, CHOICES = slice(16), slice(16, 33), slice(33, 63), slice(63, 70)
@@ -58,6 +58,24 @@ def undisturbed(views):
         )
         for view in views
         if view.ball is not None
+    ]
+
+
+def without_observer(views):
+    return [replace(view, observer=None) for view in undisturbed(views)]
+
+
+def rounded(views, decimals):
+    def printed(known):
+        return known._replace(state=known.state._make(round(number, decimals) for number in known.state))
+
+    return [
+        replace(
+            view,
+            ball=printed(view.ball),
+            players={shirt: printed(each) for shirt, each in view.players.items()},
+        )
+        for view in views
     ]
 
 

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from counterplay.report.page import render
+from counterplay.soccer.geometry import Place
 from counterplay.soccer.scouting import ScoutingReport, habits, moments, zones
-from counterplay.soccer.scouting.moments import MatchMoment, Place
+from counterplay.soccer.scouting.moments import MatchMoment
 
 _ARROWS_SHOWN = 30
 _NODE_RADIUS_M = 2.7

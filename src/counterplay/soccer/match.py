@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from counterplay.errors import InputError
 from counterplay.files import InputFile, StrPath
-from counterplay.soccer.geometry import GOAL_X, Floats
+from counterplay.soccer.geometry import GOAL_X, Flags, Floats
 from counterplay.soccer.logs import frames as log
 from counterplay.soccer.logs.rcg import read_frames, warn_of_faults
 from counterplay.soccer.logs.resets import read_resets
@@ -34,8 +34,6 @@ from counterplay.soccer.situation import (
 
 KEEPER_RANGE_M = 25.0
 """A goalkeeper's step is a case while an attacker this near to the goal has the ball."""
-
-Flags = NDArray[np.bool_]
 
 
 class Step(NamedTuple):
@@ -117,6 +115,21 @@ class Match:
             for player in np.flatnonzero(self._holding[last]).tolist()
         ]
 
+    def set_play_step(self, frame: int, side: Side, unum: int) -> Step:
+        """What a player did at a dead ball. That is no case, since the referee may move both of them."""
+        player = player_index(side, unum)
+        situation, ball, after = (
+            self._situation(frame, player, Spell()),
+            self._ball(frame + 1),
+            self._player(frame + 1, player),
+        )
+        action = (
+            Action("turn")
+            if anything_moved(situation, ball, after)
+            else recover_action(situation, ball, after)
+        )
+        return Step(situation, action, ball, after, executed=None)
+
     def require_velocities(self) -> None:
         """Refuse a log from which no action can be recovered."""
         if self.frames.version == "2":
@@ -132,6 +145,18 @@ class Match:
         return self.frames.players[:, :, log.STATE].astype(np.int64)
 
     @cached_property
+    def on_the_pitch(self) -> Flags:
+        """By frame and player."""
+        is_there: Flags = (self.states != 0) & (self.states & log.OFF_THE_PITCH == 0)
+        return is_there
+
+    @cached_property
+    def kicked(self) -> Flags:
+        """By frame and player: whether he kicked the ball in the cycle before."""
+        kicked: Flags = self.states & (log.KICKED | log.KICK_FAILED) == log.KICKED
+        return kicked
+
+    @cached_property
     def _live(self) -> Flags:
         return np.array([mode == "play_on" or mode.startswith("penalty_taken") for mode in self.frames.mode])
 
@@ -145,8 +170,7 @@ class Match:
     @cached_property
     def _free(self) -> Flags:
         """By frame and player: whether play is on and he can act."""
-        barred = log.TACKLING | log.FOULED | log.OFF_THE_PITCH
-        free: Flags = (self.states != 0) & (self.states & barred == 0) & self._live[:, None]
+        free: Flags = self.on_the_pitch & (self.states & log.FROZEN == 0) & self._live[:, None]
         return free
 
     @cached_property
@@ -180,15 +204,14 @@ class Match:
         return threatened
 
     def _steps(self, wanted: Flags, side: Side | None) -> Iterator[Step]:
-        frames, next_states = self.frames, self.states[1:]
+        next_states = self.states[1:]
         usable = wanted[:-1] & self._goes_on[:, None] & (next_states != 0) & (next_states & log.TACKLING == 0)
         spells: dict[tuple[int, int], Spell] = {}
         for frame, player in np.argwhere(usable).tolist():
             if side not in (None, _shirt(player)[0]):
                 continue
             situation = self._situation(frame, player, spells.pop((frame, player), Spell()))
-            ball = Mover(*frames.ball[frame + 1].tolist())
-            after = Player(*frames.players[frame + 1, player, log.X : log.NECK + 1].tolist())
+            ball, after = self._ball(frame + 1), self._player(frame + 1, player)
             if anything_moved(situation, ball, after):
                 continue
             action = recover_action(situation, ball, after)
@@ -197,6 +220,12 @@ class Match:
             spells[frame + 1, player] = situation.spell.after(action)
             yield Step(situation, action, ball, after, self._executed(frame, player))
 
+    def _ball(self, frame: int) -> Mover:
+        return Mover(*self.frames.ball[frame].tolist())
+
+    def _player(self, frame: int, player: int) -> Player:
+        return Player(*self.frames.players[frame, player, log.X : log.NECK + 1].tolist())
+
     def _situation(self, frame: int, player: int, spell: Spell) -> Situation:
         frames = self.frames
         own, motions = (
@@ -204,15 +233,15 @@ class Match:
             frames.players[frame, :, log.X : log.VY + 1].tolist(),
         )
         teams: tuple[list[Mover], list[Mover]] = [], []
-        for other, state in enumerate(self.states[frame].tolist()):
-            if state and not state & log.OFF_THE_PITCH and other != player:
+        for other, is_there in enumerate(self.on_the_pitch[frame].tolist()):
+            if is_there and other != player:
                 teams[other // TEAM_SIZE].append(Mover._make(motions[other]))
         player_type = frames.player_types.get(int(own[log.TYPE]), PlayerType())
         if own[log.EFFORT] > 0.01:
             player_type = player_type._replace(effort=own[log.EFFORT])
         side, unum = _shirt(player)
         return Situation(
-            ball=Mover(*frames.ball[frame].tolist()),
+            ball=self._ball(frame),
             player=Player(*own[log.X : log.NECK + 1]),
             side=side,
             unum=unum,
@@ -220,7 +249,7 @@ class Match:
             teammates=tuple(teams[side == "r"]),
             opponents=tuple(teams[side == "l"]),
             spell=spell,
-            penalty=frames.mode[frame] != "play_on",
+            penalty=frames.mode[frame].startswith("penalty_taken"),
             player_type=player_type,
             server=frames.server,
         )
@@ -229,10 +258,8 @@ class Match:
         """A foul costs a player his command if the server takes it first. The ball's move is then not his."""
         before, after = self.states[frame : frame + 2]
         return bool(after[player] & log.FOULED) and any(
-            tackle_explains(
-                situation, ball, Player(*self.frames.players[frame, tackler, log.X : log.NECK + 1])
-            )
-            for tackler in np.flatnonzero(after & ~before & log.TACKLING)
+            tackle_explains(situation, ball, self._player(frame, tackler))
+            for tackler in np.flatnonzero(after & ~before & log.TACKLING).tolist()
         )
 
     def _executed(self, frame: int, player: int) -> str | None:
@@ -252,6 +279,11 @@ def read_match(path: StrPath) -> Match:
     frames = read_frames(path)
     warn_of_faults(path, frames)
     return Match.of_log(InputFile(Path(path)), frames)
+
+
+def player_index(side: Side, unum: int) -> int:
+    """A player's place in a log's arrays."""
+    return SIDES.index(side) * TEAM_SIZE + unum - 1
 
 
 def _shirt(player: int) -> tuple[Side, int]:

@@ -43,9 +43,9 @@ def pack_places(match: Match, side: Side) -> PackedPlaces:
     # While the clock stands still, players walk to their places. The first frame shows why it stopped.
     shown = np.minimum(np.searchsorted(frames.cycle, cycles), len(frames.cycle) - 1)
     own_first = np.roll(np.arange(log.PLAYERS), TEAM_SIZE * SIDES.index(side))
-    players, states = frames.players[:, own_first, log.X : log.Y + 1], match.states[:, own_first]
+    players = frames.players[:, own_first, log.X : log.Y + 1]
     places = np.concatenate([frames.ball[:, None, :2], players], axis=1).clip(-_FARTHEST_M, _FARTHEST_M)
     steps = np.rint(places * (STEPS_PER_METRE if side == "l" else -STEPS_PER_METRE)).astype("<i2")
-    steps[:, 1:][(states == 0) | (states & log.OFF_THE_PITCH != 0)] = ABSENT
+    steps[:, 1:][~match.on_the_pitch[:, own_first]] = ABSENT
     changes = np.diff(steps[shown].reshape(len(cycles), -1).T, prepend=np.int16(0))
     return PackedPlaces(first, len(cycles), zlib.compress(changes.astype("<i2").tobytes(), 4))

@@ -10,7 +10,7 @@ from counterplay.compiled import inner_kernel, kernel
 from counterplay.errors import InputError
 from counterplay.soccer.geometry import Floats
 from counterplay.soccer.parameters import PlayerType, ServerParameters, limits
-from counterplay.soccer.physics.forward import Command, action_of, command_of
+from counterplay.soccer.physics.forward import UNKNOWN, Command, action_of, command_of
 from counterplay.soccer.situation import SIDES, TEAM_SIZE, Action, Case, Mover, Player, Situation, Spell
 
 
@@ -38,8 +38,6 @@ ACTION, CYCLE, SIDE, UNUM, PENALTY, BALL, PLAYER, SPELL, SINCE_KICK, LAST_ACTION
 NECK, PLAYER_TYPE, SERVER, TEAMMATES, OPPONENTS, OTHERS = map(
     COLUMNS.index, ("player_neck", "player_size", "ball_size", "teammates", "opponents", "other_0_x")
 )
-UNKNOWN = Command(-1, 0.0, 0.0, 0.0)
-"""In place of an action that is not known."""
 
 _WHOLE_NUMBERS: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("action_kind", "last_action_kind"), (-1, 2)),
@@ -49,8 +47,8 @@ _WHOLE_NUMBERS: dict[str, tuple[float, float]] = {
     "teammates": (0, TEAM_SIZE - 1),
 }
 _RANGES = _WHOLE_NUMBERS | {name: limits(name) for name in PlayerType._fields + ServerParameters._fields}
-_LOW, _HIGH = np.array([_RANGES.get(name, (-1e9, 1e9)) for name in COLUMNS], np.float64).T.copy()
-_WHOLE = np.array([name in _WHOLE_NUMBERS for name in COLUMNS])
+_LOWEST, _HIGHEST = np.array([_RANGES.get(name, (-1e9, 1e9)) for name in COLUMNS], np.float64).T.copy()
+_IS_WHOLE = np.array([name in _WHOLE_NUMBERS for name in COLUMNS])
 _PACKERS = [
     struct.Struct(f"{OTHERS + 4 * others}d{8 * (WIDTH - OTHERS - 4 * others)}x")
     for others in range(2 * TEAM_SIZE)
@@ -94,10 +92,10 @@ def to_row(situation: Situation, action: Action | None = None) -> Floats:
 
 
 def check_row(row: Floats) -> None:
-    column = _first_fault(row)
+    column = first_fault(row)
     if column >= 0:
-        kind = "a whole number" if _WHOLE[column] else "a number"
-        span = f"from {_LOW[column]:g} to {_HIGH[column]:g}"
+        kind = "a whole number" if _IS_WHOLE[column] else "a number"
+        span = f"from {_LOWEST[column]:g} to {_HIGHEST[column]:g}"
         raise InputError(f"a case's {COLUMNS[column]} is {row[column]:g}, not {kind} {span}")
 
 
@@ -155,9 +153,12 @@ def unpack_row(row: Floats) -> tuple[Mover, Player, PlayerType, ServerParameters
 
 
 @kernel
-def _first_fault(row: Floats) -> int:
+def first_fault(row: Floats) -> int:
+    """The first column with a number that no match could hold, or -1."""
     for column in range(WIDTH):
         value = row[column]
-        if not _LOW[column] <= value <= _HIGH[column] or (_WHOLE[column] and value != math.floor(value)):
+        if not _LOWEST[column] <= value <= _HIGHEST[column] or (
+            _IS_WHOLE[column] and value != math.floor(value)
+        ):
             return column
     return -1

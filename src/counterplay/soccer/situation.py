@@ -104,6 +104,10 @@ class Situation:
 Case = tuple[Situation, Action]
 
 
+def other_side(side: Side) -> Side:
+    return "r" if side == "l" else "l"
+
+
 @inner_kernel
 def place(thing: Mover | Player) -> complex:
     return complex(thing.x, thing.y)

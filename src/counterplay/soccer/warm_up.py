@@ -4,7 +4,6 @@ Numba compiles on one thread. So other processes take a part of the kernels each
 in its cache on disk. If one of them fails, its kernels are compiled on first use, as without this.
 """
 
-import gc
 import os
 import subprocess
 import sys
@@ -23,30 +22,53 @@ from counterplay.soccer.passing.forecast import PassForecast
 from counterplay.soccer.passing.online import PassPredictor
 from counterplay.soccer.passing.paths import FORECAST_WIDTH
 from counterplay.soccer.passing.scene import SCENE_WIDTH
+from counterplay.soccer.physics.forward import IDLE
 from counterplay.soccer.predictor import features, keeper_features, network, recall
+from counterplay.soccer.predictor.online import ANY_SITUATION
 from counterplay.soccer.predictor.paper_method import PaperPredictor
 from counterplay.soccer.rows import to_row
-from counterplay.soccer.situation import Action, Mover, Player, Situation
+from counterplay.soccer.situation import Action, Player
 
-Part = Literal["holder", "keeper", "paper", "logs", "vision", "spells", "passes", "meeting"]
+Part = Literal[
+    "holder", "network", "keeper", "paper", "logs", "vision", "spells", "passes", "meeting", "duel"
+]
+OUR_PARTS: tuple[Part, ...] = ("holder", "network", "passes", "spells")
+"""What our method needs, besides the recall that `warm_up` always loads."""
 
 _RECALL_SECONDS, _START_SECONDS = 4.5, 1.5
 
 
-def _any_row() -> Any:
-    return to_row(Situation(Mover(0.5, 0.0), Player(0.0, 0.0)), Action("turn"))
+def _describe(describe: Callable[..., int]) -> None:
+    describe(to_row(ANY_SITUATION), *network.blank_inputs())
+
+
+def _run_network() -> None:
+    reading, targets = network.blank_inputs()
+    network.read(network.bundled_network("holder"), targets, 1, reading)
 
 
 def _run_meeting() -> None:
     PassForecast(np.zeros(FORECAST_WIDTH), 1, None).where_to_run(Player(0.0, 0.0))
 
 
+def _run_duel() -> None:
+    """All of a duel that needs no predictor."""
+    from counterplay.soccer.duel import defenders, dribblers, game, storage  # Only this command needs them.
+
+    rng, value = np.random.default_rng(0), storage.load_defenders(seeds=1)["idle"][0].value
+    duel, hidden = game.read_duel(game.new_duels(1, rng)[0]), np.empty((2, len(value.output) - 1))
+    game.advance(duel, dribblers.dribble(dribblers.scripted(), duel, rng), IDLE, rng)
+    defenders.worth(duel.scene, duel.dribbler_type, value, np.empty(defenders.OBSERVED), hidden)
+
+
 # What makes each part compile, and about how many seconds that takes.
 _PARTS: dict[str, tuple[Callable[[], object], float]] = {
     "passes": (lambda: PassPredictor(PassCases(1)), 5.0),
-    "holder": (lambda: features.describe(_any_row()), 2.2),
+    "holder": (lambda: _describe(features.describe), 2.0),
+    "network": (_run_network, 0.8),
+    "duel": (_run_duel, 4.0),
     "vision": (compile_tracker, 2.0),
-    "keeper": (lambda: keeper_features.describe_keeper(_any_row()), 1.2),
+    "keeper": (lambda: _describe(keeper_features.describe_keeper), 1.2),
     "spells": (lambda: PassCases(1).follow(np.zeros(SCENE_WIDTH)), 1.5),
     "logs": (lambda: read_lines(b"", Frames("6"), ""), 1.0),
     "meeting": (_run_meeting, 0.8),
@@ -63,10 +85,10 @@ def warm_up(*parts: Part) -> None:
 
 
 def _run_recall() -> None:
-    inputs = _any_row(), np.zeros(features.FEATURES), np.zeros((1, features.TARGET_FEATURES))
-    weights, index = network.bundled_network("holder"), recall.blank_index(network.KEY, recall.FACTS, 1)
-    recall.recall(*inputs, weights, index)
-    recall.remember(*inputs, weights, index, 0)
+    row, reading = to_row(ANY_SITUATION, Action("turn")), np.zeros(network.READING)
+    index = recall.blank_index(network.KEY, recall.FACTS, 1)
+    recall.recall(row, reading, index, *recall.blank_outputs())
+    recall.remember(row, reading, index, 0)
 
 
 def _share_out(parts: tuple[Part, ...], stack: ExitStack) -> None:
@@ -78,9 +100,6 @@ def _share_out(parts: tuple[Part, ...], stack: ExitStack) -> None:
         soonest = seconds.index(min(seconds))
         seconds[soonest] += _PARTS[part][1]
         shares[soonest].append(part)
-    if gc.isenabled():  # Collecting among the compiler's many objects would take a sixth of the time.
-        gc.disable()
-        stack.callback(gc.enable)
     quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     for share in filter(None, shares[1:]):
         with suppress(OSError):
@@ -106,5 +125,4 @@ class _OnFirstCompile(event.Listener):
 
 
 if __name__ == "__main__":
-    gc.disable()
     _compile(sys.argv[1:])

@@ -40,8 +40,8 @@ def actions(
             row = (found.cases, share(found.kind_right), *(figure(error, 1) for error in found[2:]))
             show(table(headings, [row]), "The last four are mean errors, with one player at the ball.")
         return
-    cases = list(match.cases(side))
-    if not cases:
+    cases = match.cases(side)
+    if next(match.cases(side), None) is None:
         complain(f"{log}: no player has the ball in range while play is on")
     elif json:
         for situation, action in cases:

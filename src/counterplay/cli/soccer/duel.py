@@ -71,7 +71,7 @@ def duel(
     json
         One line of JSON for each defender.
     """
-    from counterplay.soccer.duel import results, storage
+    from counterplay.soccer.warm_up import warm_up
 
     if rounds and not train:
         raise UsageError("--rounds is a budget of training: add --train")
@@ -82,6 +82,9 @@ def duel(
             "on the server the dribbler is the team that you connect; --dribbler only serves --train"
         )
     check_output(html, PAGE, [dribbler, defenders])
+    warm_up("duel", "holder", "network", "paper", "logs")
+    from counterplay.soccer.duel import results, storage  # Importing these runs a kernel.
+
     opponent, about = _dribbler(dribbler, team)
     if train:
         from platformdirs import user_data_path

@@ -7,7 +7,7 @@ from counterplay.outputs import SOCCER_HEADER, write_output
 
 
 def export(*, out: Path) -> None:
-    """Write the online predictor as one C header, which needs only the standard library.
+    """Write the online predictor as one C header, which needs only the system's C library.
 
     Parameters
     ----------

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -16,12 +18,13 @@ from counterplay.files import InputFile, OnError, stop
 from counterplay.outputs import PAGE, check_output, write_output
 
 if TYPE_CHECKING:
-    from counterplay.soccer import Match, PassForecast, Prediction, Score, Step
+    from counterplay.soccer import Match, PassForecast, Prediction, Step
     from counterplay.soccer.analysis import TeamAnalysis, TeamPredictors
     from counterplay.soccer.passing.scoring import PassScore
     from counterplay.soccer.situation import Side
 
-_PRECEDENTS_SHOWN = 5
+    TeamCase = tuple[TeamAnalysis, tuple[Step, Prediction]]
+
 _CYCLES_SHOWN = (5, 10)
 
 
@@ -67,7 +70,7 @@ def predict(
     from counterplay.soccer.analysis import TeamAnalysis, TeamPredictors
     from counterplay.soccer.archive import find_logs
     from counterplay.soccer.predictor.casebase import check_case_base_output
-    from counterplay.soccer.warm_up import warm_up
+    from counterplay.soccer.warm_up import OUR_PARTS, warm_up
 
     if keeper and method == "paper":
         raise UsageError("the paper's method predicts ball holders only, so --keeper needs --method ours")
@@ -82,26 +85,25 @@ def predict(
         raise UsageError("a case base holds one team's cases: add --team")
 
     if files:
-        if html is None and (json or cycle is not None) and method == "ours" and not keeper:
-            warm_up("passes", "spells", "holder", "logs")
-        else:
-            warm_up("passes", "spells", "holder", "logs", "keeper", "paper")
+        is_ours_alone = html is None and (json or cycle is not None) and method == "ours" and not keeper
+        warm_up("logs", *OUR_PARTS, *(() if is_ours_alone else ("keeper", "paper")))
     by_team: defaultdict[str, TeamPredictors] = defaultdict(lambda: TeamPredictors(load, capacity))
-    learner = None
+    learner, shows_cases = None, json or cycle is not None
+    keeps_predictions = html is not None or (save is not None and shows_cases)
     for match, sides in _matches(files, team, skipped if len(files) > 1 else stop):
         names = {side: team[0] if team else match.team(side) for side in sides}
         if len(set(names.values())) < len(sides):  # One name on both sides: neither may learn from the other.
             names = {side: side for side in sides}
-        teams = [TeamAnalysis(match, side, by_team[names[side]]) for side in sides]
-        playing = [each for each in teams if each.steps]
+        teams = [TeamAnalysis(match, side, by_team[names[side]], keeps_predictions) for side in sides]
+        playing = [each for each in teams if each.has_cases]
         if (load or save) and len(playing) > 1:
             choices = " or ".join(repr(each.team) for each in playing)
             raise UsageError(f"a case base holds one team's cases: add --team with {choices}")
         if not playing:
             complain(f"{match.file}: no player has the ball in range while play is on")
-        teams = [each for each in teams if each.steps or each.keeper]
+        teams = [each for each in teams if each.has_cases or each.keeper]
         if save is not None and playing:
-            playing[0].predicted(method)
+            playing[0].learn(method)
             learner = playing[0].predictors
         if html is not None:
             from counterplay.report.soccer_predictions import predictions_page
@@ -109,7 +111,7 @@ def predict(
             write_output(html, PAGE, predictions_page(match, teams, method))
         if len(files) == 1:  # Before printing, which a reader such as `head` may break off.
             _save(learner, method, save)
-        if json or cycle is not None:
+        if shows_cases:
             _show_cases(teams, method, keeper, cycle, json)
         else:
             _show_match(teams, match.file if len(files) > 1 else None)
@@ -125,6 +127,7 @@ def _matches(
     from counterplay.soccer.archive import read_matches, team_matches
     from counterplay.soccer.situation import SIDES
 
+    # A generator would keep each match in memory while the next one is read.
     if team:
         return map(lambda found: (found[0], found[1:]), team_matches(files, team, on_error))  # noqa: C417
     return map(lambda match: (match, SIDES), read_matches(files, on_error))  # noqa: C417
@@ -137,33 +140,50 @@ def _save(predictors: TeamPredictors | None, method: str, file: Path | None) -> 
 
 
 def _show_cases(teams: list[TeamAnalysis], method: str, keeper: bool, cycle: int | None, json: bool) -> None:
-    cases = [(team, *pair) for team in teams for pair in (team.keeper if keeper else team.predicted(method))]
-    if method == "ours" and not keeper:
-        cases += [(team, *pair) for team in teams for pair in team.set_plays]
-    cycles = {step.situation.cycle for _, step, _ in cases}
-    if cycle is not None and cycles and cycle not in cycles:
-        nearest = min(cycles, key=lambda other: abs(other - cycle))
-        raise UsageError(f"cycle {cycle} has no case; the nearest that has one is {nearest}")
-    for team, step, prediction in sorted(cases, key=lambda case: case[1].situation.cycle):
-        if cycle not in (None, step.situation.cycle):
-            continue
+    runs = (zip(repeat(team), team.keeper if keeper else team.run(method)) for team in teams)
+    cases: Iterable[TeamCase] = heapq.merge(*runs, key=_cycle_of)
+    if cycle is not None:
+        cases = _in_cycle(cases, cycle)
+    for team, (step, prediction) in cases:
         if json:
             print_json(team.case_to_dict(step, prediction))
         else:
             _explain(team.team, step, prediction)
 
 
+def _cycle_of(case: TeamCase) -> int:
+    return case[1][0].situation.cycle
+
+
+def _in_cycle(cases: Iterable[TeamCase], cycle: int) -> list[TeamCase]:
+    """It takes no more of `cases` than it must, so the rest of the match is never predicted."""
+    found, others = [], []
+    for case in cases:
+        if _cycle_of(case) == cycle:
+            found.append(case)
+        else:
+            others.append(_cycle_of(case))
+        if _cycle_of(case) > cycle:
+            break
+    if others and not found:
+        nearest = min(others, key=lambda other: abs(other - cycle))
+        raise UsageError(f"cycle {cycle} has no case; the nearest that has one is {nearest}")
+    return found
+
+
 def _show_match(teams: list[TeamAnalysis], heading: str | None) -> None:
     if heading is not None:
         show(printable(heading))
     for team in teams:
-        _show_scores(team, team.scores())
+        _show_scores(team)
 
 
 def _explain(team: str, step: Step, prediction: Prediction) -> None:
+    from counterplay.soccer.analysis import PRECEDENTS_SHOWN
+
     at, radius = step.situation, prediction.ball_radius_m
     likeliest = sorted(prediction.actions.values(), key=lambda action: -prediction.probabilities[action.kind])
-    precedents = prediction.precedents(_PRECEDENTS_SHOWN)
+    precedents = prediction.precedents(PRECEDENTS_SHOWN)
     show(
         printable(f"Cycle {at.cycle}, {team} {at.unum}"),
         table(
@@ -188,7 +208,7 @@ def _explain(team: str, step: Step, prediction: Prediction) -> None:
 def _explain_passing(passing: PassForecast) -> None:
     receivers = [f"{unum} ({chance:.0%})" for unum, chance in passing.receivers.items() if chance >= 0.01]
     show(
-        "He will " + ", ".join(f"{kind} {chance:.0%}" for kind, chance in passing.plays.items()) + ".",
+        "He keeps it {keep:.0%}, passes {pass:.0%}, shoots {shot:.0%}.".format(**passing.plays),
         *([f"A pass goes to {', '.join(receivers)}."] if receivers else []),
         table(
             (">chance", "play", ">ball in 5 cycles", ">in 10"),
@@ -219,13 +239,14 @@ def _show_pass_score(score: PassScore) -> None:
             )
 
 
-def _show_scores(team: TeamAnalysis, scores: dict[str, dict[str, Score]]) -> None:
+def _show_scores(team: TeamAnalysis) -> None:
     from counterplay.soccer.predictor.scoring import Score, mean
 
+    scores = team.scores()
     scored = (
         f"scored from case {team.warm_up + 1}" if scores else f"too few to score ({team.warm_up} warm up)"
     )
-    show(printable(f"{team.team} ({team.side}): {len(team.steps):,} cases, {scored}"))
+    show(printable(f"{team.team} ({team.side}): {team.case_count:,} cases, {scored}"))
     headings = (
         "cases",
         "method",

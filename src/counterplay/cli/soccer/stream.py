@@ -37,11 +37,11 @@ def stream(
         from counterplay.soccer.analysis import new_predictor
         from counterplay.soccer.live.json_lines import answer_lines
         from counterplay.soccer.predictor.casebase import check_case_base_output
-        from counterplay.soccer.warm_up import warm_up
+        from counterplay.soccer.warm_up import OUR_PARTS, warm_up
 
         check_case_base_output(save)
         if method == "ours":
-            warm_up("holder", "passes", "spells", "meeting")
+            warm_up(*OUR_PARTS, "meeting")
         predictor, failures = new_predictor(method, load, capacity), Failures()
         with learning(predictor, save):
             for answer in answer_lines(sys.stdin.buffer, predictor, failures):

@@ -81,13 +81,13 @@ def watch(
         from counterplay.soccer.live.session import Session
         from counterplay.soccer.live.traffic import TRAFFIC, Traffic
         from counterplay.soccer.predictor.casebase import check_case_base_output
-        from counterplay.soccer.warm_up import warm_up
+        from counterplay.soccer.warm_up import OUR_PARTS, warm_up
 
         check_case_base_output(save, [playback])
         check_output(messages, TRAFFIC, [load])
         check_apart(save, messages)
         if method == "ours":
-            warm_up("holder", "vision", "passes", "spells", "meeting")
+            warm_up(*OUR_PARTS, "vision", "meeting")
         predictor = new_predictor(method, load, capacity)
         traffic = None if messages is None else Traffic()
         with learning(predictor, save), ExitStack() as stack:

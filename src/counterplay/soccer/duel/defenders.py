@@ -12,6 +12,7 @@ from counterplay.soccer.parameters import PlayerType
 from counterplay.soccer.physics.forward import (
     DASH,
     IDLE,
+    KICK,
     TACKLE,
     TURN,
     Command,
@@ -23,14 +24,22 @@ from counterplay.soccer.physics.forward import (
 from counterplay.soccer.physics.inverse import turn_for
 from counterplay.soccer.predictor import paper_method, recall
 from counterplay.soccer.predictor.features import describe
-from counterplay.soccer.predictor.network import KEY, ActionNetwork, bundled_network, dense, rectify
+from counterplay.soccer.predictor.network import (
+    KEY,
+    ActionNetwork,
+    blank_inputs,
+    bundled_network,
+    dense,
+    read,
+    rectify,
+)
 from counterplay.soccer.predictor.recall import CaseIndex, blank_index
 from counterplay.soccer.situation import place, velocity
 
 Model = Literal["none", "idle", "paper", "ours", "oracle"]
 MODELS: tuple[Model, ...] = ("none", "idle", "paper", "ours", "oracle")
 """What a defender expects of the dribbler. `none` is the interceptor, who does not look ahead."""
-NONE, IDLE_MODEL, PAPER, OURS, ORACLE = range(len(MODELS))
+NONE, PAPER, OURS, ORACLE = map(MODELS.index, ("none", "paper", "ours", "oracle"))
 
 # Each row is a kind, a power and an angle. A turn's angle is the rotation that is wanted.
 MOVES = np.array(
@@ -107,12 +116,11 @@ def watch(opponent: OpponentModel, duel: Duel, dribble: Command) -> None:
     if opponent.model == PAPER:
         paper_method.remember(row, _case_index(opponent), slot)
     elif opponent.model == OURS:
-        features, targets = describe(row)
-        recall.remember(row, features, targets, opponent.network, _case_index(opponent), slot)
+        recall.remember(row, _reading(row, opponent.network), _case_index(opponent), slot)
     opponent.seen[0] += 1
 
 
-@kernel
+@inner_kernel
 def move(scene: Encounter, number: int) -> Command:
     kind, power, angle = MOVES[number, 0], MOVES[number, 1], MOVES[number, 2]
     if kind == TURN:
@@ -162,6 +170,13 @@ def _squashed(vector: complex) -> complex:
 
 
 @inner_kernel
+def _reading(row: Floats, network: ActionNetwork) -> Floats:
+    reading, targets = blank_inputs()
+    read(network, targets, describe(row, reading, targets), reading)
+    return reading
+
+
+@inner_kernel
 def _case_index(opponent: OpponentModel) -> CaseIndex:
     seen = int(opponent.seen[0])
     oldest = seen % MEMORY_CASES if seen > MEMORY_CASES else 0
@@ -175,18 +190,15 @@ def _expected(
     """Up to three commands of the dribbler, and their chances."""
     if opponent.model == OURS:
         row = as_row(duel, IDLE)
-        features, targets = describe(row)
-        forecast, _, _ = recall.recall(row, features, targets, opponent.network, _case_index(opponent))
-        dash, kick, turn = (
-            _unless_negligible(forecast[0]),
-            _unless_negligible(forecast[1]),
-            _unless_negligible(forecast[2]),
-        )
+        forecast, slots, weights = recall.blank_outputs()
+        recall.recall(row, _reading(row, opponent.network), _case_index(opponent), forecast, slots, weights)
+        dash, kick = _unless_negligible(forecast[DASH]), _unless_negligible(forecast[KICK])
+        turn = _unless_negligible(forecast[TURN])
         total = dash + kick + turn
         commands = (
-            recall.forecast_command(forecast, 0),
-            recall.forecast_command(forecast, 1),
-            recall.forecast_command(forecast, 2),
+            recall.forecast_command(forecast, DASH),
+            recall.forecast_command(forecast, KICK),
+            recall.forecast_command(forecast, TURN),
         )
         return commands, (dash / total, kick / total, turn / total)
     command = true_dribble if opponent.model == ORACLE else IDLE
@@ -210,7 +222,7 @@ def worth(
         return 1.0 if ending == WON else 0.0
     observe(scene, inputs)
     dense(value.first, inputs, hidden[0])
-    rectify(hidden[0])
+    rectify(hidden[0], hidden.shape[1])
     dense(value.second, hidden[0], hidden[1])
     logit = value.output[-1, 0]
     for n in range(len(value.output) - 1):

@@ -21,13 +21,13 @@ from counterplay.soccer.parameters import PlayerType
 from counterplay.soccer.physics.forward import DASH, IDLE, Command, Encounter, full_dash, kick_range
 from counterplay.soccer.physics.inverse import dash_for, kick_for, turn_for
 from counterplay.soccer.predictor.casebase import MAGIC, read_case_base
-from counterplay.soccer.predictor.neighbours import nearest
+from counterplay.soccer.predictor.neighbours import nearest, put_key
 from counterplay.soccer.predictor.perspective import (
     Perspective,
     command_for,
     direction_of_play,
     effect_of,
-    nearest_opponents,
+    nearest_opponent,
     perspective_of,
     seen,
 )
@@ -85,12 +85,13 @@ def dribble(dribbler: Dribbler, duel: Duel, rng: Generator) -> Command:
     # One of the nearest cases, at random: a real dribbler is not the same twice either.
     row = as_row(duel, IDLE)
     view = perspective_of(row)
-    slots, _ = nearest(dribbler.keys, len(dribbler.actions), 0, _key(row, view), _CHOICES)
-    kind, x, y = dribbler.actions[slots[int(rng.random() * _CHOICES)]]
-    return command_for(row, int(kind), complex(x, y), view)
+    slots, squares = np.empty(_CHOICES, np.int64), np.empty(_CHOICES)
+    nearest(dribbler.keys, len(dribbler.actions), 0, _key(row, view), _CHOICES, slots, squares)
+    action = dribbler.actions[slots[int(rng.random() * _CHOICES)]]
+    return command_for(row, int(action[0]), complex(action[1], action[2]), view)
 
 
-@kernel
+@inner_kernel
 def chase(player: Player, ball: Mover, player_type: PlayerType) -> Command:
     """Run to the first place where the rolling ball can be reached."""
     server = RULES.server
@@ -146,20 +147,20 @@ def _close_dribble(scene: Encounter, rng: Generator) -> Command:
 @kernel
 def _index(cases: Floats) -> tuple[Floats, Floats]:
     keys, actions = np.empty((_KEY_WIDTH, len(cases))), np.empty((len(cases), 3))
-    for n, row in enumerate(cases):
+    for n in range(len(cases)):
+        row = cases[n]
         view = perspective_of(row)
-        for part, value in enumerate(_key(row, view)):
-            keys[part, n] = value
+        put_key(keys, n, _key(row, view))
         effect = effect_of(row, view)
         actions[n, 0], actions[n, 1], actions[n, 2] = row[rows.ACTION], effect.real, effect.imag
     return keys, actions
 
 
-@kernel
+@inner_kernel
 def _key(row: Floats, view: Perspective) -> Floats:
     """The ball, the player's pace, the nearest opponent and the direction of play, as he sees them."""
     ball, player, _, _ = rows.unpack_row(row)
-    threat, pace = nearest_opponents(row, view)[0]
+    threat, pace = nearest_opponent(row, view, 0)
     nearness = 1.0 / (1.0 + length(threat) / _ALERT_M)
     at, rolling = seen(view, place(ball) - place(player)), seen(view, velocity(ball))
     running = seen(view, velocity(player))

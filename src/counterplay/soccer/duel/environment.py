@@ -11,7 +11,7 @@ from counterplay.errors import UsageError, needs_extra
 from counterplay.soccer.duel import game
 from counterplay.soccer.duel.defenders import MOVES, OBSERVED, move, observe
 from counterplay.soccer.duel.dribblers import Dribbler, dribble, scripted
-from counterplay.soccer.geometry import Floats
+from counterplay.soccer.geometry import Flags, Floats
 from counterplay.soccer.physics.forward import Encounter
 
 with needs_extra("duel"):
@@ -22,7 +22,6 @@ with needs_extra("duel"):
 
 Observations = NDArray[np.float32]
 Numbers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
 Info = dict[str, Any]
 
 _BOUND = 50.0

@@ -13,6 +13,7 @@ from counterplay.soccer.physics.forward import (
     IDLE,
     KICK,
     TACKLE,
+    UNKNOWN,
     Command,
     Encounter,
     StepSettings,
@@ -47,10 +48,10 @@ class Duel(NamedTuple):
 @inner_kernel
 def duel_from(scene: Encounter, clock: int, dribbler_type: PlayerType) -> Duel:
     """A duel in which nothing is known of the dribbler's spell at the ball."""
-    return Duel(scene, clock, 0, 0, rows.UNKNOWN, dribbler_type)
+    return Duel(scene, clock, 0, 0, UNKNOWN, dribbler_type)
 
 
-@kernel
+@inner_kernel
 def new_duel(rng: Generator) -> Duel:
     """The dribbler is about to reach the ball, and the defender stands some metres ahead of it."""
     dribbler = complex(rng.uniform(-30.0, 5.0), rng.uniform(-18.0, 18.0))

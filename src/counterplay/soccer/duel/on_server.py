@@ -20,7 +20,7 @@ from counterplay.soccer.live.monitor import Monitor
 from counterplay.soccer.live.view import PitchView, Shirt
 from counterplay.soccer.logs.frames import TACKLE_FAILED, TACKLING
 from counterplay.soccer.physics.forward import IDLE, TACKLE, TURN, Command, Encounter, action_of
-from counterplay.soccer.physics.inverse import Blur, recover_command
+from counterplay.soccer.physics.inverse import LOG_ROUNDING_M, Blur, kick_flag, recover_blurred, recover_exact
 from counterplay.soccer.situation import Mover, Player
 
 TEAM = "Defender"
@@ -65,9 +65,12 @@ class _Agent:
         clear = dribbler is not None and ball.seen and dribbler.seen
         duel = game.duel_from(scene, 0, dribbler.player_type if dribbler else RULES.player_type)
         if self._duel and dribbler and clear and view.cycle == self._cycle_seen + 1:
-            blur = None if view.observer is None else _BLUR
-            seen = recover_command(
-                self._duel.scene, scene, dribbler.player_type, RULES.server, dribbler.kicked, blur
+            states = *self._duel.scene[:2], *scene[:2]
+            given = *states, dribbler.player_type, RULES.server, kick_flag(dribbler.kicked)
+            seen = (
+                recover_exact(*given, LOG_ROUNDING_M)
+                if view.observer is None
+                else recover_blurred(*given, _BLUR)
             )
             if not (ball.disturbed or dribbler.disturbed):
                 watch(self._opponent, self._duel, seen)

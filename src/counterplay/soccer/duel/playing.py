@@ -6,13 +6,13 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from counterplay.compiled import kernel
+from counterplay.compiled import inner_kernel, kernel
 from counterplay.soccer.duel import game
 from counterplay.soccer.duel.defenders import TACKLE_MOVE, OpponentModel, ValueNetwork, decide, move, watch
 from counterplay.soccer.duel.dribblers import Dribbler, dribble
 from counterplay.soccer.geometry import Floats
-from counterplay.soccer.physics.forward import TACKLE
-from counterplay.soccer.physics.inverse import recover_command
+from counterplay.soccer.physics.forward import TACKLE, Command, Encounter
+from counterplay.soccer.physics.inverse import FLAG_UNSEEN, LOG_ROUNDING_M, recover_exact
 
 
 class DuelLog(NamedTuple):
@@ -50,7 +50,7 @@ def play(
             else:
                 defence = decide(duel, value, opponent, attack)
             after, ending = game.advance(duel, attack, defence, rng)
-            seen = recover_command(duel.scene, after, game.RULES.player_type, game.RULES.server, None, None)
+            seen = _seen(duel.scene, after)
             tackled[number] = defence.kind == TACKLE
             if not tackled[number]:
                 watch(opponent, duel, seen)
@@ -58,3 +58,12 @@ def play(
             game.write_duel(states[number, duel.clock], duel)
         cycles[number], endings[number] = duel.clock, ending
     return DuelLog(states, cycles, endings, tackled)
+
+
+@inner_kernel
+def _seen(before: Encounter, after: Encounter) -> Command:
+    """What the defender makes of the dribbler's move: he is not told the command."""
+    player_type, server = game.RULES.player_type, game.RULES.server
+    return recover_exact(
+        before.ball, before.player, after.ball, after.player, player_type, server, FLAG_UNSEEN, LOG_ROUNDING_M
+    )

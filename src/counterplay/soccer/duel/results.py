@@ -19,6 +19,7 @@ EPISODES_KEPT = 12
 TRAINING_STREAM, STARTS_STREAM, SCORING_STREAM = range(3)
 """Random streams that share nothing, so that no defender has met the starts that he is scored on."""
 
+_DUELS_AT_ONCE = 1000
 _Z_95 = 1.959964
 
 
@@ -90,10 +91,17 @@ def score(
 
     def run(model: Model, seed: int) -> DuelLog:
         rng = np.random.default_rng([SCORING_STREAM, seed])
-        record = play(
-            scoring_starts(seed, duels), dribbler, defenders[model][seed].value, new_opponent(model), 0.0, rng
+        starts, value, opponent = (
+            scoring_starts(seed, duels),
+            defenders[model][seed].value,
+            new_opponent(model),
         )
-        return record._replace(states=record.states[:EPISODES_KEPT].copy())
+        # A log of all the duels would take 9 kB for each, of which only the first few are wanted.
+        parts = []
+        for first in range(0, duels, _DUELS_AT_ONCE):
+            part = play(starts[first : first + _DUELS_AT_ONCE], dribbler, value, opponent, 0.0, rng)
+            parts.append(part._replace(states=part.states[: 0 if first else EPISODES_KEPT].copy()))
+        return DuelLog(*map(np.concatenate, zip(*parts, strict=True)))
 
     jobs = [(model, seed) for model, trained in defenders.items() for seed in range(len(trained))]
     records: dict[Model, list[DuelLog]] = {model: [] for model in defenders}

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from counterplay.errors import InputError
 from counterplay.soccer.live.messages import Parameters, Substitution
-from counterplay.soccer.live.view import Shirt, other_side
+from counterplay.soccer.live.view import Shirt
 from counterplay.soccer.parameters import PlayerType, ServerParameters
-from counterplay.soccer.situation import Side
+from counterplay.soccer.situation import Side, other_side
 
 _OTHER_DEFAULTS = {
     "quantize_step": 0.1,

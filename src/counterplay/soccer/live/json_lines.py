@@ -9,11 +9,11 @@ from msgspec.structs import astuple
 from counterplay.errors import InputError
 from counterplay.files import OnError
 from counterplay.json_lines import numbered_lines, parse_line
-from counterplay.soccer.live.view import KnownBall, KnownPlayer, PitchView, other_side
+from counterplay.soccer.live.view import KnownBall, KnownPlayer, PitchView
 from counterplay.soccer.live.watcher import Watcher
 from counterplay.soccer.parameters import PlayerType, ServerParameters, limits
 from counterplay.soccer.predictor.online import CaseBasedPredictor
-from counterplay.soccer.situation import TEAM_SIZE, Mover, Player, Side
+from counterplay.soccer.situation import TEAM_SIZE, Mover, Player, Side, other_side
 from counterplay.validation import checked
 
 LINE_LIMIT_BYTES = 1 << 16
@@ -93,11 +93,11 @@ def answer_lines(
 
     A line that cannot be used goes to `on_error`, and is answered with its `error`.
     """
-    watcher = Watcher(predictor, "l")
+    watcher = Watcher(predictor, "l", keeps_score=False)
     for number, line in numbered_lines(file, LINE_LIMIT_BYTES):
         try:
             view, side, runner = read_line(line)
-            watcher = watcher if side == watcher.side else Watcher(predictor, side)
+            watcher = watcher if side == watcher.side else Watcher(predictor, side, keeps_score=False)
             found = watcher.take(view)
         except InputError as error:
             on_error(InputError(message := f"line {number}: {error}"))

@@ -39,7 +39,3 @@ class PitchView:
     """The one of `players` whose eyes these are. None for exact states, such as a coach is shown."""
     play_mode: str = "play_on"
     server: ServerParameters = ServerParameters()  # noqa: RUF009
-
-
-def other_side(side: Side) -> Side:
-    return "r" if side == "l" else "l"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from counterplay.soccer.live.cases import CaseFinder, situation_of
 from counterplay.soccer.live.view import KnownPlayer, PitchView
+from counterplay.soccer.passing.forecast import PassForecast
 from counterplay.soccer.passing.scene import scene_of
 from counterplay.soccer.predictor.online import ActionPredictor, Predictor
 from counterplay.soccer.predictor.prediction import Prediction
@@ -27,10 +28,12 @@ class LivePrediction(NamedTuple):
 class Watcher:
     """Tell it every cycle's view. An `ActionPredictor` then also gives the receiver and the path."""
 
-    def __init__(self, predictor: Predictor, side: Side) -> None:
+    def __init__(self, predictor: Predictor, side: Side, *, keeps_score: bool = True) -> None:
+        """A score holds every case's errors, so a run without end should keep none."""
         self.predictor, self.side = predictor, side
         self.score = Score()
         """Against what the next view showed, which is all that a client can know."""
+        self._keeps_score = keeps_score
         self._cases = CaseFinder(side)
         self._open: LivePrediction | None = None
         self._passes = predictor.passes if isinstance(predictor, ActionPredictor) else None
@@ -43,12 +46,10 @@ class Watcher:
         step, situation = self._cases.take(view)
         if step is not None and last is not None:
             self.predictor.learn_one(step.situation, step.action)
-            self.score.add(step, last.prediction)
-        scene = None if self._passes is None else scene_of(view, self.side)
-        passing = None if self._passes is None or scene is None else self._passes.observe(scene)
+            if self._keeps_score:
+                self.score.add(step, last.prediction)
+        passing = self._forecast_passing(view, situation)
         if situation is not None:
-            if self._passes is not None and scene is not None and passing and passing.unum != situation.unum:
-                passing = self._passes.forecast_for(scene, situation.unum)
             self._open = LivePrediction(
                 situation, replace(self.predictor.predict_one(situation), passing=passing)
             )
@@ -56,3 +57,10 @@ class Watcher:
             situation = situation_of(view, (self.side, passing.unum), Spell())
             return LivePrediction(situation, Prediction.of_passing(situation, passing))
         return self._open
+
+    def _forecast_passing(self, view: PitchView, situation: Situation | None) -> PassForecast | None:
+        if self._passes is None:
+            return None
+        scene = scene_of(view, self.side)
+        forecast = self._passes.observe(scene)
+        return forecast if situation is None else self._passes.for_holder(forecast, scene, situation.unum)

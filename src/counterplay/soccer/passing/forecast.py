@@ -4,14 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from counterplay.soccer.geometry import Floats
+from counterplay.soccer.geometry import Floats, Place
 from counterplay.soccer.parameters import PlayerType
 from counterplay.soccer.passing import meeting, paths
 from counterplay.soccer.passing.plays import PlayKind, kind_of
 from counterplay.soccer.passing.scene import NOBODY, OUT_OF_SIGHT, SHOT
 from counterplay.soccer.situation import TEAM_SIZE, Player
-
-Point = tuple[float, float]
 
 _TYPE_0 = PlayerType()
 
@@ -23,7 +21,7 @@ class LikelyPath(NamedTuple):
     receiver: int | None
     """His shirt number. None if it is no pass, or one to a player out of sight."""
     probability: float
-    path: list[Point]
+    path: list[Place]
 
     def to_dict(self) -> dict[str, object]:
         return self._asdict() | {"probability": round(self.probability, 4), "path": _rounded(self.path)}
@@ -32,7 +30,7 @@ class LikelyPath(NamedTuple):
 class Meeting(NamedTuple):
     """Where a player should run."""
 
-    spot: Point
+    spot: Place
     cycles: int
     """In how many the ball is expected there."""
     chance: float
@@ -78,7 +76,7 @@ class PassForecast:
         return float(self._numbers[paths.RECEIVER_CHANCES + OUT_OF_SIGHT])
 
     @property
-    def path(self) -> list[Point]:
+    def path(self) -> list[Place]:
         """The ball in each of the next 10 cycles, placed for the least expected distance."""
         return _points(self._numbers[paths.BEST_PATH :])
 
@@ -127,10 +125,11 @@ class PassForecast:
         }
 
 
-def _points(path: Floats) -> list[Point]:
+def _points(path: Floats) -> list[Place]:
     numbers = path[paths.PATH_POINTS : paths.PATH_WIDTH].tolist()
     return list(zip(numbers[0::3], numbers[1::3], strict=True))
 
 
-def _rounded(points: list[Point]) -> list[list[float]]:
-    return [[round(x, 2), round(y, 2)] for x, y in points]
+def _rounded(points: list[Place]) -> list[list[float]]:
+    rounded: list[list[float]] = np.array(points).round(2).tolist()
+    return rounded

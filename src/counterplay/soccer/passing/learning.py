@@ -62,7 +62,7 @@ _AT_THIRD, _AT_SECOND, _AT_FIRST, _AT_OUTPUTS = range(0, 4 * HIDDEN, HIDDEN)
 
 @inner_kernel
 def learn_case(
-    weights: Singles, scene: Floats, described: Description, seen: Activations, rate: float
+    weights: Singles, scene: Floats, described: Description, activations: Activations, rate: float
 ) -> None:
     """One step on a case that has just been described and judged."""
     taken, timing = int(scene[OUTCOME]), NOW if scene[IS_LAST] > 0 else LATER
@@ -70,26 +70,26 @@ def learn_case(
         taken = OUT_OF_SIGHT
     if not described.is_open[taken]:
         return
-    slopes = seen.slopes
+    slopes = activations.slopes
     at_third, at_second, at_first = slopes[_AT_THIRD:], slopes[_AT_SECOND:], slopes[_AT_FIRST:]
     at_outputs = slopes[_AT_OUTPUTS:]
     passing = 1e-300
     for option in range(OPTIONS):
-        passing += is_pass(scene, option) * seen.chances[option * TIMINGS + timing]
+        passing += is_pass(scene, option) * activations.chances[option * TIMINGS + timing]
     for option in range(OPTIONS):
-        chances, receiver_error = seen.chances[option * TIMINGS :], 0.0
+        chances, receiver_error = activations.chances[option * TIMINGS :], 0.0
         if is_pass(scene, taken) and is_pass(scene, option):
             receiver_error = chances[timing] / passing - (option == taken)
         if option != taken and chances[LATER] + chances[NOW] + receiver_error < _LEAST_ERROR:
             continue
-        first, second = seen.first[option * HIDDEN :], seen.second[option * HIDDEN :]
+        first, second = activations.first[option * HIDDEN :], activations.second[option * HIDDEN :]
         features = described.options[option * OPTION_FEATURES :]
         for n in range(SLOPES):
             slopes[n] = 0.0
         if option == taken:
-            branch_out(weights, option, timing, seen)
-            _path_slopes(scene, described.ways[2 * option :], seen.branches, at_outputs)
-            correct_layer(weights, BRANCH + timing, seen.third, at_outputs, rate, at_third)
+            branch_out(weights, option, timing, activations)
+            _path_slopes(scene, described.ways[2 * option :], activations.branches, at_outputs)
+            correct_layer(weights, BRANCH + timing, activations.third, at_outputs, rate, at_third)
             correct_layer(weights, THIRD, second, at_third, rate, at_second)
         for n in range(CHOICE_OUTPUTS):
             at_outputs[n] = float(chances[n]) if n < TIMINGS else 0.0

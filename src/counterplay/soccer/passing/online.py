@@ -62,38 +62,40 @@ class PassPredictor:
 
     def catch_up(self) -> None:
         """Learn all finished cases that are not learned yet."""
-        while think(CATCH_UP, self._numbers, *self._state):
+        while learn_and_forecast(CATCH_UP, self._numbers, *self._state):
             pass
 
     def observe(self, scene: Floats) -> PassForecast | None:
         """Take in the next cycle. Gives a forecast if one of the team has the ball."""
         if self._cases.follow(scene):
             return self.forecast(scene)
-        think(LEARN, scene, *self._state)
+        learn_and_forecast(LEARN, scene, *self._state)
         return None
 
-    def forecast_for(self, scene: Floats, unum: int) -> PassForecast:
-        """For a second player at the ball in the scene just observed, who is not the nearest."""
+    def for_holder(self, forecast: PassForecast | None, scene: Floats, unum: int) -> PassForecast | None:
+        """What `observe` has just given, or one like it if `unum` is a second player at the ball."""
+        if forecast is None or forecast.unum == unum:
+            return forecast
         scene = scene.copy()
         scene[HOLDER], scene[SPELL] = unum - 1, 0
         return self.forecast(scene)
 
     def forecast(self, scene: Floats) -> PassForecast:
         """For a scene that `follow` has completed, or a pass case."""
-        think(FORECAST, scene, *self._state)
+        learn_and_forecast(FORECAST, scene, *self._state)
         used = BRANCH_PATHS + int(self._numbers[BRANCH_COUNT]) * PATH_WIDTH
         return PassForecast(self._numbers[:used].copy(), int(scene[HOLDER]) + 1, set_play_of(scene))
 
 
 @kernel
-def think(
+def learn_and_forecast(
     task: int,
     scene: Floats,
     cases: Floats,
     counts: Counts,
     weights: Singles,
     described: Description,
-    seen: Activations,
+    activations: Activations,
     forecast: Floats,
 ) -> bool:
     """Take a step of learning, or forecast for `scene`. False if there was nothing to learn."""
@@ -105,24 +107,26 @@ def think(
         lesson = cases[_next_lesson(counts, hurries) * SCENE_WIDTH :]
         if lesson[OUTCOME] != NOBODY:
             rate = _FIRST_RATE / math.sqrt(1 + min(counts[LEARNED], counts[SLOTS]) / _SETTLING_CASES)
-            _weigh(weights, lesson, described, seen)
+            _describe_and_judge(weights, lesson, described, activations)
             learn_case(
                 weights,
                 lesson,
                 described,
-                seen,
+                activations,
                 rate * (_SET_PLAY_STEP if lesson[MODE] >= FIRST_SET_PLAY else 1.0),
             )
     if task == FORECAST:
-        _weigh(weights, scene, described, seen)
-        look_ahead(weights, scene, described, seen, forecast)
+        _describe_and_judge(weights, scene, described, activations)
+        look_ahead(weights, scene, described, activations, forecast)
     return learns
 
 
 @inner_kernel
-def _weigh(weights: Singles, scene: Floats, described: Description, seen: Activations) -> None:
+def _describe_and_judge(
+    weights: Singles, scene: Floats, described: Description, activations: Activations
+) -> None:
     describe(scene, described)
-    judge(weights, described, seen)
+    judge(weights, described, activations)
 
 
 @inner_kernel

@@ -59,10 +59,10 @@ _MEDIAN_STEPS = 10
 
 @inner_kernel
 def look_ahead(
-    weights: Singles, scene: Floats, described: Description, seen: Activations, forecast: Floats
+    weights: Singles, scene: Floats, described: Description, activations: Activations, forecast: Floats
 ) -> None:
     """Fill in the forecast of a case that has just been described and judged."""
-    chances, now, passing = seen.chances, 0.0, 1e-300
+    chances, now, passing = activations.chances, 0.0, 1e-300
     for option in range(OPTIONS):
         forecast[OPTION_CHANCES + option] = (
             chances[option * TIMINGS + LATER] + chances[option * TIMINGS + NOW]
@@ -81,13 +81,16 @@ def look_ahead(
     for choice in range(OPTIONS * TIMINGS):
         if chances[choice] < _LEAST_CHANCE:
             continue
-        branch_out(weights, choice // TIMINGS, choice % TIMINGS, seen)
+        branch_out(weights, choice // TIMINGS, choice % TIMINGS, activations)
         way, total = described.ways[choice // TIMINGS * 2 :], 0.0
         covered += chances[choice]
         for branch in range(BRANCHES):
-            total += bounded_exp(seen.branches[branch * PER_BRANCH])
+            total += bounded_exp(activations.branches[branch * PER_BRANCH])
         for branch in range(BRANCHES):
-            given, path = seen.branches[branch * PER_BRANCH :], forecast[BRANCH_PATHS + count * PATH_WIDTH :]
+            given, path = (
+                activations.branches[branch * PER_BRANCH :],
+                forecast[BRANCH_PATHS + count * PATH_WIDTH :],
+            )
             count += 1
             path[PATH_OPTION] = choice // TIMINGS
             path[PATH_CHANCE] = chances[choice] * bounded_exp(given[0]) / total

@@ -1,19 +1,18 @@
 """What a team did with the ball in a log: every spell as a keep, a pass or a shot."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from counterplay.soccer.geometry import Floats
-from counterplay.soccer.live.view import other_side
+from counterplay.soccer.geometry import Floats, Place
 from counterplay.soccer.match import Match
 from counterplay.soccer.passing import scene as layout
 from counterplay.soccer.passing import spells
-from counterplay.soccer.situation import TEAM_SIZE, Side
+from counterplay.soccer.situation import TEAM_SIZE, Side, other_side
 
 PlayKind = Literal["keep", "pass", "shot"]
 Result = Literal["completed", "lost", "goal", "out", "stopped"]
-PLAY_KINDS: tuple[PlayKind, ...] = ("keep", "pass", "shot")
 
 _OUT = ("kick_in", "corner_kick", "goal_kick")
 
@@ -33,9 +32,9 @@ class Play(NamedTuple):
     """His last with the ball in range, which is that of the kick."""
     end_cycle: int
     """When the next player had the ball, or play stopped."""
-    start: tuple[float, float]
+    start: Place
     """The ball in `last_cycle`."""
-    end: tuple[float, float]
+    end: Place
     """The ball in `end_cycle` or, if play stopped there, in the cycle before."""
     set_play: str | None
     """Such as "kick_in" or "corner_kick"; None in open play."""
@@ -45,14 +44,19 @@ class Play(NamedTuple):
 
 def plays_in(match: Match, side: Side) -> list[Play]:
     """The plays of one side, in order. A spell whose end the log does not show is left out."""
-    cases = pass_cases(layout.scenes_of(match, side))
+    cases = pass_cases(match, side)
     last = cases[(cases[:, layout.IS_LAST] == 1) & (cases[:, layout.OUTCOME] != layout.NOBODY)]
     return [_play(match, side, case) for case in last]
 
 
-def pass_cases(scenes: Floats) -> Floats:
-    """Of a run of scenes, those with one of the team at the ball, each with what came before and after."""
-    cases, counts = np.zeros((len(scenes) + 1, layout.SCENE_WIDTH)), np.zeros(spells.COUNTS, np.int32)
+def pass_cases(match: Match, side: Side) -> Floats:
+    """The scenes of a log with one of the team at the ball, each with what came before and after."""
+    return cases_among(layout.scenes_of(match, side), len(match.frames.cycle))
+
+
+def cases_among(scenes: Iterable[Floats], count: int) -> Floats:
+    """The same of any `count` scenes in a row."""
+    cases, counts = np.zeros((count + 1, layout.SCENE_WIDTH)), np.zeros(spells.COUNTS, np.int32)
     counts[spells.SLOTS] = len(cases)
     history, ring = np.zeros(spells.HISTORY_WIDTH), cases.ravel()
     for scene in scenes:

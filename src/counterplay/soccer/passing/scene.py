@@ -4,6 +4,8 @@ Positions are in the field frame. Players 0 to 10 are that team's, by shirt, and
 A scene in which one of the team has the ball is a pass case, once it also says what came of it.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -53,7 +55,7 @@ PER_FUTURE = Y + 1
 """`SIGHT`, `X` and `Y` of the ball, in each of the next cycles."""
 SCENE_WIDTH = FUTURE + HORIZON * PER_FUTURE
 
-_KICK_BIT, _FAILED_BIT = 0x2, 0x4
+_SCENES_A_BLOCK = 500
 
 
 def _limits() -> Floats:
@@ -106,26 +108,30 @@ def scene_of(view: PitchView, side: Side) -> Floats:
     return scene
 
 
-def scenes_of(match: Match, side: Side) -> Floats:
+def scenes_of(match: Match, side: Side) -> Iterator[Floats]:
     """Every frame of a log, around `side`."""
-    frames, states = match.frames, match.states
-    modes = {name: mode_of(name, side) for name in set(frames.mode)}
-    scenes = np.zeros((len(frames.cycle), SCENE_WIDTH))
-    scenes[:, CYCLE], scenes[:, MODE] = frames.cycle, [modes[name] for name in frames.mode]
-    scenes[np.isin(frames.cycle, list(match.resets)), MODE] = STOPPED
-    towards_plus_x = np.where(scenes[:, MODE] == PENALTY, frames.ball[:, 0] > 0, side == "l")
-    scenes[:, ATTACK], scenes[:, OBSERVER] = np.where(towards_plus_x, 1, -1), NOBODY
-    scenes[:, BALL + SIGHT], scenes[:, BALL + X : PLAYERS] = SEEN, frames.ball
+    for start in range(0, len(match.frames.cycle), _SCENES_A_BLOCK):
+        yield from _scenes(match, side, slice(start, start + _SCENES_A_BLOCK))
 
-    present = (states != 0) & (states & log.OFF_THE_PITCH == 0)
+
+def _scenes(match: Match, side: Side, part: slice) -> Floats:
+    frames = match.frames
+    cycle, ball, mode_names = frames.cycle[part], frames.ball[part], frames.mode[part]
+    modes = {name: mode_of(name, side) for name in set(mode_names)}
+    scenes = np.zeros((len(cycle), SCENE_WIDTH))
+    scenes[:, CYCLE], scenes[:, MODE] = cycle, [modes[name] for name in mode_names]
+    scenes[np.isin(cycle, list(match.resets)), MODE] = STOPPED
+    towards_plus_x = np.where(scenes[:, MODE] == PENALTY, ball[:, 0] > 0, side == "l")
+    scenes[:, ATTACK], scenes[:, OBSERVER] = np.where(towards_plus_x, 1, -1), NOBODY
+    scenes[:, BALL + SIGHT], scenes[:, BALL + X : PLAYERS] = SEEN, ball
+
     players = np.empty((len(scenes), EVERYBODY, PER_PLAYER))
-    players[:, :, SIGHT] = np.where(present, SEEN, ABSENT)
-    players[:, :, X : NECK + 1] = frames.players[:, :, log.X : log.NECK + 1]
-    players[:, :, REACH] = np.where(states & (log.TACKLING | log.FOULED), 0.0, match.kick_ranges)
-    players[:, :, KICKED] = states & (_KICK_BIT | _FAILED_BIT) == _KICK_BIT
-    scenes[:, PLAYERS:GIVEN] = np.roll(players, TEAM_SIZE * SIDES.index(side), axis=1).reshape(
-        -1, GIVEN - PLAYERS
-    )
+    players[:, :, SIGHT] = np.where(match.on_the_pitch[part], SEEN, ABSENT)
+    players[:, :, X : NECK + 1] = frames.players[part, :, log.X : log.NECK + 1]
+    players[:, :, REACH] = np.where(match.states[part] & log.FROZEN, 0.0, match.kick_ranges[part])
+    players[:, :, KICKED] = match.kicked[part]
+    own_first = np.roll(players, TEAM_SIZE * SIDES.index(side), axis=1)
+    scenes[:, PLAYERS:GIVEN] = own_first.reshape(-1, GIVEN - PLAYERS)
     return scenes
 
 

@@ -12,6 +12,18 @@ from counterplay.soccer.passing.forecast import PassForecast
 from counterplay.soccer.passing.spells import BALL_DECAY
 
 
+class Guess(NamedTuple):
+    """What is scored of a forecast, at a twentieth of its size."""
+
+    receiver: int
+    """The likeliest one's shirt number; 0 if there is none."""
+    path: Floats
+
+    @classmethod
+    def of(cls, forecast: PassForecast) -> "Guess":
+        return cls(next(iter(forecast.receivers), 0), np.array(forecast.path))
+
+
 class PassScore(NamedTuple):
     """A mean over nothing is NaN."""
 
@@ -27,15 +39,15 @@ class PassScore(NamedTuple):
     """The same if the ball is expected just to roll on."""
 
     @classmethod
-    def of(cls, cases: Floats, forecasts: Mapping[tuple[int, int], PassForecast]) -> "PassScore":
-        """From `pass_cases` of some scenes, and the forecasts for them by cycle and shirt number."""
+    def of(cls, cases: Floats, guesses: Mapping[tuple[int, int], Guess]) -> "PassScore":
+        """From `pass_cases` of a log, and the guesses for them by cycle and shirt number."""
         made = [
-            forecasts.get((cycle, holder + 1))
+            guesses.get((cycle, holder + 1))
             for cycle, holder in cases[:, [layout.CYCLE, layout.HOLDER]].tolist()
         ]
         cases, scored = cases[[each is not None for each in made]], [*filter(None, made)]
         outcomes = cases[:, layout.OUTCOME]
-        named = np.array([next(iter(each.receivers), 0) for each in scored]) == outcomes + 1
+        named = np.array([each.receiver for each in scored]) == outcomes + 1
         completed = is_completed_pass(cases)
         at_kick, at_first = (
             completed & (cases[:, layout.IS_LAST] == 1),

@@ -55,7 +55,7 @@ from counterplay.soccer.passing.scene import (
     Counts,
     X,
     Y,
-)  # fmt: skip
+)
 from counterplay.soccer.situation import TEAM_SIZE
 
 BALL_DECAY = 0.94

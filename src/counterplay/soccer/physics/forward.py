@@ -9,7 +9,7 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from counterplay.compiled import inner_kernel
-from counterplay.soccer.geometry import capped, clamp, heading, length, polar, wrap
+from counterplay.soccer.geometry import capped, clamp, dot, heading, length, polar, wrap
 from counterplay.soccer.parameters import PlayerType, ServerParameters
 from counterplay.soccer.situation import KINDS, Action, Mover, Player, Situation, place, velocity
 
@@ -47,6 +47,8 @@ class StepSettings(NamedTuple):
 
 
 IDLE = Command(TURN, 0.0, 0.0, 0.0)
+UNKNOWN = Command(-1, 0.0, 0.0, 0.0)
+"""In place of a command that is not known."""
 NOBODY = Player(1e9, 1e9)
 """The rival of a player who is alone."""
 
@@ -97,13 +99,16 @@ def run_alone(
 ) -> tuple[complex, complex]:
     """Where `step` leaves the ball and the player, with no rival and no noise, at a fraction of its cost."""
     push = _stride(player, command, player_type, server) if command.kind == DASH else 0j
-    touch = _touch(player, command, ball, player_type, server, None) if command.kind == KICK else 0j
+    kicks = command.kind == KICK and can_kick(player, ball, player_type, server)
+    touch = _touch(player, command, ball, player_type, server) if kicks else 0j
     at = place(player) + _pushed(
         velocity(player), push, server.player_accel_max, player_type.player_speed_max
     )
     rolled = place(ball) + _pushed(velocity(ball), touch, server.ball_accel_max, server.ball_speed_max)
     parting, _ = _parting(rolled, at, server.ball_size + player_type.player_size)
-    return (rolled + parting, at - parting) if play_on else (rolled, at - 2.0 * parting)
+    if play_on:
+        return rolled + parting, at - parting
+    return rolled, at - 2.0 * parting
 
 
 @inner_kernel
@@ -128,7 +133,7 @@ def kick_scatter(
 ) -> float:
     """The longest error that the server adds to a kick's acceleration."""
     difficulty = 0.5 + _awkwardness(player, ball, player_type, server) + _ball_haste(ball, server)
-    return player_type.kick_rand * abs(power) / server.maxpower * difficulty
+    return player_type.kick_rand * min(abs(power), server.maxpower) / server.maxpower * difficulty
 
 
 @inner_kernel
@@ -252,27 +257,18 @@ def _stride(player: Player, dash: Command, player_type: PlayerType, server: Serv
 
 @inner_kernel
 def _touch(
-    player: Player,
-    kick: Command,
-    ball: Mover,
-    player_type: PlayerType,
-    server: ServerParameters,
-    rng: Generator | None,
+    player: Player, kick: Command, ball: Mover, player_type: PlayerType, server: ServerParameters
 ) -> complex:
-    """A kick's acceleration, in the field frame."""
-    if not can_kick(player, ball, player_type, server):
-        return 0j
+    """A kick's acceleration, in the field frame and without noise."""
     power = clamp(kick.power, -server.maxpower, server.maxpower)
     angle = player.body + clamp(kick.angle, -server.maxmoment, server.maxmoment)
-    touch = polar(power * kick_rate(player, ball, player_type, server), angle)
-    if rng is None:
-        return touch
-    return touch + _scatter(kick_scatter(power, player, ball, player_type, server), rng)
+    return polar(power * kick_rate(player, ball, player_type, server), angle)
 
 
 @inner_kernel
 def _pushed(speed: complex, push: complex, push_max: float, speed_max: float) -> complex:
-    return capped(speed + capped(push, push_max), speed_max) if push != 0 else speed
+    """The server caps a speed only when something pushes."""
+    return capped(speed + capped(push, push_max), speed_max) if dot(push, push) > 0 else speed
 
 
 @inner_kernel
@@ -301,8 +297,9 @@ def _play(
         rotation = angle * turn_rate(player, player_type)
     elif command.kind == TACKLE:
         touch = tackle_push(angle, player, ball, player_type, server, rng)
-    else:
-        touch = _touch(player, command, ball, player_type, server, rng)
+    elif can_kick(player, ball, player_type, server):
+        most_error = kick_scatter(command.power, player, ball, player_type, server)
+        touch = _touch(player, command, ball, player_type, server) + _scatter(most_error, rng)
     rotation *= 1.0 + server.player_rand * (2.0 * _luck(rng, 0.5) - 1.0)
     move = _move(
         velocity(player), push, server.player_accel_max, player_type.player_speed_max, server.player_rand, rng
@@ -317,7 +314,7 @@ def _parting(first: complex, second: complex, contact: float) -> tuple[complex, 
     gap = length(first - second)
     if gap >= contact:
         return 0j, 0
-    direction = (first - second) * (1.0 / gap) if gap > 0 else 1 + 0j
+    direction = (first - second) * (1.0 / gap) if gap > 0 else complex(1.0, 0.0)
     return direction * ((contact - gap) / 2 + _CLEARANCE), 1
 
 

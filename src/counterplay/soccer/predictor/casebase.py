@@ -17,7 +17,8 @@ from counterplay.soccer.geometry import Floats
 from counterplay.soccer.match import Match
 from counterplay.soccer.passing import scene
 from counterplay.soccer.passing.cases import MOST_PASS_CASES, PassCases
-from counterplay.soccer.rows import ACTION, UNKNOWN, WIDTH, check_row, from_row, to_row
+from counterplay.soccer.physics.forward import UNKNOWN
+from counterplay.soccer.rows import ACTION, WIDTH, check_row, from_row, to_row
 from counterplay.soccer.situation import Case, Side
 
 MAGIC = b"CPCASES\0"

@@ -3,6 +3,7 @@
 `training/fitting.py` fits these weights. What is particular to one opponent is in his case base.
 """
 
+import math
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -10,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 import safetensors.numpy
 
-from counterplay.compiled import inner_kernel
+from counterplay.compiled import inner_kernel, kernel
 from counterplay.soccer.geometry import Floats
+from counterplay.soccer.predictor.features import FEATURES, TARGET_FEATURES, TARGETS, Targets
 
+HIDDEN, TARGET_HIDDEN = 80, 16
 GUESSES = 6
 """How many effects the prior offers for each kind of action."""
 PLAIN_KEY, LEARNED_KEY = 22, 10
@@ -23,6 +26,16 @@ KEY = PLAIN_KEY + LEARNED_KEY
 LOGITS, AIMED, SPEED, LEARNED = 0, 3, 4, 5
 GUESS = LEARNED + LEARNED_KEY
 OUTPUTS = GUESS + 3 * GUESSES * 3
+
+# A reading is all that the network makes of one situation, as one row: the features; the targets, pooled into
+# one; the key; each kind's probability; the last layer's outputs; and by target, its share of the aimed kicks
+# and the x and y of the ball's move. A target that is not there has the share 0.
+POOLED_AT = FEATURES
+KEY_AT = POOLED_AT + TARGET_HIDDEN
+PRIOR_AT = KEY_AT + KEY
+OUTPUTS_AT = PRIOR_AT + 3
+AIMS_AT = OUTPUTS_AT + OUTPUTS
+READING = AIMS_AT + 3 * TARGETS
 
 
 class ActionNetwork(NamedTuple):
@@ -38,15 +51,6 @@ class ActionNetwork(NamedTuple):
     """The part of the key that is linear in the features, and so still serves where the prior is wrong."""
 
 
-class NetworkOutput(NamedTuple):
-    key: Floats
-    prior: Floats
-    """Each kind's probability."""
-    outputs: Floats
-    targets: Floats
-    """By target: its share of the aimed kicks, and the x and y of the ball's move."""
-
-
 @cache
 def bundled_network(role: str) -> ActionNetwork:
     """The weights that ship with the package, for the "holder" or the "keeper"."""
@@ -55,55 +59,53 @@ def bundled_network(role: str) -> ActionNetwork:
 
 
 @inner_kernel
-def read(network: ActionNetwork, features: Floats, targets: Floats) -> NetworkOutput:
-    """The forward pass, for one situation."""
-    width = network.target_hidden.shape[1]
-    judged, aims = np.empty((len(targets), width)), np.empty((len(targets), 3))
-    shares = np.empty(len(targets))
-    for target in range(len(targets)):
+def blank_inputs() -> tuple[Floats, Targets]:
+    """Room for a reading, and for the targets."""
+    return np.empty(READING), np.empty((TARGETS, TARGET_FEATURES))
+
+
+@kernel
+def read(network: ActionNetwork, targets: Targets, count: int, reading: Floats) -> None:
+    """The forward pass: complete a reading that has its features, and `count` targets."""
+    judged, shares, aims = np.empty((TARGETS, TARGET_HIDDEN)), np.empty(TARGETS), reading[AIMS_AT:]
+    for n in range(FEATURES, READING):
+        reading[n] = 0.0
+    for target in range(count):
         dense(network.target_hidden, targets[target], judged[target])
-        rectify(judged[target])
-        dense(network.target_output, judged[target], aims[target])
-        shares[target] = aims[target, 0]
-    softmax(shares)
+        rectify(judged[target], TARGET_HIDDEN)
+        dense(network.target_output, judged[target], aims[3 * target :])
+        shares[target] = aims[3 * target]
+    softmax(shares, count)
+    for target in range(count):
+        add_scaled(reading[POOLED_AT:], shares[target], judged[target], TARGET_HIDDEN)
 
-    # The features, and then the targets as one: each by its share.
-    inputs = np.zeros(len(features) + width)
-    for n in range(len(features)):
-        inputs[n] = features[n]
-    for target in range(len(targets)):
-        for n in range(width):
-            inputs[len(features) + n] += shares[target] * judged[target, n]
-
-    hidden, change = np.empty(network.first.shape[1]), np.empty(network.first.shape[1])
-    dense(network.first, inputs, hidden)
-    rectify(hidden)
+    hidden, change, outputs = np.empty(HIDDEN), np.empty(HIDDEN), reading[OUTPUTS_AT:]
+    dense(network.first, reading, hidden)
+    rectify(hidden, HIDDEN)
     dense(network.second, hidden, change)
-    for n in range(len(hidden)):
+    for n in range(HIDDEN):
         hidden[n] += max(change[n], 0.0)
-    outputs, key, prior = np.empty(OUTPUTS), np.empty(KEY), np.empty(3)
     dense(network.output, hidden, outputs)
 
-    dense(network.plain_key, features, key)
+    dense(network.plain_key, reading, reading[KEY_AT:])
     for n in range(LEARNED_KEY):
-        key[PLAIN_KEY + n] = outputs[LEARNED + n]
+        reading[KEY_AT + PLAIN_KEY + n] = outputs[LEARNED + n]
     for kind in range(3):
-        prior[kind] = outputs[LOGITS + kind]
-    softmax(prior)
-    for target in range(len(targets)):
-        aims[target, 0] = shares[target]
-        speed = aims[target, 1] + outputs[SPEED]
-        aims[target, 1], aims[target, 2] = speed * targets[target, 0], speed * targets[target, 1]
-    return NetworkOutput(key, prior, outputs, aims)
+        reading[PRIOR_AT + kind] = outputs[LOGITS + kind]
+    softmax(reading[PRIOR_AT:], 3)
+    for target in range(count):
+        aim = aims[3 * target :]
+        speed = aim[1] + outputs[SPEED]
+        aim[0], aim[1], aim[2] = shares[target], speed * targets[target, 0], speed * targets[target, 1]
 
 
 @inner_kernel
 def dense(matrix: Floats, inputs: Floats, outputs: Floats) -> None:
-    """One layer, into the start of `outputs`."""
-    width = matrix.shape[1]
+    """One layer, from the start of `inputs` into the start of `outputs`. The C header has its own."""
+    count, width = len(matrix) - 1, matrix.shape[1]
     for n in range(width):
-        outputs[n] = matrix[len(inputs), n]
-    for row in range(len(inputs)):
+        outputs[n] = matrix[count, n]
+    for row in range(count):
         value = inputs[row]
         if value != 0.0:
             for n in range(width):
@@ -111,19 +113,26 @@ def dense(matrix: Floats, inputs: Floats, outputs: Floats) -> None:
 
 
 @inner_kernel
-def rectify(values: Floats) -> None:
-    for n in range(len(values)):
+def add_scaled(sums: Floats, factor: float, values: Floats, count: int) -> None:
+    """The C header has its own of this too."""
+    for n in range(count):
+        sums[n] += factor * values[n]
+
+
+@inner_kernel
+def rectify(values: Floats, count: int) -> None:
+    for n in range(count):
         values[n] = max(values[n], 0.0)
 
 
 @inner_kernel
-def softmax(logits: Floats) -> None:
+def softmax(logits: Floats, count: int) -> None:
     """Turn logits into probabilities, in place."""
     top, total = logits[0], 0.0
-    for logit in logits:
-        top = max(top, logit)
-    for n in range(len(logits)):
-        logits[n] = np.exp(logits[n] - top)
+    for n in range(count):
+        top = max(top, logits[n])
+    for n in range(count):
+        logits[n] = math.exp(logits[n] - top)
         total += logits[n]
-    for n in range(len(logits)):
+    for n in range(count):
         logits[n] /= total

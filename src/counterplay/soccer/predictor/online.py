@@ -14,13 +14,13 @@ from counterplay.soccer.predictor import recall
 from counterplay.soccer.predictor.casebase import DEFAULT_CAPACITY, CaseBase, read_case_base
 from counterplay.soccer.predictor.features import describe
 from counterplay.soccer.predictor.keeper_features import describe_keeper
-from counterplay.soccer.predictor.network import KEY, ActionNetwork, bundled_network
+from counterplay.soccer.predictor.network import KEY, ActionNetwork, blank_inputs, bundled_network, read
 from counterplay.soccer.predictor.prediction import Prediction
 from counterplay.soccer.predictor.recall import CaseIndex, blank_index
 from counterplay.soccer.rows import to_row
 from counterplay.soccer.situation import KINDS, Action, Mover, Player, Side, Situation
 
-_ANY_SITUATION = Situation(Mover(0.5, 0.0), Player(0.0, 0.0))
+ANY_SITUATION = Situation(Mover(0.5, 0.0), Player(0.0, 0.0))
 _FIRST_SLOTS = 72
 """Doubled as needed. With a power of two, the rows of `keys` would compete for the same CPU cache lines."""
 
@@ -45,8 +45,8 @@ class CaseBasedPredictor(ABC):
         self.index = blank_index(self._KEY_WIDTH, self._FACTS_WIDTH, _FIRST_SLOTS)
         # Load the machine code now, so that the first cycle is as quick as any.
         spare = blank_index(self._KEY_WIDTH, self._FACTS_WIDTH, 1)
-        self._add_to_index(to_row(_ANY_SITUATION, Action("turn")), spare, 0)
-        self.predict_one(_ANY_SITUATION)
+        self._add_to_index(to_row(ANY_SITUATION, Action("turn")), spare, 0)
+        self.predict_one(ANY_SITUATION)
 
     def __len__(self) -> int:
         return len(self.cases)
@@ -119,7 +119,8 @@ class ActionPredictor(CaseBasedPredictor):
 
     def predict_one(self, situation: Situation) -> Prediction:
         row = to_row(situation)
-        forecast, slots, weights = recall.recall(row, *self._describe(row), self.network, self.index)
+        forecast, slots, weights = recall.blank_outputs()
+        found = recall.recall(row, self._read(row), self.index, forecast, slots, weights)
         dash, kick, turn, *parameters, ball_x, ball_y, radius, player_x, player_y, spin = forecast.tolist()
         probabilities = dict(zip(KINDS, (dash, kick, turn), strict=True))
         actions = {
@@ -133,11 +134,16 @@ class ActionPredictor(CaseBasedPredictor):
             (ball_x, ball_y),
             radius,
             (player_x, player_y),
-            tuple(zip(self.cases.rows_in(slots.tolist()), weights.tolist(), strict=True)),
+            tuple(zip(self.cases.rows_in(slots[:found].tolist()), weights[:found].tolist(), strict=True)),
         )
 
     def _add_to_index(self, row: Floats, index: CaseIndex, slot: int) -> None:
-        recall.remember(row, *self._describe(row), self.network, index, slot)
+        recall.remember(row, self._read(row), index, slot)
+
+    def _read(self, row: Floats) -> Floats:
+        reading, targets = blank_inputs()
+        read(self.network, targets, self._describe(row, reading, targets), reading)
+        return reading
 
 
 class KeeperPredictor(ActionPredictor):

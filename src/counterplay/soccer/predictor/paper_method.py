@@ -12,7 +12,7 @@ from counterplay.compiled import inner_kernel, kernel
 from counterplay.soccer import rows
 from counterplay.soccer.geometry import Floats, polar
 from counterplay.soccer.physics.forward import IDLE, Command, action_of
-from counterplay.soccer.predictor.neighbours import Slots, nearest
+from counterplay.soccer.predictor.neighbours import Slots, nearest, put_key
 from counterplay.soccer.predictor.online import CaseBasedPredictor
 from counterplay.soccer.predictor.prediction import Prediction
 from counterplay.soccer.predictor.recall import CaseIndex
@@ -43,8 +43,7 @@ class PaperPredictor(CaseBasedPredictor):
 
 @kernel
 def remember(row: Floats, index: CaseIndex, slot: int) -> None:
-    for part, value in enumerate(_features(row)):
-        index.keys[part, slot] = value
+    put_key(index.keys, slot, _features(row))
     for part in range(4):
         index.facts[slot, part] = row[rows.ACTION + part]
 
@@ -52,7 +51,8 @@ def remember(row: Floats, index: CaseIndex, slot: int) -> None:
 @kernel
 def vote(row: Floats, index: CaseIndex) -> tuple[Command, Slots]:
     """The majority's kind, or the nearest's in a tie, with the mean parameters of the cases of that kind."""
-    slots, _ = nearest(index.keys, index.size, index.oldest, _features(row), NEIGHBOURS)
+    slots, squares = np.empty(NEIGHBOURS, np.int64), np.empty(NEIGHBOURS)
+    slots = slots[: nearest(index.keys, index.size, index.oldest, _features(row), NEIGHBOURS, slots, squares)]
     if len(slots) == 0:
         return IDLE, slots
     facts = index.facts

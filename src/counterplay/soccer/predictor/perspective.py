@@ -17,6 +17,8 @@ FAR_M = 40.0
 
 
 class Perspective(NamedTuple):
+    """The frame of a player's body."""
+
     origin: complex
     rotation: complex
     mirror: float
@@ -89,11 +91,11 @@ def nearest_teammate(row: Floats, view: Perspective) -> tuple[complex, complex]:
 
 
 @inner_kernel
-def nearest_opponents(row: Floats, view: Perspective) -> tuple[tuple[complex, complex], ...]:
-    """The same of the two opponents nearest to it."""
+def nearest_opponent(row: Floats, view: Perspective, rank: int) -> tuple[complex, complex]:
+    """The same of the opponent nearest to it, or with `rank` 1 of the second nearest."""
     teammates = int(row[rows.TEAMMATES])
     first, second = _two_nearest(row, teammates, teammates + int(row[rows.OPPONENTS]))
-    return other(row, first, view), other(row, second, view)
+    return other(row, second if rank else first, view)
 
 
 @inner_kernel
@@ -113,7 +115,8 @@ def _two_nearest(row: Floats, start: int, stop: int) -> tuple[int, int]:
     for number in range(start, stop):
         gap = length(place(rows.mover_at(row, rows.OTHERS + 4 * number)) - ball)
         if gap < first_gap:
-            first, second, first_gap, second_gap = number, first, gap, first_gap
+            second, second_gap = first, first_gap
+            first, first_gap = number, gap
         elif gap < second_gap:
             second, second_gap = number, gap
     return first, second

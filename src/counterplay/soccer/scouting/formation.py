@@ -7,10 +7,10 @@ from itertools import combinations, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.soccer.geometry import Floats
+from counterplay.soccer.geometry import Floats, Place
 from counterplay.soccer.logs import frames as log
-from counterplay.soccer.match import Match
-from counterplay.soccer.scouting.moments import MatchMoment, Place
+from counterplay.soccer.match import Match, player_index
+from counterplay.soccer.scouting.moments import MatchMoment
 from counterplay.soccer.scouting.zones import ZONES, zone_of
 from counterplay.soccer.situation import SIDES, TEAM_SIZE, Side
 
@@ -85,12 +85,11 @@ class Formation:
 def formations_in(match: Match, side: Side, number: int) -> dict[tuple[bool, int], Formation]:
     """By whether the team had the ball, and by the ball's zone. `number` is the match's in the report."""
     frames, forward = match.frames, 1.0 if side == "l" else -1.0
-    team = slice(SIDES.index(side) * TEAM_SIZE, (SIDES.index(side) + 1) * TEAM_SIZE)
+    team = slice(player_index(side, 1), player_index(side, TEAM_SIZE) + 1)
     ball, states = forward * frames.ball[:, :2], match.states[:, team]
     x, y = forward * frames.players[:, team, log.X], forward * frames.players[:, team, log.Y]
-    is_there = (states != 0) & (states & log.OFF_THE_PITCH == 0)
     values = np.stack([np.ones_like(x), x, y, x * x + y * y, states & log.GOALIE != 0], axis=2)
-    values[~is_there] = 0.0
+    values[~match.on_the_pitch[:, team]] = 0.0
 
     owner = _last_to_touch(match)
     counted = (np.array(frames.mode) == "play_on") & (owner >= 0)
@@ -115,7 +114,6 @@ def formations_in(match: Match, side: Side, number: int) -> dict[tuple[bool, int
 
 def _last_to_touch(match: Match) -> NDArray[np.int64]:
     """By frame: the index of the side that last kicked the ball alone, or -1 before any has."""
-    kicked = match.states & (log.KICKED | log.KICK_FAILED) == log.KICKED
-    left, right = kicked[:, :TEAM_SIZE].any(axis=1), kicked[:, TEAM_SIZE:].any(axis=1)
+    left, right = np.asarray(match.kicked.reshape(-1, len(SIDES), TEAM_SIZE).any(axis=2)).T
     latest = np.maximum.accumulate(np.where(left != right, np.arange(len(left)), -1))
     return np.where(latest < 0, -1, right[latest])

@@ -9,20 +9,18 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from counterplay.soccer.geometry import GOAL_X
-from counterplay.soccer.live.view import other_side
+from counterplay.soccer.geometry import GOAL_X, Place
 from counterplay.soccer.logs import frames as log
-from counterplay.soccer.match import Match
+from counterplay.soccer.match import Match, player_index
 from counterplay.soccer.passing.plays import Play, plays_in
-from counterplay.soccer.situation import SIDES, TEAM_SIZE, Side
+from counterplay.soccer.passing.scene import SET_PLAYS
+from counterplay.soccer.situation import TEAM_SIZE, Side, other_side
 
-Place = tuple[float, float]
 MomentKind = Literal["pass", "shot", "keep", "tackle", "foul", "goal", "formation"]
 
 SHOT_FOLLOWS_CYCLES = 100
 """A set play has led to a shot if one comes this soon, and the team has not lost the ball meanwhile."""
 
-_RESTARTS = ("kick_off", "kick_in", "free_kick", "corner_kick", "goal_kick", "indirect_free_kick")
 _FOULS = ("foul_charge", "foul_push", "foul_multiple_attack", "foul_ballout")
 _CARDS = {log.RED_CARD: "red card", log.YELLOW_CARD: "yellow card"}
 _BUILD_UP_CYCLES, _TACKLE_CYCLES = 50, 10
@@ -124,7 +122,7 @@ class MomentFinder:
         is_loss = result == "lost"
         if result in ("out", "stopped"):
             calls = [mode for _, mode in self._calls[bisect_left(self._call_cycles, last.end_cycle) :][:2]]
-            is_loss = any(mode == f"{name}_{other_side(side)}" for mode in calls for name in _RESTARTS[1:])
+            is_loss = any(mode == f"{name}_{other_side(side)}" for mode in calls for name in SET_PLAYS[1:])
             result = "offside" if f"offside_{side}" in calls else result
         start = self._turned(last.start)
         return MatchMoment(
@@ -147,7 +145,7 @@ class MomentFinder:
         return self._calls[bisect_left(self._call_cycles, set_play.last_cycle + 1) - 1][0]
 
     def _as_set_play(self, moment: MatchMoment, name: str, award: int, side: Side) -> MatchMoment:
-        is_keeper = self._match.states[award, _player(side, moment.unum or 1)] & log.GOALIE
+        is_keeper = self._match.states[award, player_index(side, moment.unum or 1)] & log.GOALIE
         # The log shows a catch as the goalkeeper's free kick.
         name = "after_a_catch" if is_keeper and name == "free_kick" else name
         return moment._replace(set_play=name, waited_cycles=moment.cycle - self._cycles[award])
@@ -181,7 +179,7 @@ class MomentFinder:
         return MatchMoment(self._number, kind, unum, cycle - lead, cycle, cycle, ball, ball, result)
 
     def _states_of(self, side: Side) -> NDArray[np.int64]:
-        return self._match.states[:, _player(side, 1) : _player(side, TEAM_SIZE) + 1]
+        return self._match.states[:, player_index(side, 1) : player_index(side, TEAM_SIZE) + 1]
 
     def _frame_of(self, cycle: int) -> int:
         """The last one, if the clock stood still."""
@@ -192,10 +190,6 @@ class MomentFinder:
 
     def _turned(self, place: Sequence[float]) -> Place:
         return self._forward * place[0], self._forward * place[1]
-
-
-def _player(side: Side, unum: int) -> int:
-    return SIDES.index(side) * TEAM_SIZE + unum - 1
 
 
 def _is_lining_up(play: Play) -> bool:

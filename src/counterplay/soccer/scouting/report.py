@@ -11,15 +11,15 @@ from counterplay.errors import InputError
 from counterplay.files import OnError, StrPath, stop
 from counterplay.outputs import FileKind, csv_text
 from counterplay.soccer.archive import OtherTeamsError, find_logs, team_matches
-from counterplay.soccer.live.view import other_side
+from counterplay.soccer.geometry import Place
 from counterplay.soccer.match import Match
 from counterplay.soccer.packed_places import PackedPlaces, pack_places
 from counterplay.soccer.predictor.casebase import CaseBase
 from counterplay.soccer.scouting.formation import Formation, formations_in
 from counterplay.soccer.scouting.habits import FIGURES, Habits, grouped
-from counterplay.soccer.scouting.moments import MatchMoment, MomentFinder, Place
+from counterplay.soccer.scouting.moments import MatchMoment, MomentFinder
 from counterplay.soccer.scouting.zones import ZONES, zone_of
-from counterplay.soccer.situation import SIDES, Side
+from counterplay.soccer.situation import SIDES, Side, other_side
 
 Outcome = Literal["won", "drawn", "lost", "unfinished"]
 OUTCOMES: tuple[Outcome, ...] = ("won", "drawn", "lost", "unfinished")

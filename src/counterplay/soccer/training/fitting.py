@@ -16,7 +16,7 @@ from counterplay.soccer.physics.forward import DASH, KICK
 from counterplay.soccer.predictor import features, network
 from counterplay.soccer.predictor.keeper_features import describe_keeper
 from counterplay.soccer.predictor.neighbours import NUGGET
-from counterplay.soccer.predictor.network import ActionNetwork
+from counterplay.soccer.predictor.network import HIDDEN, TARGET_HIDDEN, ActionNetwork
 from counterplay.soccer.predictor.perspective import effect_of, perspective_of, seen
 from counterplay.soccer.situation import velocity
 
@@ -28,7 +28,6 @@ with needs_extra("train"):
 Weights = dict[str, Any]
 
 _RUN, _RUNS_A_STEP = 192, 5
-_HIDDEN, _TARGET_HIDDEN = 80, 16
 _DROPOUT, _INPUT_NOISE, _WEIGHT_DECAY, _LEARNING_RATE = 0.15, 0.04, 0.15, 6e-3
 _BLURRED_SHARE = 0.2
 _PLAIN_KEY_FREEDOM = 0.15
@@ -92,8 +91,8 @@ def train(
 
 def forward(
     weights: Weights, inputs: Any, targets: Any, has_target: Any, keep: Any = 1.0
-) -> network.NetworkOutput:
-    """`network.read` for a batch. `keep` is the dropout's mask."""
+) -> tuple[Any, Any, Any, Any]:
+    """`network.read` for a batch: the key, the prior, the outputs and the aims. `keep` is the dropout."""
 
     def dense(matrix: Any, values: Any) -> Any:
         return values @ matrix[:-1] + matrix[-1]
@@ -104,19 +103,19 @@ def forward(
     pooled = (shares[..., None] * judged).sum(axis=-2)
     hidden = keep * jax.nn.relu(dense(weights["first"], jnp.concatenate([inputs, pooled], axis=-1)))
     outputs = dense(weights["output"], hidden + keep * jax.nn.relu(dense(weights["second"], hidden)))
-    key: Any = jnp.concatenate(
+    key = jnp.concatenate(
         [dense(weights["plain_key"], inputs), outputs[:, network.LEARNED : network.GUESS]], axis=-1
     )
-    prior: Any = jax.nn.softmax(outputs[:, network.LOGITS : network.AIMED])
+    prior = jax.nn.softmax(outputs[:, network.LOGITS : network.AIMED])
     moves = (speeds + outputs[:, network.SPEED, None])[..., None] * targets[..., :2]
-    aims: Any = jnp.concatenate([shares[..., None], moves], axis=-1)
-    return network.NetworkOutput(key, prior, outputs, aims)
+    aims = jnp.concatenate([shares[..., None], moves], axis=-1)
+    return key, prior, outputs, aims
 
 
 def _loss(weights: Weights, run: TeamCases, random: jax.Array) -> Any:
     noise, dropout = jax.random.split(random)
     inputs = run.features + _INPUT_NOISE * (jax.random.uniform(noise, run.features.shape) - 0.5) * 12**0.5
-    keep = jax.random.bernoulli(dropout, 1 - _DROPOUT, (_RUN, _HIDDEN)) / (1 - _DROPOUT)
+    keep = jax.random.bernoulli(dropout, 1 - _DROPOUT, (_RUN, HIDDEN)) / (1 - _DROPOUT)
     key, prior, outputs, aims = forward(weights, inputs, run.targets, run.has_target, keep)
     cases, happened = jnp.arange(_RUN), jax.nn.one_hot(run.kind, 3)
 
@@ -159,10 +158,14 @@ def _stream(cases: Floats, keeper: bool) -> TeamCases:
     targets = np.zeros((count, most_targets, features.TARGET_FEATURES), np.float32)
     has_target = np.zeros((count, most_targets), bool)
     effect, push = np.zeros(count, np.complex64), np.zeros(count, np.complex64)
+    describe, (reading, aims) = describe_keeper if keeper else features.describe, network.blank_inputs()
     for n, row in enumerate(cases):
-        view = perspective_of(row)
-        inputs[n], aims = describe_keeper(row) if keeper else features.describe(row)
-        targets[n, : len(aims)], has_target[n, : len(aims)] = aims, True
+        view, found = perspective_of(row), describe(row, reading, aims)
+        inputs[n], targets[n, :found], has_target[n, :found] = (
+            reading[: features.FEATURES],
+            aims[:found],
+            True,
+        )
         effect[n] = effect_of(row, view)
         if row[rows.ACTION] == (DASH if keeper else KICK):
             push[n] = effect[n] - (0 if keeper else seen(view, velocity(rows.mover_at(row, rows.BALL))))
@@ -206,11 +209,11 @@ def _initial_weights(rng: np.random.Generator) -> Weights:
         return np.vstack([rng.normal(size=(inputs, outputs)) * scale / inputs**0.5, np.zeros(outputs)])
 
     weights = {
-        "target_hidden": layer(features.TARGET_FEATURES, _TARGET_HIDDEN, 1.0),
-        "target_output": layer(_TARGET_HIDDEN, 2, 0.3),
-        "first": layer(features.FEATURES + _TARGET_HIDDEN, _HIDDEN, 1.0),
-        "second": layer(_HIDDEN, _HIDDEN, 0.5),
-        "output": layer(_HIDDEN, network.OUTPUTS, 0.1),
+        "target_hidden": layer(features.TARGET_FEATURES, TARGET_HIDDEN, 1.0),
+        "target_output": layer(TARGET_HIDDEN, 2, 0.3),
+        "first": layer(features.FEATURES + TARGET_HIDDEN, HIDDEN, 1.0),
+        "second": layer(HIDDEN, HIDDEN, 0.5),
+        "output": layer(HIDDEN, network.OUTPUTS, 0.1),
         "plain_key": layer(features.FEATURES, network.PLAIN_KEY, 0.0),
     }
     # Start with passes at a pass's speed, and with the guesses spread out.
