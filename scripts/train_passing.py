@@ -3,7 +3,7 @@
     python scripts/train_passing.py LOGS_OR_FOLDERS...
 
 The page of figures lists the logs that the bundled weights come from. A log that has a team of `LEFT_OUT`
-is never read for training, and neither are the drills that `train_soccer.py` holds out.
+is never read for training, and neither are the drills that `soccer_logs.py` holds out.
 """
 
 import sys
@@ -12,42 +12,25 @@ from collections import Counter
 from pathlib import Path
 
 import safetensors.numpy
-from train_soccer import HELD_OUT, SCRIPTED, family
+from soccer_logs import read_streams
 
-from counterplay import soccer
-from counterplay.errors import InputError
 from counterplay.files import write_atomically
 from counterplay.soccer.passing.plays import pass_cases
-from counterplay.soccer.passing.scene import scenes_of
 from counterplay.soccer.training.passing import train
 
 WEIGHTS = Path(__file__).resolve().parents[1] / "src/counterplay/soccer/passing/passing.safetensors"
 LEFT_OUT = ("cyrus2014", "HELIOS2012")
-FEWEST_CASES = 35
 DRILL_SHARE = 0.15
 """A drill has no passes. It teaches only how a player keeps the ball."""
 STEPS = 5000
 
 
-def read_streams(places):
-    """Each team's pass cases in each log, with their family."""
-    for place in places:
-        for log in sorted(place.rglob("*.rcg*")) if place.is_dir() else [place]:
-            if any(name in str(log) for name in HELD_OUT):
-                continue
-            try:
-                match = soccer.read_match(log)
-                if not any(team.startswith(LEFT_OUT) for team in match.frames.teams):
-                    for side in (side for side in "lr" if match.team(side) not in SCRIPTED):
-                        cases = pass_cases(scenes_of(match, side))
-                        if len(cases) >= FEWEST_CASES:
-                            yield family(place, log, match.team(side)), cases
-            except InputError as error:
-                print("left out:", error)
+def cases_of(match, side):
+    return [] if any(team.startswith(LEFT_OUT) for team in match.frames.teams) else pass_cases(match, side)
 
 
 def main(places):
-    streams, sizes = list(read_streams(places)), Counter()
+    streams, sizes = list(read_streams(places, cases_of)), Counter()
     for name, cases in streams:
         sizes[name] += len(cases)
     print(f"{sizes.total():,} pass cases")

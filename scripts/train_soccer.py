@@ -2,8 +2,8 @@
 
     python scripts/train_soccer.py [MORE_LOGS_OR_FOLDERS...]
 
-The bundled weights come from ../shared/soccer, less the logs in HELD_OUT, and from further recordings of
-helios-base and WrightEagleBASE that the page of figures lists.
+The bundled weights come from ../shared/soccer, less the logs in `soccer_logs.HELD_OUT`, and from further
+recordings of helios-base and WrightEagleBASE that the page of figures lists.
 """
 
 import sys
@@ -14,48 +14,28 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 from scripted_keepers import Keeper
+from soccer_logs import read_streams
 
-from counterplay import soccer
-from counterplay.errors import InputError
 from counterplay.files import write_atomically
 from counterplay.soccer.rows import to_row
 from counterplay.soccer.training.fitting import train
 
 ROOT = Path(__file__).resolve().parents[1]
-HELD_OUT = ("_keep-run1", "helios-run2", "wrighteagle-duel", "HELIOS2012")
-SCRIPTED = ("Observer", "Defender", "TwoLegs")
-FEWEST_CASES = 35
 STEPS = {"holder": 4000, "keeper": 3000}
 MADE_UP_KEEPERS, MADE_UP_CASES = 300, 400
 
 
-def family(place, log, team):
-    """Streams that show the same behaviour: of one team's code, recorded in one way."""
-    code = "HELIOS_B" if team.lower().startswith(("helios_b", "team_2027")) else team.removesuffix("_B")
-    drill = next((word for word in ("duel", "_keep", "-run", "attacks") if word in log.parent.name), None)
-    return code, drill, "_keep" in log.parent.name, place if drill else None
+def holder_cases(match, side):
+    is_staged = "attacks" in Path(match.file).parent.name  # The trainer moved these players and their ball.
+    return rows_of(() if is_staged else match.steps(side))
 
 
-def read_streams(places):
-    """By role: each team's cases in each log, with their family."""
-    streams = {role: [] for role in STEPS}
-    for place in places:
-        for log in sorted(place.rglob("*.rcg*")) if place.is_dir() else [place]:
-            if any(name in str(log) for name in HELD_OUT):
-                continue
-            try:
-                match = soccer.read_match(log)
-                for side in (side for side in "lr" if match.team(side) not in SCRIPTED):
-                    found = match.steps(side), match.keeper_steps(side, loose_ball=True)
-                    for role, steps in zip(STEPS, found, strict=True):
-                        if role == "holder" and "attacks" in log.parent.name:
-                            continue  # The trainer moved these players and their ball.
-                        rows = np.array([to_row(step.situation, step.action) for step in steps])
-                        if len(rows) >= FEWEST_CASES:
-                            streams[role].append((family(place, log, match.team(side)), rows))
-            except InputError as error:
-                print("left out:", error)
-    return streams
+def keeper_cases(match, side):
+    return rows_of(match.keeper_steps(side, loose_ball=True))
+
+
+def rows_of(steps):
+    return np.array([to_row(step.situation, step.action) for step in steps])
 
 
 def shares_of(streams):
@@ -73,7 +53,8 @@ def made_up_keepers(recorded):
 
 
 def main(places):
-    for role, streams in read_streams(places).items():
+    for role, cases_of in (("holder", holder_cases), ("keeper", keeper_cases)):
+        streams = list(read_streams(places, cases_of))
         cases, shares = [rows for _, rows in streams], shares_of(streams)
         print(role, f"{sum(map(len, cases)):,} recorded cases")
         if role == "keeper":  # Together, the made-up ones count as much as the recorded ones.
