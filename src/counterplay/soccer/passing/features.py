@@ -6,7 +6,7 @@ option's features are then measured along and across the way that the ball would
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple, TypeVar, get_args, get_type_hints
+from typing import Any, NamedTuple, TypeVar, get_args, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -107,8 +107,13 @@ DESCRIPTION_SIZES = {
 
 def blank(arrays: type[Arrays], sizes: Mapping[str, int]) -> Arrays:
     """A NamedTuple of arrays, each of zeros."""
-    types = {name: get_args(hint)[-1] for name, hint in get_type_hints(arrays).items()}
-    return arrays(**{name: np.zeros(size, get_args(types[name])[0]) for name, size in sizes.items()})
+    types = get_type_hints(arrays)
+    return arrays(**{name: np.zeros(size, _element(types[name])) for name, size in sizes.items()})
+
+
+def _element(hint: Any) -> Any:
+    """An `NDArray`'s scalar type, which NumPy 2.5 nests less deeply than earlier releases do."""
+    return _element(inner[-1]) if (inner := get_args(hint)) else hint
 
 
 @inner_kernel
