@@ -15,6 +15,7 @@ from app.conftest import running
 from library.made_up import duel, save
 
 import counterplay as cp
+from counterplay.app.instance import claim
 from counterplay.app.site import SCREENS
 from counterplay.companion.following import follow
 
@@ -191,6 +192,36 @@ def test_a_taken_port_is_named(tmp_path, command):
         port = other.getsockname()[1]
         done = command("app", "--library", tmp_path, "--port", port, "--no-browser")
     assert done.status == 1 and f"port {port} is taken" in done.err
+
+
+def test_answers_are_not_held_back_for_an_acknowledgement(tmp_path):
+    with (
+        claim(tmp_path, 0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as accepted,
+    ):
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_a_terminated_app_leaves_no_temporary_files(library, tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    program = [
+        sys.executable,
+        "-m",
+        "counterplay",
+        "app",
+        "--library",
+        library.path,
+        "--port=0",
+        "--no-browser",
+    ]
+    with subprocess.Popen(program, stdout=subprocess.PIPE, env=os.environ | {"TMPDIR": str(scratch)}) as app:
+        try:
+            httpx.get(app.stdout.readline().decode().strip(), trust_env=False, timeout=120)
+            assert [*scratch.iterdir()]
+        finally:
+            app.terminate()
+    assert not [*scratch.iterdir()]
 
 
 def test_a_second_start_a_kill_and_quit(tmp_path, command, monkeypatch):

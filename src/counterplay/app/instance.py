@@ -41,6 +41,8 @@ def claim(library: Path, port: int | None) -> Iterator[socket.socket]:
                     except Timeout:
                         raise AlreadyRunning(note.read_text("utf-8")) from None
                     listener = stack.enter_context(_listen(port))
+                    # asyncio does this only for sockets of its own making. Without it, answers wait 40 ms.
+                    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
                     write_atomically(note, address_of(listener))
             except Timeout:
                 raise InputError(f"{library}: another app is stuck in starting on it") from None

@@ -1,5 +1,6 @@
 """`counterplay app`."""
 
+import signal
 import webbrowser
 from pathlib import Path
 from threading import Thread
@@ -45,6 +46,8 @@ def app(
         follow(desk.own, folders)
     try:
         with claim(desk.own.path, port) as listener:
+            # Uvicorn stops and then raises the signal again, which would leave our temporary files behind.
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
             announce(address_of(listener))
             serve(desk, listener)
     except AlreadyRunning as running:
