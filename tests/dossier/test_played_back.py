@@ -89,6 +89,12 @@ def test_when_he_scouts_and_attacks_and_with_what(library):
     ]
 
 
+def test_a_game_on_a_map_without_naturals_counts_for_his_attacks(shared, tmp_path):
+    cp.Library(tmp_path).ingest(file := shared / "broodwar/replays/cc9f9211df4d.rep")
+    player = next(each for each in cp.read_game(file).players if each.playback.natural is None)
+    assert cp.scout(player.name, cp.Library(tmp_path)).chapters[0].aggression.attack.share.games == 1
+
+
 def test_the_headline_threat_is_the_earliest_real_danger(library):
     assert claims("fox", library)["Threat"].startswith("Hydralisks ready at 4:4")
     assert claims("heron", library)["Threat"].startswith("3 Zealots at your base at 4:")

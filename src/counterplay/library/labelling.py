@@ -115,7 +115,7 @@ def _course(player: Player) -> Course:
     faction = bundled.rulebook().catalog.faction(player.race)
     lines = build_lines(faction, (starts or timeline).first, side, until=LAST_LINE_FRAME)
     course = course._replace(lines=tuple(lines))
-    if side.natural is None:  # Without the map, nobody is seen to get anywhere.
+    if not (player.start and side.has_sight):  # Then an empty list would pass for a game without an attack.
         return course
     scout = next(
         (Incursion(look.frame, {look.by: 1}) for look in side.looks if look.frame <= LAST_SCOUT_FRAME), None
