@@ -6,6 +6,7 @@ import struct
 import zipfile
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -14,6 +15,7 @@ from counterplay.broodwar import CLOCK
 from counterplay.broodwar.game import interpret
 from counterplay.broodwar.replay.script import seats
 from counterplay.broodwar.replay.writer import Seat, build, replay_bytes
+from counterplay.review.scouting import site
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/zvt.rep"
@@ -79,6 +81,21 @@ def test_what_stood_unseen_is_listed_and_is_not_in_the_forecast(terran):
         for time in ("3:00", "5:30")
     )
     assert before + 0.2 < after < 1
+
+
+def test_never_is_said_only_of_a_game_that_was_reviewed_to_its_end(command, replay, tmp_path):
+    terran, protoss = seats(("Example Terran", "Terran", TERRAN), ("Example Protoss", "Protoss", PROTOSS))
+    (tmp_path / "long.rep").write_bytes(replay_bytes([terran, protoss], CLOCK.frames("20:00")))
+    short, long = (command("review", file).out for file in (replay, tmp_path / "long.rep"))
+    assert "never seen" in short and "15:00" not in short
+    assert "never seen" not in long and "not seen by 15:00" in long and "none by 15:00" in long
+
+
+def test_a_building_is_at_an_expansion_only_if_it_stands_near_one(terran):
+    owner = SimpleNamespace(bases=((500, 500), (1500, 500), (3500, 500)), natural=(1500, 500))
+    spots = (500, 1500), (1500, 1100), (3400, 600), (2500, 2500)
+    steps = (terran.opponent.steps[0]._replace(at=at, place="natural") for at in spots)
+    assert [site(step, owner) for step in steps] == ["main", "natural", "expansion", "proxy"]
 
 
 def test_a_forecast_is_the_same_without_the_orders_after_it(terran):

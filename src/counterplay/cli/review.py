@@ -139,7 +139,12 @@ def _show_side(review: Review) -> None:
     if reads := [each for each in review.reads if each.is_scouted][:MOST_ROWS]:
         _show_scouting(review, reads)
     missed = [
-        [say.clock(each.frame), say.name(each.item, each.copy), say.PLACES[each.place], say.fate(each)]
+        [
+            say.clock(each.frame),
+            f"his {say.name(each.item, each.copy)}",
+            say.PLACES[each.place],
+            say.fate(review, each),
+        ]
         for each in review.missed[:MOST_ROWS]
     ]
     _show_table([">begun", "where you did not look", "", ""], missed)
@@ -156,7 +161,8 @@ def _show_scouting(review: Review, reads: Sequence[Read]) -> None:
         columns[f"pointing to the {name}"] = [*guesses, played or "not settled"]
     if any(each.attack for each in reads):
         due = [say.clock(each.attack.median) if each.attack else "" for each in reads]
-        columns[">attack due"] = [*due, say.clock(review.attacked[0].frame) if review.attacked else "none"]
+        none = "none" if review.is_whole else f"none by {say.clock(review.until)}"
+        columns[">attack due"] = [*due, say.clock(review.attacked[0].frame) if review.attacked else none]
     _show_table([*columns], [*zip(*columns.values(), strict=True)])
 
 

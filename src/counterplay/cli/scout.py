@@ -88,7 +88,7 @@ def _details(chapter: Chapter) -> Iterator[RenderableType]:
             "10 to 90%",
             ">everybody",
         ]
-        rows = wording.arrivals(chapter.aggression, chapter.matchup)
+        rows = wording.arrivals(chapter.aggression)
         yield table(
             headings,
             (

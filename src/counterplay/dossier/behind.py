@@ -57,7 +57,7 @@ def _reader(figure: str, faction: Faction) -> Callable[[Course], _Value]:
             "strong": filter(is_strong, course.attacks or ()),
         }[kind]
         first = next((each for each in incursions if each and key in ("", leader(each))), None)
-        return first and (first.frame, wording.army(first.units, course.matchup))
+        return first and (first.frame, wording.army(first.units))
 
     def begun(course: Course) -> _Value:
         item = catalog.item(faction, key)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from counterplay.broodwar import CLOCK, bundled
-from counterplay.broodwar.notation import plural
+from counterplay.broodwar import CLOCK
+from counterplay.broodwar.wording import listed, name, plural
 from counterplay.dossier.aggression import Aggression, Arrival
 from counterplay.dossier.assembly import FIRST_SCOUT, Chapter, Dossier, Sample
 from counterplay.dossier.danger import EarliestDanger
@@ -13,7 +13,6 @@ from counterplay.dossier.tells import FEWEST_GAMES, Tell
 from counterplay.dossier.timings import ItemTiming, Spread
 from counterplay.dossier.usual_build import UsualBuild
 from counterplay.strategy.advice import Lookout
-from counterplay.strategy.game.item import Item
 
 LATELY_GAMES = 5
 MOST_LEADS = 2
@@ -80,9 +79,9 @@ def headlines(chapter: Chapter) -> Iterator[Headline]:
         if choices:
             yield _favourite(topic, choices)
     if chapter.danger:
-        yield _threat(chapter.danger, chapter.matchup)
+        yield _threat(chapter.danger)
     if chapter.aggression:
-        yield from _attack_and_scout(chapter.aggression, chapter.matchup)
+        yield from _attack_and_scout(chapter.aggression)
     yield from map(tell, chapter.tells[:1])
     if chapter.sample.games > LATELY_GAMES:
         yield from _lately(chapter)
@@ -92,24 +91,22 @@ def headlines(chapter: Chapter) -> Iterator[Headline]:
         yield Headline("Timing", f"{each.name} at {clock(each.own.median)}", backing)
 
 
-def army(units: Mapping[str, int], matchup: str) -> str:
+def army(units: Mapping[str, int]) -> str:
     """`8 Hydralisks and 4 Zerglings`."""
-    *firsts, last = (
-        f"{n} {(_name if n == 1 else _names)(unit, matchup)}" for unit, n in [*units.items()][:MOST_KINDS]
-    )
-    return f"{', '.join(firsts)} and {last}" if firsts else last
+    kinds = [*units.items()][:MOST_KINDS]
+    return listed(f"{n} {name(unit) if n == 1 else plural(unit)}" for unit, n in kinds)
 
 
-def arrivals(his: Aggression, matchup: str) -> Iterator[tuple[str, Share, Spread | None, Spread | None]]:
+def arrivals(his: Aggression) -> Iterator[tuple[str, Share, Spread | None, Spread | None]]:
     """The rows of a table: what comes, in how many games, and when his does and everybody's."""
-    scouts = _scouts(his, matchup)
+    scouts = _scouts(his)
     yield f"scout by 5:00{scouts and ': '}{scouts}", his.scout.share, his.scout.own, his.scout.everybody
     yield "first attack", his.attack.share, his.attack.own, his.attack.everybody
     for each in his.armies:
-        yield f"  with {army(each.units, matchup)}", each.share, each.own, None
+        yield f"  with {army(each.units)}", each.share, each.own, None
     if his.strong:
         yield (
-            f"first strong attack: {army(his.strong.units, matchup)}",
+            f"first strong attack: {army(his.strong.units)}",
             his.strong.share,
             his.strong.own,
             None,
@@ -147,18 +144,14 @@ def lead(timing: ItemTiming) -> str:
     return f"{clock(abs(timing.lead))} {'earlier' if timing.lead > 0 else 'later'}" if timing.lead else ""
 
 
-def _threat(danger: EarliestDanger, matchup: str) -> Headline:
-    what = (
-        f"{army(danger.army, matchup)} at your base"
-        if danger.army
-        else f"{_names(danger.item, matchup)} ready"
-    )
+def _threat(danger: EarliestDanger) -> Headline:
+    what = f"{army(danger.army)} at your base" if danger.army else f"{plural(danger.item)} ready"
     return Headline("Threat", f"{what} at {clock(danger.own.median)}", _how_often(danger.share, danger.own))
 
 
-def _attack_and_scout(his: Aggression, matchup: str) -> Iterator[Headline]:
+def _attack_and_scout(his: Aggression) -> Iterator[Headline]:
     if his.attack.own:
-        kinds = {_names(next(iter(each.units)), matchup): each.share.count for each in his.armies[:2]}
+        kinds = {plural(next(iter(each.units))): each.share.count for each in his.armies[:2]}
         usual = [names for names, games in kinds.items() if 2 * games > his.armies[0].share.count]
         counts = ", ".join(f"{names} in {games:,}" for names, games in kinds.items())
         backing = _of_games(his.attack.share) + _everybody(his.attack) + f"; {counts}" * (len(kinds) > 1)
@@ -167,12 +160,12 @@ def _attack_and_scout(his: Aggression, matchup: str) -> Iterator[Headline]:
         )
     if his.scout.own:
         claim = f"at your base at {clock(his.scout.own.median)}"
-        backing = f"{_scouts(his, matchup)}, in {_how_often(his.scout.share, his.scout.own)}"
+        backing = f"{_scouts(his)}, in {_how_often(his.scout.share, his.scout.own)}"
         yield Headline("Scout", claim, backing + _everybody(his.scout))
 
 
-def _scouts(his: Aggression, matchup: str) -> str:
-    return " or ".join(_name(unit, matchup) for unit in his.scouts[:2])
+def _scouts(his: Aggression) -> str:
+    return " or ".join(name(unit) for unit in his.scouts[:2])
 
 
 def _how_often(share: Share, own: Spread) -> str:
@@ -182,19 +175,6 @@ def _how_often(share: Share, own: Spread) -> str:
 def _everybody(arrival: Arrival) -> str:
     others = arrival.everybody
     return f" (everybody: {clock(others.median)})" if others and others.games >= FEWEST_COMPARED else ""
-
-
-def _name(key: str, matchup: str) -> str:
-    return _item(key, matchup).name
-
-
-def _names(key: str, matchup: str) -> str:
-    item = _item(key, matchup)
-    return plural(item.name) if item.kind == "unit" else item.name
-
-
-def _item(key: str, matchup: str) -> Item:
-    return bundled.rulebook().catalog.matchup(matchup).faction.by_key[key]
 
 
 def _of_games(share: Share) -> str:
@@ -225,8 +205,8 @@ def _favourite(topic: str, choices: Sequence[Habit]) -> Headline:
 
 def _lately(chapter: Chapter) -> Iterator[Headline]:
     latest = chapter.games[:LATELY_GAMES][::-1]
-    choices = {name: habits(getattr(each, name) for each in latest) for name in chapter.labellings}
-    if best := {name: each[0] for name, each in choices.items() if each}:
-        counts = " and ".join(f"that {name} in {each.share.count}" for name, each in best.items())
+    choices = {kind: habits(getattr(each, kind) for each in latest) for kind in chapter.labellings}
+    if best := {kind: each[0] for kind, each in choices.items() if each}:
+        counts = " and ".join(f"that {kind} in {each.share.count}" for kind, each in best.items())
         backing = f"{counts} of his last {LATELY_GAMES} games"
         yield Headline("Lately", ", then ".join(each.label for each in best.values()), backing)

@@ -67,7 +67,7 @@ def _figures(chapter: Chapter) -> dict[str, dict[str, str]]:
     if his := chapter.aggression:
         rows = ["scout", "attack", *(f"attack:{next(iter(each.units))}" for each in his.armies)]
         rows += [f"strong:{next(iter(his.strong.units))}"] if his.strong else []
-        figures |= dict(zip((row[0] for row in wording.arrivals(his, chapter.matchup)), rows, strict=True))
+        figures |= dict(zip((row[0] for row in wording.arrivals(his)), rows, strict=True))
     if danger := chapter.danger:
         figures["Threat"] = f"{'strong' if danger.army else 'ready'}:{danger.item}"
     labels = {

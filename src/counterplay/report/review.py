@@ -101,7 +101,9 @@ def _events(review: Review, view: int, rival: int) -> dict[str, list[Mark]]:
             if each.is_scouted
         ],
         "you missed": [
-            mark("ring", each.frame, None, rival, f"{say.name(each.item, each.copy)}, {say.fate(each)}")
+            mark(
+                "ring", each.frame, None, rival, f"{say.name(each.item, each.copy)}, {say.fate(review, each)}"
+            )
             for each in review.missed
         ],
         "his attacks": [

@@ -58,7 +58,7 @@ def _first_scout(review: Review) -> Iterator[Moment]:
     text = f"Your {say.scout(first)} reached his {first.place} at {clock(first.frame)}"
     main = next((each for each in review.looks if each.place == "main"), None)
     if main is None:
-        text += ", but you never saw his main"
+        text += f", but {_never_saw(review, 'his main')}"
     elif main.frame > first.frame + _A_VISIT:
         text += f", but you did not see his main until {clock(main.frame)}"
     elif main is not first:
@@ -115,13 +115,16 @@ def _proxy(review: Review, enemy: Side, bases: list[Point]) -> Iterator[Moment]:
         elif first.at and dangers.is_near(first.at, bases):
             title, where = f"Forward {say.name(first.item)}", "at your base"
         seen = min(filter(None, (first_seen(step, review.saw) for step in forward)), default=None)
-        found = "You never saw that." if seen is None else f"You saw that at {clock(seen)}."
+        found = _never_saw(review, "that") if seen is None else f"you saw that at {clock(seen)}"
         if seen is not None and seen < first.frame + _NOTICE / 2:
-            found = "You saw that at once."
+            found = "you saw that at once"
         built = say.army(Counter(step.item for step in forward))
-        yield Moment(
-            first.frame, "proxy", title, f"From {clock(first.frame)} he built {built} {where}. {found}"
-        )
+        text = f"From {clock(first.frame)} he built {built} {where}. {found.capitalize()}."
+        yield Moment(first.frame, "proxy", title, text)
+
+
+def _never_saw(review: Review, what: str) -> str:
+    return f"you never saw {what}" if review.is_whole else f"by {clock(review.until)} you had not seen {what}"
 
 
 def _matters(arrival: UnitArrival, own: Side) -> bool:

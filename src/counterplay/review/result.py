@@ -8,7 +8,8 @@ from counterplay.broodwar.game import Game, Player
 from counterplay.broodwar.playback.results import Attack, Look, Sighting
 
 Site = Literal["main", "natural", "expansion", "proxy"]
-"""Where a building stands, from its owner's side. An expansion is any base but the main and the natural."""
+"""Where a building stands, from its owner's side. An expansion is any base but the main and the natural,
+and `proxy` is far from them all."""
 
 
 class Due(NamedTuple):
@@ -94,6 +95,11 @@ class Review:
 
     def __repr__(self) -> str:
         return f"Review({self.player.name!r}, {self.game.map!r}, {[each.title for each in self.moments]})"
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it goes on to the end of his game. If not, what it calls never may have come later."""
+        return self.until >= self.player.timeline.last_frame
 
     @property
     def truth(self) -> dict[str, str | None]:

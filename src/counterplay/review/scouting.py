@@ -10,6 +10,7 @@ from counterplay.broodwar import CLOCK
 from counterplay.broodwar.forecasting import Opponent
 from counterplay.broodwar.naming import shown_labellings
 from counterplay.broodwar.playback import Side
+from counterplay.broodwar.playback.places import BASE_PIXELS, MAIN_PIXELS
 from counterplay.broodwar.playback.results import BuildStep, Look, Sighting
 from counterplay.broodwar.replay.terrain import Point
 from counterplay.broodwar.spotting import GLANCE, spotted
@@ -32,7 +33,6 @@ _REGULAR = [CLOCK.frames(f"{second}s") for second in (*range(0, 600, 30), *range
 _FIRST_SCOUT = CLOCK.frames("3:00")
 """Nobody is expected to have seen a base before this."""
 _EXPECTED = 0.2
-_NATURAL_PIXELS = 512
 _MOST_MISSED_COPIES = 3
 
 
@@ -95,22 +95,29 @@ def missed(own: Side, enemy: Side, faction: Faction) -> Iterator[Missed]:
         item, place = faction.by_key[step.item], site(step, enemy)
         if item.kind != "building" or item.minor or step.frame > OPENING_FRAMES:
             continue
-        is_base = item.starts_with and place != "main"
+        is_base, is_proxy = item.starts_with and place != "main", step.place == "proxy"
         is_tech = step.copy <= _MOST_MISSED_COPIES and copy_key(item.key, step.copy) in faction.by_key
-        if not (place == "proxy" or is_base or (is_tech and not _is_routine(item))):
+        if not (is_proxy or is_base or (is_tech and not _is_routine(item))):
             continue
         seen = first_seen(step, own.saw)
         end = own.until if seen is None else seen
-        if end - max(step.frame, 0 if place == "proxy" else _FIRST_SCOUT) >= _A_WHILE:
+        if end - max(step.frame, 0 if is_proxy else _FIRST_SCOUT) >= _A_WHILE:
             visits = (each for each in own.looks if each.place == place)
             passed = (each.frame for each in visits if step.frame < each.frame <= each.until < end - _A_WHILE)
             yield Missed(step.frame, step.item, step.copy, place, seen, next(passed, None))
 
 
 def site(building: BuildStep, owner: Side) -> Site:
-    if building.place == "natural" and building.at and owner.natural:
-        return "natural" if math.dist(building.at, owner.natural) <= _NATURAL_PIXELS else "expansion"
-    return building.place or "main"
+    """The playback's `natural` is all that is neither main nor proxy. Here the nearest base tells more."""
+    if building.place != "natural" or not building.at:
+        return building.place or "main"
+    main, *others = owner.bases
+    gaps = {base: math.dist(building.at, base) - BASE_PIXELS for base in others}
+    gaps[main] = math.dist(building.at, main) - MAIN_PIXELS
+    nearest = min(gaps, key=gaps.__getitem__)
+    if gaps[nearest] > BASE_PIXELS:
+        return "proxy"
+    return "main" if nearest == main else "natural" if nearest == owner.natural else "expansion"
 
 
 def first_seen(building: BuildStep, saw: Sequence[Sighting]) -> int | None:

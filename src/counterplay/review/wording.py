@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache
 
-from counterplay.broodwar import CLOCK, bundled, notation
+from counterplay.broodwar import CLOCK
 from counterplay.broodwar.game import Game
 from counterplay.broodwar.playback.results import Attack, Look, Sighting
+from counterplay.broodwar.wording import item as item
+from counterplay.broodwar.wording import listed
+from counterplay.broodwar.wording import name as name
+from counterplay.broodwar.wording import plural as plural
 from counterplay.review.result import Missed, Read, Review
-from counterplay.strategy.game.item import Item, ordinal
 from counterplay.text import percent
 
 ESTIMATES = (
@@ -27,30 +29,9 @@ BUILD_SHOWS_BY = CLOCK.frames("5:30")
 clock = CLOCK.text
 
 
-@cache
-def item(key: str) -> Item:
-    return next(
-        each.by_key[key] for each in bundled.rulebook().catalog.factions.values() if key in each.by_key
-    )
-
-
-def name(key: str, copy: int = 1) -> str:
-    """`Spire`, `3rd Hatchery`."""
-    return f"{ordinal(copy)} {item(key).name}" if copy > 1 else item(key).name
-
-
-def plural(key: str) -> str:
-    return notation.plural(name(key))
-
-
 def counted(key: str, count: int = 1) -> str:
     """`an Academy`, `6 Zerglings`."""
     return f"{count} {plural(key)}" if count > 1 else _with_article(name(key))
-
-
-def listed(parts: Iterable[str]) -> str:
-    *first, last = [*parts] or [""]
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def army(units: Mapping[str, int], most: int = 3) -> str:
@@ -86,8 +67,14 @@ def attack(attack: Attack) -> str:
     return f"{army(units or attack.units)}{', dropped' * (attack.kind == 'drop')}"
 
 
-def fate(missed: Missed) -> str:
-    found = "never seen" if missed.seen is None else f"seen at {clock(missed.seen)}"
+def seen(review: Review, frame: int | None) -> str:
+    if frame is None:
+        return "never seen" if review.is_whole else f"not seen by {clock(review.until)}"
+    return f"seen at {clock(frame)}"
+
+
+def fate(review: Review, missed: Missed) -> str:
+    found = seen(review, missed.seen)
     return found if missed.passed is None else f"passed by at {clock(missed.passed)}, {found}"
 
 

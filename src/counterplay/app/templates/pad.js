@@ -11,6 +11,7 @@ function send(change = {}, isStep = true) {
     for (const [name, value] of Object.entries({ ...now, say: "", ...change })) fields.set(name, value);
     const fresh = await refresh(`/pad?${fields}`), address = fresh?.getElementById("glance")?.dataset.address;
     if (!address) return;
+    say.placeholder = fresh.getElementById("say").placeholder;
     if (change.say && !say.value) say.value = fresh.getElementById("say").value;
     if (change.say && at.value === now.at && (at.value = fresh.getElementById("at").value) !== now.at) setClock();
     history[isStep && address !== location.pathname + location.search ? "pushState" : "replaceState"](history.state, "", address);

@@ -51,6 +51,12 @@ class Side:
         return self._match.naturals[self._index]
 
     @property
+    def bases(self) -> tuple[Point, ...]:
+        """The middles of his main, and then of his natural and his other expansions."""
+        land = self._match.lands[self._index]
+        return (land.home, *dict(land.bases)) if land else ()
+
+    @property
     def has_sight(self) -> bool:
         """False where `saw`, `looks` and `attacks` are empty only because they cannot be known."""
         return self._match.has_sight and self._match.has_tags[self._index]
