@@ -10,7 +10,7 @@ import tempfile
 import venv
 from pathlib import Path
 
-from installed import CHECKOUT, check_app, check_commands, expect, run
+from installed import CHECKOUT, check_app, check_commands, expect, forget_python_settings, run
 
 NEED_EXTRAS = {
     "train *.rep --from bundled --out model.safetensors": "train",
@@ -28,7 +28,7 @@ def check_extras_are_named(program: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    os.environ.pop("PYTHONPATH", None)  # It might lead back to the checkout.
+    forget_python_settings()
     with tempfile.TemporaryDirectory(prefix="내 문서 ") as home:
         venv.create(Path(home, "venv"), with_pip=True)
         programs = Path(home, "venv", "Scripts" if os.name == "nt" else "bin")

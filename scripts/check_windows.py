@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from build_windows import build
-from installed import check_app, check_commands
+from installed import check_app, check_commands, forget_python_settings
 
 WINE = [] if sys.platform == "win32" else ["wine"]
 # Extensions that are written in Rust need this function, and Wine 8 lacks it.
@@ -37,7 +37,7 @@ def prepare_wine(home: Path, python: Path) -> None:
 
 
 if __name__ == "__main__":
-    os.environ.pop("PYTHONPATH", None)  # It might lead back to the checkout.
+    forget_python_settings()
     with tempfile.TemporaryDirectory(prefix="내 문서 ", ignore_cleanup_errors=True) as scratch:
         home = Path(scratch)
         build(programs := home / "counterplay")

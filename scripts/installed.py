@@ -63,6 +63,12 @@ SCREENS = {
 }
 
 
+def forget_python_settings() -> None:
+    """They might lead back to the checkout, or make every command compile its libraries' source again."""
+    for name in "PYTHONPATH", "PYTHONDONTWRITEBYTECODE":
+        os.environ.pop(name, None)
+
+
 def run(
     program: Program, command: str, folder: Path, code_page: str = "utf-8"
 ) -> subprocess.CompletedProcess[str]:
