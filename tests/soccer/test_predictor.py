@@ -197,6 +197,14 @@ def test_the_stored_example_of_format_1_opens():
     ]
 
 
+def test_the_stored_example_of_format_2_opens_with_its_passes():
+    stored, expected = soccer.ActionPredictor.load(DATA / "format2.cases").cases, casebase.CaseBase(3)
+    expected.add_match(soccer.read_match(DATA / "v5.rcg.gz"), "l")
+    assert (len(stored), len(stored.passes.rows()), stored.capacity) == (3, 3, 3)
+    np.testing.assert_allclose(stored.rows(), expected.rows(), atol=1e-9)
+    np.testing.assert_allclose(stored.passes.rows(), expected.passes.rows(), atol=1e-9)
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
