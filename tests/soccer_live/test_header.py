@@ -23,6 +23,11 @@ def program(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def fast_math_program(program, tmp_path_factory):
+    return twin.build(tmp_path_factory.mktemp("fast"), "-O1", "-ffast-math")
+
+
+@pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     predictor, path = ActionPredictor(), tmp_path_factory.mktemp("cases") / "python.cases"
     predictor.learn_match(match("right_side"), "r")
@@ -75,9 +80,13 @@ def test_the_same_on_states_that_are_rounded_or_only_said_to_be_exact(program, t
     assert_the_same(program, tmp_path, twin.without_observer(views("focus")), "l", 100)
 
 
-@pytest.mark.parametrize("is_fast_math", [False, True])
-def test_numbers_that_no_match_holds_give_no_prediction(program, tmp_path, is_fast_math):
-    program = twin.build(tmp_path, "-O1", "-ffast-math") if is_fast_math else program
+def test_the_same_with_fast_math(fast_math_program, tmp_path):
+    assert_the_same(fast_math_program, tmp_path, twin.undisturbed(views("focus")), "l", 37)
+
+
+@pytest.mark.parametrize("build", ["program", "fast_math_program"])
+def test_numbers_that_no_match_holds_give_no_prediction(request, tmp_path, build):
+    program = request.getfixturevalue(build)
     first, second, third = twin.exact_views(match("focus"))[20:23]
     second.players["r", 1] = second.players["r", 1]._replace(state=(float("nan"), 0, 0, 0, 0, 0))
     views_file = twin.write_views(tmp_path / "views", [first, second, third], "l")
