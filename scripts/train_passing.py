@@ -2,7 +2,7 @@
 
     python scripts/train_passing.py LOGS_OR_FOLDERS...
 
-The page of figures lists the logs that the bundled weights come from. A log that has a team of `LEFT_OUT`
+`docs/methods.md` lists the logs that the bundled weights come from. A log that has a team of `LEFT_OUT`
 is never read for training, and neither are the drills that `soccer_logs.py` holds out.
 """
 

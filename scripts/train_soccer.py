@@ -3,7 +3,7 @@
     python scripts/train_soccer.py [MORE_LOGS_OR_FOLDERS...]
 
 The bundled weights come from ../shared/soccer, less the logs in `soccer_logs.HELD_OUT`, and from further
-recordings of helios-base and WrightEagleBASE that the page of figures lists.
+recordings of helios-base and WrightEagleBASE that `docs/methods.md` lists.
 """
 
 import sys

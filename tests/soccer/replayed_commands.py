@@ -4,7 +4,7 @@ import math
 
 from counterplay.soccer.agreement import commanded_steps, is_contested
 from counterplay.soccer.geometry import length, wrap
-from counterplay.soccer.logs.frames import COLLIDED, STATE, TACKLING
+from counterplay.soccer.logs.frames import STATE, TACKLING
 from counterplay.soccer.logs.rcl import SentCommand
 from counterplay.soccer.match import Match, Step
 from counterplay.soccer.physics.forward import (
@@ -15,6 +15,9 @@ from counterplay.soccer.physics.forward import (
 from counterplay.soccer.situation import Action, place, velocity
 
 _ROUNDING = 3e-4
+
+COLLIDED = 0x400 | 0x800 | 0x10000
+"""The bits of a player's state for a collision with the ball, a player and a post."""
 
 
 def replay(match: Match, commands: list[SentCommand]) -> list[bool]:

@@ -7,11 +7,7 @@ from typing import NamedTuple
 from counterplay.soccer.geometry import clamp, wrap
 from counterplay.soccer.logs.rcl import SentCommand
 from counterplay.soccer.match import Match, Step
-from counterplay.soccer.physics.forward import (
-    can_kick,
-    dash_direction,
-    two_legged_dash,
-)
+from counterplay.soccer.physics.forward import can_kick, dash_direction, two_legged_dash
 from counterplay.soccer.predictor.scoring import mean
 from counterplay.soccer.situation import Action, Player, Side, Situation
 
@@ -75,10 +71,8 @@ def _as_action(command: SentCommand, situation: Situation) -> Action | None:
             "dash", clamp(first, server.min_dash_power, server.max_dash_power), dash_direction(second, server)
         )
     if command.name == "kick":
-        power, angle = (
-            clamp(first, -server.maxpower, server.maxpower),
-            clamp(second, -server.maxmoment, server.maxmoment),
-        )
+        power = clamp(first, -server.maxpower, server.maxpower)
+        angle = clamp(second, -server.maxmoment, server.maxmoment)
         return Action("kick", abs(power), angle if power >= 0 else wrap(angle + 180))
     if command.name == "turn":
         return Action("turn", 0.0, clamp(first, -server.maxmoment, server.maxmoment))

@@ -118,16 +118,10 @@ class Match:
     def set_play_step(self, frame: int, side: Side, unum: int) -> Step:
         """What a player did at a dead ball. That is no case, since the referee may move both of them."""
         player = player_index(side, unum)
-        situation, ball, after = (
-            self._situation(frame, player, Spell()),
-            self._ball(frame + 1),
-            self._player(frame + 1, player),
-        )
-        action = (
-            Action("turn")
-            if anything_moved(situation, ball, after)
-            else recover_action(situation, ball, after)
-        )
+        situation = self._situation(frame, player, Spell())
+        ball, after = self._ball(frame + 1), self._player(frame + 1, player)
+        is_moved = anything_moved(situation, ball, after)
+        action = Action("turn") if is_moved else recover_action(situation, ball, after)
         return Step(situation, action, ball, after, executed=None)
 
     def require_velocities(self) -> None:
@@ -228,10 +222,8 @@ class Match:
 
     def _situation(self, frame: int, player: int, spell: Spell) -> Situation:
         frames = self.frames
-        own, motions = (
-            frames.players[frame, player].tolist(),
-            frames.players[frame, :, log.X : log.VY + 1].tolist(),
-        )
+        own = frames.players[frame, player].tolist()
+        motions = frames.players[frame, :, log.X : log.VY + 1].tolist()
         teams: tuple[list[Mover], list[Mover]] = [], []
         for other, is_there in enumerate(self.on_the_pitch[frame].tolist()):
             if is_there and other != player:
@@ -242,7 +234,7 @@ class Match:
         side, unum = _shirt(player)
         return Situation(
             ball=self._ball(frame),
-            player=Player(*own[log.X : log.NECK + 1]),
+            player=self._player(frame, player),
             side=side,
             unum=unum,
             cycle=int(frames.cycle[frame]),

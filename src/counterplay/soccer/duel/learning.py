@@ -101,14 +101,9 @@ def train(
         defender = Defender(_initial_value(np.random.default_rng(seed)), training=training)
     opponent, recent = new_opponent(model), deque[tuple[Floats, Floats]](maxlen=_ROUNDS_KEPT)
     for number in range(len(defender.curve), budget.rounds):
-        rng, along = (
-            np.random.default_rng([TRAINING_STREAM, seed, number]),
-            number / max(budget.rounds - 1, 1),
-        )
-        starts, epsilon = (
-            game.new_duels(budget.duels, rng),
-            _FIRST_EPSILON * (_LAST_EPSILON / _FIRST_EPSILON) ** along,
-        )
+        rng = np.random.default_rng([TRAINING_STREAM, seed, number])
+        starts, along = game.new_duels(budget.duels, rng), number / max(budget.rounds - 1, 1)
+        epsilon = _FIRST_EPSILON * (_LAST_EPSILON / _FIRST_EPSILON) ** along
         if number == 0:  # There are no values yet, so the interceptor shows the way.
             record = play(starts, dribbler, INTERCEPTOR.value, new_opponent("none"), epsilon, rng)
         else:

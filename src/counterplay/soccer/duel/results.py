@@ -91,11 +91,8 @@ def score(
 
     def run(model: Model, seed: int) -> DuelLog:
         rng = np.random.default_rng([SCORING_STREAM, seed])
-        starts, value, opponent = (
-            scoring_starts(seed, duels),
-            defenders[model][seed].value,
-            new_opponent(model),
-        )
+        starts = scoring_starts(seed, duels)
+        value, opponent = defenders[model][seed].value, new_opponent(model)
         # A log of all the duels would take 9 kB for each, of which only the first few are wanted.
         parts = []
         for first in range(0, duels, _DUELS_AT_ONCE):

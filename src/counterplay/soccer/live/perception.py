@@ -116,12 +116,9 @@ class Playback:
     """Recorded traffic, through the same perception as a live client's."""
 
     def __init__(self, path: StrPath, team: str | None = None) -> None:
-        self._traffic, early, welcome = (
-            read_traffic(path),
-            deque[tuple[str, str]](maxlen=MOST_EARLY_MESSAGES),
-            None,
-        )
-        for direction, text in self._traffic:
+        traffic, welcome = read_traffic(path), None
+        early: deque[tuple[str, str]] = deque(maxlen=MOST_EARLY_MESSAGES)
+        for direction, text in traffic:
             if direction == "send" and (greeting := _GREETING.match(text)):
                 team = greeting[1]
             elif direction == "recv" and text.startswith("(init ") and (welcome := parse(text)):
@@ -132,7 +129,7 @@ class Playback:
                 f"{path}: is not a client's recorded traffic: it lacks the server's answer to init, "
                 "which says on which side the client plays"
             )
-        self._traffic = chain(early, self._traffic)
+        self._traffic = chain(early, traffic)
         self.perception = Perception(team)
         self.perception.take(welcome)
 

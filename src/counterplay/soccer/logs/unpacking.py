@@ -68,10 +68,8 @@ class Log:
             self.is_broken = True
         except (zlib.error, gzip.BadGzipFile) as error:
             raise InputError(f"is a damaged gzip file ({error})") from error
-        self._size_bytes, self.tail = (
-            self._size_bytes + len(block),
-            (self.tail + block[-_TAIL_BYTES:])[-_TAIL_BYTES:],
-        )
+        self.tail = (self.tail + block[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+        self._size_bytes += len(block)
         if self._size_bytes > LIMIT_BYTES:
             raise InputError(f"decompresses to more than the limit of {LIMIT_BYTES >> 20:,} MiB")
         return bytes(block)

@@ -37,12 +37,8 @@ PATH_WIDTH = PATH_POINTS + 3 * HORIZON
 # A forecast: each option's probability; the same, given that he passes; the chance of a kick in this cycle,
 # and the likeliest one's move of the ball; the one path; the likeliest options' paths; and all branches.
 OPTION_CHANCES, RECEIVER_CHANCES = 0, OPTIONS
-KICK_CHANCE, KICK_MOVE, BRANCH_COUNT, BEST_PATH = (
-    2 * OPTIONS,
-    2 * OPTIONS + 1,
-    2 * OPTIONS + 3,
-    2 * OPTIONS + 4,
-)
+KICK_CHANCE = 2 * OPTIONS
+KICK_MOVE, BRANCH_COUNT, BEST_PATH = KICK_CHANCE + 1, KICK_CHANCE + 3, KICK_CHANCE + 4
 LIKELY = BEST_PATH + PATH_WIDTH
 BRANCH_PATHS = LIKELY + LIKELY_PATHS * PATH_WIDTH
 FORECAST_WIDTH = BRANCH_PATHS + OPTIONS * TIMINGS * BRANCHES * PATH_WIDTH
@@ -87,10 +83,8 @@ def look_ahead(
         for branch in range(BRANCHES):
             total += bounded_exp(activations.branches[branch * PER_BRANCH])
         for branch in range(BRANCHES):
-            given, path = (
-                activations.branches[branch * PER_BRANCH :],
-                forecast[BRANCH_PATHS + count * PATH_WIDTH :],
-            )
+            given = activations.branches[branch * PER_BRANCH :]
+            path = forecast[BRANCH_PATHS + count * PATH_WIDTH :]
             count += 1
             path[PATH_OPTION] = choice // TIMINGS
             path[PATH_CHANCE] = chances[choice] * bounded_exp(given[0]) / total

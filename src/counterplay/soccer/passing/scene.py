@@ -59,13 +59,8 @@ _SCENES_A_BLOCK = 500
 
 
 def _limits() -> Floats:
-    sight, place, speed, angle, whom = (
-        (ABSENT, SEEN),
-        (-200, 200),
-        (-10, 10),
-        (-1e6, 1e6),
-        (NOBODY, EVERYBODY - 1),
-    )
+    place, speed, angle = (-200, 200), (-10, 10), (-1e6, 1e6)
+    sight, whom = (ABSENT, SEEN), (NOBODY, EVERYBODY - 1)
     cycles, flag = (0, 1e9), (0, 1)
     ball = [sight, place, place, speed, speed]
     given = [

@@ -49,10 +49,8 @@ class PassScore(NamedTuple):
         outcomes = cases[:, layout.OUTCOME]
         named = np.array([each.receiver for each in scored]) == outcomes + 1
         completed = is_completed_pass(cases)
-        at_kick, at_first = (
-            completed & (cases[:, layout.IS_LAST] == 1),
-            completed & (cases[:, layout.SPELL] == 0),
-        )
+        at_kick = completed & (cases[:, layout.IS_LAST] == 1)
+        at_first = completed & (cases[:, layout.SPELL] == 0)
         real, known = future_of(cases)
         known &= cases[:, layout.MODE, None] < layout.FIRST_SET_PLAY
         paths = np.array([each.path for each in scored]).reshape(len(cases), layout.HORIZON, 2) @ [1, 1j]

@@ -99,10 +99,8 @@ def recover_blurred(
     blur: Blur,
 ) -> Command:
     """The command between two seen states, by their velocities: those are seen far better than places."""
-    ball_move, move = (
-        velocity(next_ball) / server.ball_decay,
-        velocity(next_player) / player_type.player_decay,
-    )
+    ball_move = velocity(next_ball) / server.ball_decay
+    move = velocity(next_player) / player_type.player_decay
     return _command_behind(ball_move, move, next_player.body, blur, kicked, ball, player, player_type, server)
 
 

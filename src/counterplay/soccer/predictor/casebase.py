@@ -176,10 +176,8 @@ def read_case_base(path: StrPath) -> StoredCases:
         fits = (width, pass_width) == (WIDTH, scene.SCENE_WIDTH) and capacity <= MOST_CASES
         if not fits or len(data) != passes_at + 8 * pass_width * pass_count:
             raise InputError(f"is a damaged case base: its header does not fit its {len(data):,} bytes")
-        rows, passes = (
-            _rows_at(data, HEADER.size, count, width),
-            _rows_at(data, passes_at, pass_count, pass_width),
-        )
+        rows = _rows_at(data, HEADER.size, count, width)
+        passes = _rows_at(data, passes_at, pass_count, pass_width)
         for row in rows:
             check_row(row)
         if np.any(rows[:, ACTION] == UNKNOWN.kind):

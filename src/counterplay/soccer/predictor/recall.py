@@ -135,11 +135,8 @@ def recall(
     forecast[PARAMETERS + 2 * KICK] = min(median(pushes, shares[KICK], kicks).real / rate, server.maxpower)
 
     # The ball goes to the median of all the kicks and of where it rolls otherwise, each by its chance.
-    play_on, dash, turn = (
-        row[rows.PENALTY] == 0,
-        forecast_command(forecast, DASH),
-        forecast_command(forecast, TURN),
-    )
+    play_on = row[rows.PENALTY] == 0
+    dash, turn = forecast_command(forecast, DASH), forecast_command(forecast, TURN)
     after_dash, _ = run_alone(ball, player, dash, player_type, server, play_on)
     after_turn, coasted = run_alone(ball, player, turn, player_type, server, play_on)
     for n in range(kicks):

@@ -161,11 +161,8 @@ def _stream(cases: Floats, keeper: bool) -> TeamCases:
     describe, (reading, aims) = describe_keeper if keeper else features.describe, network.blank_inputs()
     for n, row in enumerate(cases):
         view, found = perspective_of(row), describe(row, reading, aims)
-        inputs[n], targets[n, :found], has_target[n, :found] = (
-            reading[: features.FEATURES],
-            aims[:found],
-            True,
-        )
+        inputs[n] = reading[: features.FEATURES]
+        targets[n, :found], has_target[n, :found] = aims[:found], True
         effect[n] = effect_of(row, view)
         if row[rows.ACTION] == (DASH if keeper else KICK):
             push[n] = effect[n] - (0 if keeper else seen(view, velocity(rows.mover_at(row, rows.BALL))))
