@@ -67,7 +67,7 @@ def test_a_danger_is_told_from_its_sign_to_its_answer(terran):
     assert scout.text.startswith("Your SCV reached his natural at 3:")
     assert re.fullmatch(
         r".* a Citadel of Adun.* Dark Templar .*\d\d%\..* reached your natural at 6:\d\d; "
-        r"your detection was ready at [67]:\d\d \(Missile Turret\)\.",
+        r"your first detection was ready at [67]:\d\d \(Missile Turret\)\.",
         danger.text,
     )
 
@@ -89,6 +89,12 @@ def test_never_is_said_only_of_a_game_that_was_reviewed_to_its_end(command, repl
     short, long = (command("review", file).out for file in (replay, tmp_path / "long.rep"))
     assert "never seen" in short and "15:00" not in short
     assert "never seen" not in long and "not seen by 15:00" in long and "none by 15:00" in long
+
+
+def test_a_rush_that_was_cancelled_is_still_a_moment(shared):
+    reviews = cp.review_game(shared / "broodwar/replays/fbe1bbe31a82.rep")
+    [zerg] = [each for each in reviews if each.opponent.build == "bunker rush"]
+    assert "Forward Bunker" in [each.title for each in zerg.moments]
 
 
 def test_a_building_is_at_an_expansion_only_if_it_stands_near_one(terran):

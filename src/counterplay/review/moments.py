@@ -105,7 +105,9 @@ def _verdict(review: Review, read: Read, labelling: str) -> str:
 def _proxy(review: Review, enemy: Side, bases: list[Point]) -> Iterator[Moment]:
     forward = [
         step
-        for step in enemy.steps
+        for step in sorted(
+            enemy.steps + enemy.cancelled, key=attrgetter("frame")
+        )  # A failed rush is cancelled.
         if step.place == "proxy" and step.frame <= _EARLY and not say.item(step.item).minor
     ]
     for first in forward[:1]:
@@ -119,7 +121,7 @@ def _proxy(review: Review, enemy: Side, bases: list[Point]) -> Iterator[Moment]:
         if seen is not None and seen < first.frame + _NOTICE / 2:
             found = "you saw that at once"
         built = say.army(Counter(step.item for step in forward))
-        text = f"From {clock(first.frame)} he built {built} {where}. {found.capitalize()}."
+        text = f"From {clock(first.frame)} he began {built} {where}. {found.capitalize()}."
         yield Moment(first.frame, "proxy", title, text)
 
 
@@ -181,10 +183,11 @@ def _answer(review: Review, own: Side, unit: str) -> str:
     race, need = review.player.race, dangers.needs()[unit]
     if (need, race) == ("detection", "Zerg"):  # Every Overlord detects.
         return ""
-    beyond = " beyond Marines" if (need, race) == ("anti-air", "Terran") else ""
+    # Not all anti-air answers every flyer: a Guardian outranges a Turret.
+    what = need if need == "detection" else "answer" + " beyond Marines" * (race == "Terran")
     if answer := dangers.first_answer(own, unit):
-        return f"; your {need}{beyond} was ready at {clock(answer[0])} ({say.name(answer[1])})"
-    return f"; by {clock(review.until)} you had no {need}{beyond}"
+        return f"; your first {what} was ready at {clock(answer[0])} ({say.name(answer[1])})"
+    return f"; by {clock(review.until)} you had no {what}"
 
 
 def _defence(own: Side, frame: int) -> str:
