@@ -1,5 +1,6 @@
 """The outer layer of a `.rep` file: a row of checksummed blocks, each cut into compressed chunks."""
 
+import math
 import struct
 import zlib
 from dataclasses import dataclass
@@ -105,7 +106,9 @@ class Container:
         size = int.from_bytes(self.block(what, 4).expand(), "little")
         if size > SECTION_LIMIT_BYTES:
             limit = SECTION_LIMIT_BYTES >> 20
-            raise InputError(f"declares {size >> 20:,} MiB of {what}, past the limit of {limit} MiB")
+            raise InputError(
+                f"declares {math.ceil(size / 2**20):,} MiB of {what}, past the limit of {limit} MiB"
+            )
         return self.block(what, size)
 
     def _advance(self, count: int, what: str) -> int:
