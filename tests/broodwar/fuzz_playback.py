@@ -1,4 +1,4 @@
-"""Plays back wild command streams. `test_playback.py` runs it with Numba's bounds checks on.
+"""Plays back wild command streams. `test_fuzz.py` runs it with Numba's bounds checks on.
 
 Arguments: how many streams, and then any replays to damage besides the example.
 """

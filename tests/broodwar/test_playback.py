@@ -1,13 +1,9 @@
 """The playback on made-up orders, each case with what the game would have done."""
 
 import io
-import os
 import random
 import struct
-import subprocess
-import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from broodwar.support_replays import EXAMPLE, read
@@ -350,18 +346,3 @@ def test_it_agrees_with_the_engines_record(shared):
     assert mean["workers made by 5:00, mean error"] < 0.5
     assert mean["fighters made by 7:00, summed error"] < 1.2
     assert mean["whether a building had been seen"] > 0.87
-
-
-def test_no_command_stream_takes_the_playback_out_of_an_array(tmp_path):
-    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    command = [
-        sys.executable,
-        "-m",
-        "broodwar.fuzz_playback",
-        os.environ.get("COUNTERPLAY_FUZZ_INPUTS", "500"),
-    ]
-    done = subprocess.run(
-        command, cwd=Path(__file__).parents[1], env=environment, capture_output=True, text=True, timeout=600
-    )
-    assert done.returncode == 0, done.stderr
-    assert int(done.stdout.split()[0]) > 5000, "the streams should make many steps"
