@@ -85,6 +85,16 @@ def test_an_accent_is_the_same_however_it_is_composed(read):
     assert (only.player, only.first) == ("Ren\u00e9", {"x": 4, "y": 5})
 
 
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("log.xlsx", "as CSV"), ("log.csv.gz", "unpack"), ("a.SC2Replay", "docs/starcraft2.md")],
+)
+def test_a_format_that_is_not_read_says_what_to_do(tmp_path, name, advice):
+    (tmp_path / name).write_bytes(b"PK\3\4")
+    with pytest.raises(cp.InputError, match=advice):
+        cp.read_games(tmp_path / name)
+
+
 def test_a_name_keeps_its_signs(read):
     sides = read(f"{HEADER}_s\n№1,Fox²,f,x,4\n№1,Fox2,f,\uff58,5").timelines
     assert [(each.game, each.player, each.first) for each in sides] == [

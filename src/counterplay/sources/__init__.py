@@ -31,6 +31,11 @@ LOG_LIMIT_BYTES = 1 << 30
 """For a log that is a file of its own, and so need not be held in memory."""
 LOG_SUFFIXES = (".csv", ".tsv", ".parquet")
 SUFFIXES = (".rep", ".arff", *LOG_SUFFIXES)
+_ADVICE_BY_SUFFIX = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods", ".json", ".jsonl"), "save this table as CSV or Parquet first"),
+    **dict.fromkeys((".gz", ".bz2", ".xz", ".7z", ".rar"), "unpack it first, as only zips are opened"),
+    ".sc2replay": "turn StarCraft II replays into an event log first, as docs/starcraft2.md shows",
+}
 BATCH_SIDES = 200
 """Of tables. Replays come one at a time, as each takes megabytes once it is played back."""
 
@@ -167,6 +172,8 @@ def _read(
 
         with _opened(file) as source:
             yield from logged_games(source, str(file), time_unit)
+    elif file.suffix in _ADVICE_BY_SUFFIX:
+        raise InputError(f"{file}: cannot be read as it is: {_ADVICE_BY_SUFFIX[file.suffix]}")
     else:
         from counterplay.broodwar.game import read_game
 
