@@ -56,7 +56,7 @@ class _ItemKeys(_Keys):
 class _PlaceKeys(_Keys):
     of: str
     where: str
-    own: bool = False
+    own: bool = True
     played: bool = False
     names: _Names = ()
     aliases: _Names = ()

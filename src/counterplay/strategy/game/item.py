@@ -71,7 +71,8 @@ def copy_key(type_key: str, copy: int) -> str:
 
 
 def ordinal(number: int) -> str:
-    return f"{number}{'th' if 10 < number < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
+    ending = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{ending}"
 
 
 def unfold(faction: Mapping[str, Any]) -> dict[str, Item]:
