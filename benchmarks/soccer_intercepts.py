@@ -97,9 +97,9 @@ def replay(stream, totals):
         return soccer.Player(*row[log.X : log.NECK + 1]), frames.player_types[int(row[log.TYPE])]
 
     for play in soccer.plays_in(stream.match, stream.side):
-        if play.set_play or play.penalty:
-            continue
         kick, end = (int(np.searchsorted(frames.cycle, cycle)) for cycle in (play.last_cycle, play.end_cycle))
+        if frames.mode[kick] != "play_on":
+            continue
         start = kick - min(play.last_cycle - play.first_cycle, LEAD - 1)
         states = stream.match.states[start : kick + 2, first_rival : first_rival + 11]
         is_free = ((states != 0) & (states & (log.GOALIE | log.TACKLING | log.FOULED) == 0)).all(axis=0)

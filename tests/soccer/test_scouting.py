@@ -3,6 +3,7 @@ import io
 import json
 import random
 import re
+from collections import Counter
 from contextlib import suppress
 
 import pytest
@@ -79,6 +80,45 @@ def test_a_real_match_agrees_with_the_referees_calls(shared):
         "kick_off": 4, "free_kick": 4, "corner_kick": 2, "indirect_free_kick": 2, "goal_kick": 1,
         "kick_in": 1,
     }  # fmt: skip
+
+
+def test_a_set_play_counts_though_its_taker_touches_the_ball_twice(shared):
+    """WrightEagle teams do so in most. In this match, one shot also goes in off the post."""
+    (match,) = scout(shared / "soccer/matches/wrighteagle_vs_helios", "WEBase").matches
+    assert Counter(moment.set_play for moment in match.habits["set_plays"]) == {
+        "kick_off": 30, "free_kick": 8, "kick_in": 2, "after_a_catch": 1,
+    }  # fmt: skip
+    assert {moment.waited_cycles for moment in match.habits["set_plays"] if moment.set_play == "kick_in"} == {
+        20
+    }
+    assert [shot.result for shot in match.opponent_habits["shots"]] == ["goal"] * 29
+
+
+def told(tmp_path, log):
+    return [str(moment) for moment in scout(written(tmp_path, log), "Us").matches[0].moments]
+
+
+def test_a_player_who_is_sent_off_is_named(tmp_path):
+    """The server wipes his state, but for the card. Only his counter still shows the tackle."""
+    before, _, foul = scripted_match().rpartition(b"0x41001")
+    log = before + b"0x80100" + foul.replace(b"(s 1 1)", b"(s 1 1) (c 0 0 0 0 0 0 0 0 1 0 0)", 1)
+    assert told(tmp_path, log)[-2:] == ["player 6: tackle, won", "player 6: foul, red card"]
+
+
+def test_a_golden_goal_counts(tmp_path):
+    log = scripted_match().replace(b"goal_l", b"time_over")
+    log = log[: log.rindex(b"(playmode", 0, log.rindex(b"play_on"))]
+    assert told(tmp_path, log)[-2:] == ["player 11: shot from 12 m, goal", "player 11: goal"]
+    too_late = log.replace(b"Us Them 1 0", b"Us Them 0 0")
+    assert told(tmp_path, too_late)[-1] == "player 11: shot from 12 m, stopped"
+
+
+@pytest.mark.parametrize(("before", "name"), [("play_on", "after a catch"), ("offside_r", "free kick")])
+def test_a_goalkeepers_free_kick_need_not_follow_a_catch(tmp_path, before, name):
+    calls = f"(playmode 0 {before})\n(show 0 ((b) 0 0 0 0))\n(playmode 1 free_kick_l)".encode()
+    log = scripted_match().replace(b"(playmode 1 kick_off_l)", calls)
+    log = re.sub(rb"(\(l 10\) 0) 0x1", rb"\1 0x9", log)
+    assert told(tmp_path, log)[0] == f"player 10: {name}, pass to 6, 10 m"
 
 
 def test_the_command_writes_a_table_and_a_case_base_for_both_names(command, logs, tmp_path):

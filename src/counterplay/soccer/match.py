@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -151,6 +152,28 @@ class Match:
         return kicked
 
     @cached_property
+    def tackled(self) -> Flags:
+        """By frame and player: whether he began a tackle in the cycle before."""
+        tackling = self.states & log.TACKLING != 0
+        counts = self.frames.players[:, :, log.COLUMNS.index("tackle")]
+        # The state hides a tackle straight after another, and one that is sent off. Old logs have no counter.
+        began = (tackling[1:] & ~tackling[:-1]) | (counts[1:] > counts[:-1])
+        return np.vstack([np.zeros(log.PLAYERS, np.bool_), began])
+
+    @cached_property
+    def calls(self) -> list[str]:
+        """By frame: the play mode. A golden goal, which a log shows only as the end, has a goal's mode."""
+        modes, ball_x = self.frames.mode, self.frames.ball[-1, 0]
+        side = SIDES[int(ball_x < 0)]
+        called = sum(mode == f"goal_{side}" for mode, _ in groupby(modes))
+        is_in = modes[-1] == "time_over" and abs(ball_x) > GOAL_X
+        return (
+            [*modes[:-1], f"goal_{side}"]
+            if is_in and called < self.frames.score[SIDES.index(side)]
+            else modes
+        )
+
+    @cached_property
     def _live(self) -> Flags:
         return np.array([mode == "play_on" or mode.startswith("penalty_taken") for mode in self.frames.mode])
 
@@ -276,6 +299,11 @@ def read_match(path: StrPath) -> Match:
 def player_index(side: Side, unum: int) -> int:
     """A player's place in a log's arrays."""
     return SIDES.index(side) * TEAM_SIZE + unum - 1
+
+
+def team_columns(side: Side) -> slice:
+    """A team's places in a log's arrays."""
+    return slice(player_index(side, 1), player_index(side, TEAM_SIZE) + 1)
 
 
 def _shirt(player: int) -> tuple[Side, int]:

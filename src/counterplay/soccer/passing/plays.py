@@ -37,7 +37,7 @@ class Play(NamedTuple):
     end: Place
     """The ball in `end_cycle` or, if play stopped there, in the cycle before."""
     set_play: str | None
-    """Such as "kick_in" or "corner_kick"; None in open play."""
+    """The one that the spell began with, such as "kick_in" or "corner_kick"; None in open play."""
     penalty: bool
     """Whether it is part of a shoot-out."""
 
@@ -45,8 +45,10 @@ class Play(NamedTuple):
 def plays_in(match: Match, side: Side) -> list[Play]:
     """The plays of one side, in order. A spell whose end the log does not show is left out."""
     cases = pass_cases(match, side)
-    last = cases[(cases[:, layout.IS_LAST] == 1) & (cases[:, layout.OUTCOME] != layout.NOBODY)]
-    return [_play(match, side, case) for case in last]
+    lasts = np.flatnonzero((cases[:, layout.IS_LAST] == 1) & (cases[:, layout.OUTCOME] != layout.NOBODY))
+    # Play is on after a set play's first touch, but its taker may touch the ball again before he sends it.
+    firsts = np.maximum.accumulate(np.where(cases[:, layout.SPELL] == 0, np.arange(len(cases)), 0))
+    return [_play(match, side, cases[last], layout.set_play_of(cases[firsts[last]])) for last in lasts]
 
 
 def pass_cases(match: Match, side: Side) -> Floats:
@@ -68,7 +70,7 @@ def kind_of(option: int, holder: int) -> PlayKind:
     return "keep" if option == holder else "shot" if option == layout.SHOT else "pass"
 
 
-def _play(match: Match, side: Side, case: Floats) -> Play:
+def _play(match: Match, side: Side, case: Floats, set_play: str | None) -> Play:
     cycle, spell, holder, option, taker, end_cycle = (
         int(case[column])
         for column in (
@@ -83,8 +85,10 @@ def _play(match: Match, side: Side, case: Floats) -> Play:
     frames, kind = match.frames, kind_of(option, holder)
     end = min(int(np.searchsorted(frames.cycle, end_cycle)), len(frames.cycle) - 1)
     result: Result = "completed" if taker < TEAM_SIZE else "lost"
+    if kind == "shot" and result == "lost" and (goal := _goal_after_rebound(match, side, end)):
+        taker, end, end_cycle = layout.NOBODY, goal, int(frames.cycle[goal])
     if taker == layout.NOBODY:
-        result, end = _whistle(frames.mode[end], side), max(end - 1, 0)
+        result, end = _whistle(match.calls[end], side), max(end - 1, 0)
     return Play(
         kind,
         holder + 1,
@@ -95,9 +99,19 @@ def _play(match: Match, side: Side, case: Floats) -> Play:
         end_cycle,
         (float(case[layout.BALL + layout.X]), float(case[layout.BALL + layout.Y])),
         (float(frames.ball[end, 0]), float(frames.ball[end, 1])),
-        layout.set_play_of(case),
+        set_play,
         bool(case[layout.MODE] == layout.PENALTY),
     )
+
+
+def _goal_after_rebound(match: Match, side: Side, rebound: int) -> int | None:
+    """The frame in which a shot goes in off a post or an opponent, unless anybody kicks it again first."""
+    for frame in range(rebound, len(match.calls)):
+        if match.kicked[frame].any():
+            break
+        if match.calls[frame] != match.calls[rebound]:
+            return frame if _whistle(match.calls[frame], side) == "goal" else None
+    return None
 
 
 def _whistle(mode: str, side: Side) -> Result:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from counterplay.soccer.geometry import Floats, Place
 from counterplay.soccer.logs import frames as log
-from counterplay.soccer.match import Match, player_index
+from counterplay.soccer.match import Match, team_columns
 from counterplay.soccer.scouting.moments import MatchMoment
 from counterplay.soccer.scouting.zones import ZONES, zone_of
 from counterplay.soccer.situation import SIDES, TEAM_SIZE, Side
@@ -85,7 +85,7 @@ class Formation:
 def formations_in(match: Match, side: Side, number: int) -> dict[tuple[bool, int], Formation]:
     """By whether the team had the ball, and by the ball's zone. `number` is the match's in the report."""
     frames, forward = match.frames, 1.0 if side == "l" else -1.0
-    team = slice(player_index(side, 1), player_index(side, TEAM_SIZE) + 1)
+    team = team_columns(side)
     ball, states = forward * frames.ball[:, :2], match.states[:, team]
     x, y = forward * frames.players[:, team, log.X], forward * frames.players[:, team, log.Y]
     values = np.stack([np.ones_like(x), x, y, x * x + y * y, states & log.GOALIE != 0], axis=2)

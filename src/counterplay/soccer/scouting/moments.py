@@ -1,20 +1,19 @@
 """A match as the moments that a scouting report counts: each time on the ball, tackle, foul and goal."""
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from counterplay.soccer.geometry import GOAL_X, Place
 from counterplay.soccer.logs import frames as log
-from counterplay.soccer.match import Match, player_index
+from counterplay.soccer.match import Match, team_columns
 from counterplay.soccer.passing.plays import Play, plays_in
 from counterplay.soccer.passing.scene import SET_PLAYS
-from counterplay.soccer.situation import TEAM_SIZE, Side, other_side
+from counterplay.soccer.situation import Side, other_side
 
 MomentKind = Literal["pass", "shot", "keep", "tackle", "foul", "goal", "formation"]
 
@@ -56,7 +55,7 @@ class MatchMoment(NamedTuple):
     """From where he got the ball to where he played it."""
     set_play: str | None = None
     waited_cycles: int = 0
-    """From the award of a set play to the kick."""
+    """From the award of a set play to the first touch."""
     led_to_shot: bool = False
     """Known of set plays only."""
 
@@ -91,9 +90,7 @@ class MomentFinder:
         self._match, self._frames, self._number = match, match.frames, number
         self._forward = 1.0 if side == "l" else -1.0
         self._cycles: list[int] = match.frames.cycle.tolist()
-        self._calls = [
-            next(run) for _, run in groupby(enumerate(match.frames.mode), key=lambda call: call[1])
-        ]
+        self._calls = [next(run) for _, run in groupby(enumerate(match.calls), key=lambda call: call[1])]
         """The first frame and the name of each play mode, in order."""
         self._call_cycles = [self._cycles[frame] for frame, _ in self._calls]
 
@@ -104,7 +101,9 @@ class MomentFinder:
         return sorted(found, key=lambda moment: moment.cycle)
 
     def _on_the_ball(self, side: Side) -> Iterator[MatchMoment]:
-        plays = [play for play in plays_in(self._match, side) if not (play.penalty or _is_lining_up(play))]
+        plays = [
+            each for each in plays_in(self._match, side) if not (each.penalty or self._is_lining_up(each))
+        ]
         first, last_award = None, None
         for play, following in zip(plays, [*plays[1:], None], strict=False):
             first = first or play
@@ -112,8 +111,8 @@ class MomentFinder:
             if not (is_dribbling and following and following.unum == play.unum):
                 moment = self._time_on_the_ball(first, play, side)
                 # A goal kick lasts until the ball has left the penalty area, which may take several passes.
-                if play.set_play and (award := self._award_of(play)) != last_award:
-                    moment, last_award = self._as_set_play(moment, play.set_play, award, side), award
+                if first.set_play and (award := self._call_at(first.first_cycle)) != last_award:
+                    moment, last_award = self._as_set_play(moment, first.set_play, award), award
                 yield moment
                 first = None
 
@@ -140,33 +139,39 @@ class MomentFinder:
             0.0 if last.set_play else math.dist(self._ball(self._frame_of(first.first_cycle)), start),
         )
 
-    def _award_of(self, set_play: Play) -> int:
-        """The frame in which the referee called it."""
-        return self._calls[bisect_left(self._call_cycles, set_play.last_cycle + 1) - 1][0]
+    def _is_lining_up(self, play: Play) -> bool:
+        """Whether a player only came near the dead ball of a set play."""
+        is_taken = self._calls[self._call_at(play.end_cycle)][1] == "play_on"
+        return bool(play.set_play) and not is_taken and math.dist(play.start, play.end) < _DEAD_BALL_M
 
-    def _as_set_play(self, moment: MatchMoment, name: str, award: int, side: Side) -> MatchMoment:
-        is_keeper = self._match.states[award, player_index(side, moment.unum or 1)] & log.GOALIE
-        # The log shows a catch as the goalkeeper's free kick.
-        name = "after_a_catch" if is_keeper and name == "free_kick" else name
-        return moment._replace(set_play=name, waited_cycles=moment.cycle - self._cycles[award])
+    def _call_at(self, cycle: int) -> int:
+        """The number of the referee's latest call."""
+        return bisect_right(self._call_cycles, cycle) - 1
+
+    def _as_set_play(self, moment: MatchMoment, name: str, award: int) -> MatchMoment:
+        # A log shows a catch as a free kick straight out of play. Any other follows the call of an offence.
+        is_catch = name == "free_kick" and self._calls[max(award - 1, 0)][1] == "play_on"
+        first_touch = min([moment.cycle, *(cycle - 1 for cycle in self._call_cycles[award + 1 : award + 2])])
+        waited = first_touch - self._call_cycles[award]
+        return moment._replace(set_play="after_a_catch" if is_catch else name, waited_cycles=waited)
 
     def _tackles(self, side: Side) -> Iterator[MatchMoment]:
-        states = self._states_of(side)
-        tackling = states & log.TACKLING != 0
-        for before, player in np.argwhere(tackling[1:] & ~tackling[:-1]).tolist():
-            if not self._frames.mode[before].startswith("penalty"):
-                result = "missed" if states[before + 1, player] & log.TACKLE_FAILED else "won"
-                yield self._around(before, "tackle", player + 1, _TACKLE_CYCLES, result)
+        states = self._match.states[:, team_columns(side)]
+        for after, player in np.argwhere(self._match.tackled[:, team_columns(side)]).tolist():
+            if not self._frames.mode[after - 1].startswith("penalty"):
+                result = "missed" if states[after, player] & log.TACKLE_FAILED else "won"
+                yield self._around(after - 1, "tackle", player + 1, _TACKLE_CYCLES, result)
 
     def _whistles(self, side: Side, on_the_ball: list[MatchMoment]) -> Iterator[MatchMoment]:
-        states = self._states_of(side)
+        states, tackled = (each[:, team_columns(side)] for each in (self._match.states, self._match.tackled))
         scorers = {moment.last_cycle: moment.unum for moment in on_the_ball if moment.result == "goal"}
         for frame, mode in self._calls[1:]:
             if mode == f"goal_{side}":
                 yield self._around(frame, "goal", scorers.get(self._cycles[frame]), _BUILD_UP_CYCLES)
             elif mode.removesuffix(f"_{side}") in _FOULS:
                 new = states[frame] & ~states[frame - 1]
-                offenders = np.flatnonzero(new & log.TACKLING).tolist()
+                booked = new & (log.RED_CARD | log.YELLOW_CARD)
+                offenders = np.flatnonzero(booked if booked.any() else tackled[frame]).tolist()
                 card = next((name for bit, name in _CARDS.items() if (new & bit).any()), "")
                 yield self._around(
                     frame, "foul", offenders[0] + 1 if offenders else None, _TACKLE_CYCLES, card
@@ -178,23 +183,15 @@ class MomentFinder:
         cycle, ball = self._cycles[frame], self._ball(frame)
         return MatchMoment(self._number, kind, unum, cycle - lead, cycle, cycle, ball, ball, result)
 
-    def _states_of(self, side: Side) -> NDArray[np.int64]:
-        return self._match.states[:, player_index(side, 1) : player_index(side, TEAM_SIZE) + 1]
-
     def _frame_of(self, cycle: int) -> int:
         """The last one, if the clock stood still."""
-        return max(bisect_left(self._cycles, cycle + 1) - 1, 0)
+        return max(bisect_right(self._cycles, cycle) - 1, 0)
 
     def _ball(self, frame: int) -> Place:
         return self._turned(self._frames.ball[frame].tolist())
 
     def _turned(self, place: Sequence[float]) -> Place:
         return self._forward * place[0], self._forward * place[1]
-
-
-def _is_lining_up(play: Play) -> bool:
-    """Whether a player only came near the dead ball of a set play."""
-    return bool(play.set_play) and math.dist(play.start, play.end) < _DEAD_BALL_M
 
 
 def _with_shots_noted(on_the_ball: list[MatchMoment]) -> Iterator[MatchMoment]:
