@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -26,6 +27,7 @@ os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "GOMAXPROCS"
 results: list[Row | Target] = []
 failed = False
 for area in options.areas or AREAS:
+    start = time.monotonic()
     with TemporaryDirectory() as scratch, ProcessPoolExecutor(1, get_context("spawn")) as process:
         if not options.warm:
             os.environ["NUMBA_CACHE_DIR"] = str(Path(scratch, "numba"))
@@ -35,5 +37,6 @@ for area in options.areas or AREAS:
         except Exception as error:  # The other areas' minutes are not wasted.
             print(f"{area} failed: {error.__cause__ or error}", file=sys.stderr)
             failed = True
+    print(f"{area} took {time.monotonic() - start:.0f} s", file=sys.stderr)
 print(markdown(results))
 sys.exit(failed)

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
+
+import httpx
 
 import counterplay as cp
 from benchmarks.speed.harness import COUNTERPLAY, Bench, peak_megabytes
@@ -26,7 +27,9 @@ class App:
     """A running `counterplay app`. With `cpu`, time is what its process has used."""
 
     def __init__(self, process: subprocess.Popen, cpu: bool) -> None:
-        self.address = process.stdout.readline().strip()
+        address = process.stdout.readline().strip()
+        # Like a browser, it keeps its connection open.
+        self._client = httpx.Client(base_url=address, follow_redirects=True, timeout=None, trust_env=False)
         self._pid = process.pid
         self.now = self.cpu_seconds if cpu else time.perf_counter
 
@@ -37,8 +40,8 @@ class App:
         return peak_megabytes(self._pid)
 
     def ask(self, path: str, **form: object) -> str:
-        data = urlencode(form).encode() if form else None
-        return build_opener(ProxyHandler({})).open(self.address + path, data).read().decode()
+        answer = self._client.post(path, data=form) if form else self._client.get(path)
+        return answer.raise_for_status().text
 
     def seconds(self, path: str) -> float:
         start = self.now()

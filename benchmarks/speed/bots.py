@@ -1,4 +1,4 @@
-"""The strategy header, the Java class and `stream`, on real games at 5:00.
+"""A bot's calls in Python, C, Java and `stream`, on real games at 5:00.
 
 The bot has seen all that was ordered and has looked over the main: the less is known, the quicker the answer.
 """
@@ -12,6 +12,7 @@ import counterplay as cp
 from benchmarks.speed.forecasts import lightgbm
 from benchmarks.speed.harness import Bench, reported
 from benchmarks.speed.inputs import FRAME, timelines
+from counterplay import bots
 from counterplay.export.strategy_tables import numbered_items
 
 RACES = {"Zerg": (0, 41), "Terran": (1, 7), "Protoss": (2, 64)}
@@ -52,9 +53,34 @@ def run(bench: Bench) -> None:
     def stream(asking, n):
         return bench.stream("stream", requests(asking, n))
 
+    def scouted(n):
+        for game in (each.until(FRAME) for each in timelines(bench, n)):
+            opponent = cp.Opponent(f"{game.faction} v {game.opponent}", strict=False)
+            for item, frame in game.first.items():
+                opponent.seen(item, frame)
+            yield opponent
+
+    def asking_predicates(n):
+        predicates = bots.needs_detection(), bots.rush(), bots.next_tier(), bots.ready("air", "2:00")
+        return bench.python(
+            lambda forecast: [ask(forecast) for ask in predicates],
+            lambda: [opponent.forecast(FRAME) for opponent in scouted(n)],
+        )
+
+    def remembering(n):
+        memory = bots.Memory(f"of {n} games", read=bench.scratch, write=bench.scratch)
+        for opponent in scouted(n):
+            memory.remember(opponent, FRAME)
+        return bench.python(bots.Memory.history, [memory])
+
+    bench.time("Python: four predicates", 50, "games", asking_predicates)
+    bench.time("`Memory.history`", 10, "games", remembering)
     export = bench.command("export", "--out", bench.scratch / "model.h")
     export()  # Also if its own row is left out.
     bench.time("`export`", 0, "", lambda _: export)
+    bench.time(
+        "`export` for Java", 0, "", lambda _: bench.command("export", "--out", bench.out / "Counterplay.java")
+    )
     peer = "LightGBM", lambda _: lightgbm(bench, 1)
     for bits, flags in {"": [], ", 32 bits": ["-m32", "-msse2", "-mfpmath=sse"]}.items():
         for mode, what, floor, aim in (0, "C: a forecast", 8, 15), (1, "C: with every timing", 1, 2):

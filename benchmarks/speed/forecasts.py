@@ -60,6 +60,10 @@ def run(bench: Bench) -> None:
     def anew(n):
         return bench.python(scouted, [said(n)] * 100)
 
+    def advising(n):
+        opponent = scouted(said(n))
+        return bench.python(lambda frame: cp.advise(opponent, frame).to_dict(), FRAMES[:10])
+
     def alone(n):
         return bench.python(lambda each: cp.forecast(each, FRAME).strategy, partial(timelines, bench, n))
 
@@ -81,6 +85,7 @@ def run(bench: Bench) -> None:
     bench.time("`cp.forecast`, one player a call", 50, "players", alone, peer)
     bench.time("a new `Opponent`, told and asked", 4, "observations", anew)
     bench.time("`Forecast.timings`", 4, "observations", partial(asking, "timings"))
+    bench.time("`cp.advise`", 4, "observations", advising)
     row = bench.time(
         "`cp.forecast`, a batch", 10_000, "players", batch, ("LightGBM", partial(lightgbm, bench))
     )

@@ -89,6 +89,23 @@ def run(bench: Bench) -> None:
         words = [word.format(busiest(n), out=bench.out) for word in words]
         return bench.command(*words, "--library", large(n).path)
 
+    def from_a_zip(n):
+        archive = shutil.make_archive(str(replays(bench, n)), "zip", replays(bench, n))
+        return bench.command("ingest", archive, "--library", bench.out)
+
+    def after_an_upgrade(n):
+        folder = Folder(ingested(n).path)
+        search = bench.command("search", "--library", folder.path)
+
+        def job():
+            manifest = folder.manifest()
+            for part in manifest.parts.values():
+                part.rules = "older"
+            folder.save(manifest)
+            return search()
+
+        return job
+
     def in_python(ask, n):
         return bench.python(partial(ask, large(n)), [busiest(n)])
 
@@ -104,6 +121,8 @@ def run(bench: Bench) -> None:
     gain = one.seconds[1] / two.seconds[1] if len(os.sched_getaffinity(0)) > 1 and not bench.cpu else nan
     bench.target("the same on two cores, times as fast as on one", gain, 1.5, 1.9)
     bench.target("the same with nothing new, times as fast", two.seconds[1] / again.seconds[1], 10)
+    bench.time("`ingest` of a zip", 51, "replays", from_a_zip)
+    bench.time("the first `search` after an upgrade", 51, "replays", after_an_upgrade)
 
     rows = {
         what: bench.time(what, 10_000, "games", partial(query, words))
@@ -115,6 +134,8 @@ def run(bench: Bench) -> None:
             "`players`": ["players"],
             "`players --json`, everybody": ["players", "--json"],
             "`scout --html`, the busiest player": ["scout", "{}", "--html={out}/dossier.html"],
+            "`scout --json`, the busiest player": ["scout", "{}", "--json"],
+            "`predict --history --library`": ["predict", "--matchup=PvT", "core@2:15", "--history={}"],
         }.items()
     }
     for what in "`search --player`", "`scout --html`, the busiest player":
@@ -123,6 +144,8 @@ def run(bench: Bench) -> None:
     bench.target("any query of 100,000 games, MB", megabytes, 1000, at_most=True)
     for what, ask in {
         "`Library.search`": lambda library, _: library.search(matchup="ZvT"),
+        "`Library.players`": lambda library, _: library.players(),
+        "`cp.ladder`": lambda library, _: cp.ladder(library),
         "`Library.game`": lambda library, name: library.game(library.search(player=name, limit=1)[0].id),
         "`Library.history`, the busiest player": lambda library, name: library.history(name),
         "`cp.scout`, the busiest player": lambda library, name: cp.scout(name, library),

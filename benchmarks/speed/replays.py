@@ -20,21 +20,28 @@ def run(bench: Bench) -> None:
     def reading(read, n):
         return bench.python(lambda files: list(map(read, files)), [sorted(replays(bench, n).iterdir())])
 
-    def predict(n, *words):
-        return bench.command("predict", *(game.file for game in duels(bench.data)[:n]), *words)
+    def on_folder(*words):
+        return lambda n: bench.command(words[0], replays(bench, n), *words[1:])
 
-    bench.time("`builds`", 51, "replays", lambda n: bench.command("builds", replays(bench, n)))
+    def on_duels(*words):
+        """Size 0 is for a page, which shows one game."""
+        return lambda n: bench.command(*words, *(game.file for game in duels(bench.data)[: n or 1]))
+
+    def reviewing(n):
+        return bench.python(lambda game: cp.review_game(game.file), duels(bench.data)[:n])
+
+    bench.time("`builds`", 51, "replays", on_folder("builds"))
+    bench.time("`builds --json`", 51, "replays", on_folder("builds", "--json"))
     bench.time(
-        "`builds --json`", 51, "replays", lambda n: bench.command("builds", replays(bench, n), "--json")
+        "`builds --features`", 51, "replays", on_folder("builds", "--features", bench.out / "2009.csv")
     )
-    row = bench.time("`predict`", 1, "replay", predict)
+    row = bench.time("`predict`", 1, "replay", on_duels("predict"))
     bench.target("`predict` on one replay, seconds", row.seconds[0], 2, 1, at_most=True)
-    bench.time("`predict --html`", 0, "", lambda _: predict(1, "--html", bench.out / "game.html"))
-    one = duels(bench.data)[0].file
-    bench.time("`review`", 0, "", lambda _: bench.command("review", one))
-    bench.time(
-        "`review --html`", 0, "", lambda _: bench.command("review", one, "--html", bench.out / "review.html")
-    )
+    bench.time("`predict --at --json`", 30, "replays", on_duels("predict", "--at=5:00", "--json"))
+    bench.time("`predict --html`", 0, "", on_duels("predict", "--html", bench.out / "game.html"))
+    bench.time("`review`", 1, "replay", on_duels("review"))
+    bench.time("`review --html`", 0, "", on_duels("review", "--html", bench.out / "review.html"))
+    bench.time("`cp.review_game`, for each game", 2, "replays", reviewing)
     bench.time("`cp.read_header`", 51, "replays", lambda n: reading(cp.read_header, n))
     peer = "screp", lambda n: screp(bench, n)
     row = bench.time("`cp.read_game`", 51, "replays", lambda n: reading(cp.read_game, n), peer)
