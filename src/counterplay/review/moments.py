@@ -103,11 +103,10 @@ def _verdict(review: Review, read: Read, labelling: str) -> str:
 
 
 def _proxy(review: Review, enemy: Side, bases: list[Point]) -> Iterator[Moment]:
+    begun = sorted(enemy.steps + enemy.cancelled, key=attrgetter("frame"))  # A failed rush is cancelled.
     forward = [
         step
-        for step in sorted(
-            enemy.steps + enemy.cancelled, key=attrgetter("frame")
-        )  # A failed rush is cancelled.
+        for step in begun
         if step.place == "proxy" and step.frame <= _EARLY and not say.item(step.item).minor
     ]
     for first in forward[:1]:

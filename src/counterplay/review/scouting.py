@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise, takewhile
+from typing import NamedTuple, Self
 
 from counterplay.broodwar import CLOCK
 from counterplay.broodwar.forecasting import Opponent
@@ -36,6 +37,21 @@ _EXPECTED = 0.2
 _MOST_MISSED_COPIES = 3
 
 
+class _Knowledge(NamedTuple):
+    """All that a player knew: what he had seen, and his own build, which the opponent may be answering."""
+
+    spotted: list[Spotted]
+    mine: list[tuple[str, int, int]]
+    """Item, frame and copy."""
+
+    def since(self, earlier: Self) -> "_Knowledge | None":
+        """What has been added. None if something has been corrected."""
+        seen, begun = len(earlier.spotted), len(earlier.mine)
+        if (self.spotted[:seen], self.mine[:begun]) != earlier:
+            return None
+        return _Knowledge(self.spotted[seen:], self.mine[begun:])
+
+
 def _is_telling(item: Item, copy: int, place: Place | None) -> bool:
     """Whether a player would remark on it. Supply, workers, and more of the same unit or turret are not."""
     if item.kind != "building":
@@ -59,11 +75,14 @@ def reads(
         return
     told: set[tuple[str, int]] = set()
     told_absent: set[str | None] = set()
-    before = None
+    before, opponent, known = None, new_opponent(), _Knowledge([], [])
     for now in times:
         # Later orders correct the estimate of what he saw, so each read plays back only those up to its time.
-        so_far, opponent = own.up_to(now), new_opponent()
-        _tell(opponent, so_far, spotted(so_far, start, enemy.up_to(now), faction))
+        so_far, earlier = own.up_to(now), known
+        known = _knowledge(so_far, spotted(so_far, start, enemy.up_to(now), faction), opponent)
+        if (added := known.since(earlier)) is None:
+            opponent, added = new_opponent(), known
+        _tell(opponent, added)
         forecast = opponent.forecast(now)
         fresh = tuple(each for each in _news(so_far.saw, faction) if (each.item, each.copy) not in told)
         absent = _surprise(before, forecast, _telling_looks(so_far), faction) if before else None
@@ -74,19 +93,25 @@ def reads(
         before = forecast
 
 
-def _tell(opponent: Opponent, own: Side, evidence: Iterable[Spotted]) -> None:
-    """All that a player knew: what he had seen, and his own build, which the opponent may be answering."""
+def _knowledge(own: Side, evidence: Iterable[Spotted], opponent: Opponent) -> _Knowledge:
+    noticed, watched = {None, *(each.item for each in _noticed(own.saw))}, opponent.model.catalog.watched
+    steps = (each for each in own.steps if copy_key(each.item, each.copy) in watched)
+    return _Knowledge(
+        [each for each in evidence if each.item in noticed],
+        [(each.item, each.frame, each.copy) for each in steps],
+    )
+
+
+def _tell(opponent: Opponent, known: _Knowledge) -> None:
     is_new_model = opponent.log.forecaster.tables.reads_all_evidence
-    noticed = {each.item for each in _noticed(own.saw)}
-    for frame, item, place, progress, unit_id, is_glance in evidence:
-        if item is None and place:
-            opponent.looked(place, frame, glance=is_glance)
-        elif item in noticed:
+    for frame, item, place, progress, unit_id, is_glance in known.spotted:
+        if item:
             where = place if is_new_model or wording.item(item).kind == "building" else None
             opponent.seen(item, frame, progress=progress, where=where, unit_id=unit_id)
-    for step in own.steps if is_new_model else ():
-        if copy_key(step.item, step.copy) in opponent.model.catalog.watched:
-            opponent.mine(step.item, step.frame, count=step.copy)
+        elif place:
+            opponent.looked(place, frame, glance=is_glance)
+    for item, frame, copy in known.mine if is_new_model else ():
+        opponent.mine(item, frame, count=copy)
 
 
 def missed(own: Side, enemy: Side, faction: Faction) -> Iterator[Missed]:
