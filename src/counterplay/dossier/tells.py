@@ -112,13 +112,16 @@ def _cues(
         unknown |= faction.played
 
     splits: dict[bytes, tuple[tuple[Item, int], NDArray[np.bool_], NDArray[np.bool_]]] = {}
-    buildings = [item for item in faction.items if item.kind == "building" and not item.minor]
+    buildings = [each for each in faction.items if each.kind == "building" and not each.minor]
+    buildings = [each for each in buildings if each.key not in unknown]
+    begun = by_row[[faction.row[each.key] for each in buildings]]
+    is_unnamed = np.array([[each.key not in keys for each in buildings] for keys in named], bool).T
     for look in LOOKS:
-        for item in (each for each in buildings if each.key not in unknown):
-            there = frames[item.key] <= look
-            is_fair = (look <= last_looks) & [item.key not in keys for keys in named]
-            if is_fair.any() and FEWEST_EACH_WAY <= there.sum() <= len(there) - FEWEST_EACH_WAY:
-                splits.setdefault(there.tobytes() + is_fair.tobytes(), ((item, look), there, is_fair))
+        there, is_fair = begun <= look, is_unnamed & (look <= last_looks)
+        fewer = np.minimum(there.sum(axis=1), (~there).sum(axis=1))
+        for row in np.flatnonzero(is_fair.any(axis=1) & (fewer >= FEWEST_EACH_WAY)).tolist():
+            split = there[row].tobytes() + is_fair[row].tobytes()
+            splits.setdefault(split, ((buildings[row], look), there[row], is_fair[row]))
     cues, games, told = zip(*splits.values(), strict=True) if splits else ((), (), ())
     return list(cues), np.array(games), np.array(told)
 

@@ -17,6 +17,7 @@ USUAL_SHARE = 0.3
 """An item is timed if he begins it by the horizon in this share of his games."""
 STANDS_OUT_Z, STANDS_OUT_FRAMES = 3.0, 240
 """A lead must be this sure, as a dozen are tried, and ten seconds long."""
+_QUANTILES = np.array([0, 0.1, 0.25, 0.5, 0.75, 0.9])
 
 GameFrames = NDArray[np.float64]
 """A frame for each game. Infinity is never."""
@@ -38,10 +39,12 @@ class Spread:
     @classmethod
     def of(cls, frames: GameFrames) -> "Spread | None":
         """Over the games in which it came at all. None if there are none."""
-        frames = frames[frames < np.inf]
-        if not len(frames):
+        frames = np.sort(frames[frames < np.inf])
+        if not (games := len(frames)):
             return None
-        return cls(len(frames), *map(round, np.quantile(frames, [0, 0.1, 0.25, 0.5, 0.75, 0.9]).tolist()))
+        # As `np.quantile` gives them, which is slow on few values. A dossier has hundreds of spreads.
+        quantiles = np.interp(_QUANTILES * (games - 1), np.arange(games), frames)
+        return cls(games, *map(round, quantiles.tolist()))
 
 
 @dataclass(frozen=True, slots=True)
