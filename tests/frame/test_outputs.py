@@ -2,6 +2,8 @@
 
 import gzip
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -81,3 +83,24 @@ def test_the_check_finds_what_cannot_be_written_and_leaves_nothing(tmp_path):
 def test_csv_holds_no_formula_escape_code_or_direction_mark():
     row = ["\x1b[2Ja", "\u200e=1+1", "b\u2028\u202ec\u061c", "가, 나", -1, None]
     assert csv_text([row]) == '[2Ja,\'=1+1,bc,"가, 나",-1,\n'
+
+
+KILLED_WHILE_WRITING = """
+import os, pathlib, sys
+from counterplay import outputs
+
+def write_half(draft, content):
+    draft.write_text(content[: len(content) // 2].decode(), "utf-8")
+    os._exit(9)
+
+pathlib.Path.write_bytes = write_half
+outputs.write_output(sys.argv[1], outputs.PAGE, "a newer page")
+"""
+
+
+def test_a_kill_halfway_through_an_output_leaves_the_old_one(tmp_path):
+    (page := tmp_path / "review.html").write_bytes(SAMPLES[outputs.PAGE])
+    assert subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING, page]).returncode == 9
+    assert page.read_bytes() == SAMPLES[outputs.PAGE]
+    write_output(page, outputs.PAGE, "a newer page")
+    assert page.read_text("utf-8") == "a newer page"
