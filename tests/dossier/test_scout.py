@@ -30,7 +30,8 @@ def library(tmp_path_factory):
         duel(day, "Heron", plan=late.replace("2:55", f"3:{rng.randint(44, 46)}")) for day in range(30, 45)
     ]
     odd = [
-        duel(50, "Vixen", frames=500),
+        duel(50, "Vixen", frames=1500),
+        duel(53, "Vixen", frames=500),
         duel(51, "Vixen", minerals=50_000),
         duel(52, "Rich", minerals=50_000),
     ]
@@ -49,7 +50,13 @@ def test_aliases_make_one_player(dossier):
     assert repr(dossier) == "Dossier('[AB]Fox', games={'ZvT': 25})"
     assert dossier.names == {"[AB]Fox": 20, "Vixen": 5}
     assert (dossier.sample.won, dossier.sample.lost, dossier.sample.eras) == (5, 0, {"remastered": 25})
-    assert [(count, "money map" in reason) for reason, count in dossier.left_out.items()] == [(1, True)]
+
+
+def test_a_money_map_and_a_restart_are_left_out(dossier):
+    money, restart = dossier.left_out
+    assert "money map" in money and "within a minute" in restart
+    assert [*dossier.left_out.values()] == [1, 1]
+    assert dossier.chapters[0].threats[0].share.games == 25
 
 
 def test_habits_count_settled_games_against_others_of_the_same_era(dossier):

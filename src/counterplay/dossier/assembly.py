@@ -36,6 +36,8 @@ LATEST_GAMES = 200
 """So many of his games in a matchup are looked into. Only labels and results are counted over all."""
 COMPARED_GAMES = 400
 """So many of other players' games give everybody's timings."""
+PLAYED = Clause("last_frame > ?", (CLOCK.frames("1:00"),))
+"""A game that somebody left at once would pass for one without a scout or an attack."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,15 +165,17 @@ def scout(
         raise UsageError("give the name of the player to scout")
     with (library or Library()).index() as index:
         him = one_of("name", index.names(names, exact=conditions.get("exact", False)))
-        where = all_of([him, index.where(conditions)])
+        wanted = all_of([him, index.where(conditions)])
+        where = all_of([wanted, PLAYED])
         games = index.appearances(where)
-        reasons = index.counts(["no_forecast"], where)
-        left_out = {reason: count for (reason,), count in reasons.items() if reason}
+        left_out = _left_out(index.counts(["no_forecast"], wanted), len(games))
         if not games:
-            raise InputError(_why_not(names[0], left_out, index.counts(["matchup"], all_of([him, DUELS]))))
+            duels = index.counts(["matchup"], all_of([him, DUELS, PLAYED]))
+            raise InputError(_why_not(names[0], left_out, duels))
         commonest = Counter(each.matchup for each in games).most_common()
         own = {matchup: [each for each in games if each.matchup == matchup] for matchup, _ in commonest}
-        others = all_of([DUELS, Clause(f"NOT ({him.sql})", him.values), any_of(map(_alike, own.values()))])
+        not_him = Clause(f"NOT ({him.sql})", him.values)
+        others = all_of([DUELS, PLAYED, not_him, any_of(map(_alike, own.values()))])
         latest, sample = (
             index.courses(where, latest=LATEST_GAMES),
             index.courses(others, sample=COMPARED_GAMES),
@@ -202,6 +206,13 @@ def _plain(value: object) -> object:
     if isinstance(value, tuple):
         return [_plain(each) for each in value]
     return value.isoformat() if isinstance(value, datetime) else value
+
+
+def _left_out(reasons: Mapping[tuple[str | None, ...], int], counted: int) -> dict[str, int]:
+    """`reasons` has all of his games, by why they are not forecast."""
+    left_out = {reason: count for (reason,), count in reasons.items() if reason}
+    restarts = reasons.get((None,), 0) - counted
+    return left_out | ({"it was over within a minute": restarts} if restarts else {})
 
 
 def _why_not(name: str, left_out: Mapping[str, int], duels: Mapping[tuple[str, ...], int]) -> str:

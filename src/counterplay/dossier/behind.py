@@ -6,7 +6,7 @@ from typing import NamedTuple, Unpack
 from counterplay.broodwar import bundled
 from counterplay.dossier import wording
 from counterplay.dossier.aggression import is_strong, leader
-from counterplay.dossier.assembly import LATEST_GAMES
+from counterplay.dossier.assembly import LATEST_GAMES, PLAYED
 from counterplay.errors import UsageError
 from counterplay.library import Library
 from counterplay.library.conditions import Conditions, all_of, one_of, several
@@ -34,7 +34,7 @@ def behind(
     """
     with library.index() as index:
         him = one_of("name", index.names(several(names), exact=conditions.get("exact", False)))
-        where = all_of([him, index.where(conditions)])
+        where = all_of([him, index.where(conditions), PLAYED])
         games, courses = index.appearances(where), index.courses(where, latest=LATEST_GAMES)
     found = []
     for matchup in {each.matchup for each in games}:

@@ -64,7 +64,7 @@ def record(sample: Sample) -> str:
 
 def left_out(dossier: Dossier) -> Iterator[str]:
     for reason, games in dossier.left_out.items():
-        yield f"Left out {count(games)}: {reason}."
+        yield f"Left out {count(games)}{', each because' if games > 1 else ':'} {reason}."
 
 
 def has_few_games(chapter: Chapter) -> bool:
@@ -174,7 +174,7 @@ def _how_often(share: Share, own: Spread) -> str:
 
 def _everybody(arrival: Arrival) -> str:
     others = arrival.everybody
-    return f" (everybody: {clock(others.median)})" if others and others.games >= FEWEST_COMPARED else ""
+    return f" (others usually {clock(others.median)})" if others and others.games >= FEWEST_COMPARED else ""
 
 
 def _of_games(share: Share) -> str:
