@@ -109,3 +109,8 @@ def test_names_are_in_a_face_that_tells_capital_i_from_small_l(browse, file):
 )
 def test_ticks_are_round(axis, values, ticks):
     assert [*map(axis.text, axis.reaching(values).ticks)] == ticks
+
+
+def test_a_line_in_steps_does_not_rise_before_its_point():
+    chart = Plot([Series("muta", [Point(0, 0.2), Point(10, 0.9)])], Axis(), Axis(high=1), in_steps=True)
+    assert chart.path(chart.series[0]) == "M0,80 100,80 100,10h0"

@@ -218,6 +218,7 @@ def test_the_page_shows_either_side_at_any_time(command, replay, browse, tmp_pat
     )
     page = browse(tmp_path / "page.html", width=360)
     assert "PvT, won" in page.inner_text(".story:visible")
+    assert "Nothing yet" not in page.inner_text(".now:visible")
     page.click("label:has-text('Example Terran')")
     citadel = page.locator("#map [data-tip^=Citadel]")
     page.fill("[name=at]", "30")

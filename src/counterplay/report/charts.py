@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal, NamedTuple, Self
 
 from counterplay.strategy.game.clock import Clock
@@ -78,9 +79,10 @@ class Series(NamedTuple):
 
 
 class Plot:
-    """Series over two axes. Points whose value is NaN are left out."""
+    """Series over two axes, less the points that are NaN. `in_steps`, a value holds until the next."""
 
-    def __init__(self, series: Iterable[Series], x: Axis, y: Axis) -> None:
+    def __init__(self, series: Iterable[Series], x: Axis, y: Axis, *, in_steps: bool = False) -> None:
+        self._in_steps = in_steps
         cleaned = (each._replace(points=[p for p in each.points if not math.isnan(p.y)]) for each in series)
         self.series = [each for each in cleaned if each.points]
         points = [point for each in self.series for point in each.points]
@@ -91,6 +93,11 @@ class Plot:
         places = [(self.x.at(point.x), 100 - self.y.at(point.y)) for point in series.points]
         if series.style == "bars":
             return "".join(f"M{x:g} 100V{y:g}" for x, y in places)
+        if self._in_steps:
+            places = [
+                places[0],
+                *(each for (_, held), (x, y) in pairwise(places) for each in ((x, held), (x, y))),
+            ]
         return "M" + " ".join(f"{x:g},{y:g}" for x, y in places) + "h0"  # A lone point shows as a dot.
 
     def band(self, series: Series) -> str:

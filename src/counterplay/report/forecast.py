@@ -37,7 +37,9 @@ def forecast_page(sides: Sequence[ForecastedSide]) -> str:
     return render("forecast.html", players=players, times=times, clock=clock, time_axis=Axis.of_time)
 
 
-def label_plot(odds: Mapping[int, Mapping[str, float]], played: str | None, axis: Axis) -> Plot:
+def label_plot(
+    odds: Mapping[int, Mapping[str, float]], played: str | None, axis: Axis, *, in_steps: bool = False
+) -> Plot:
     """How the labels' probabilities went, given by frame. The label that was played is bold."""
     most = {
         label: max(each.get(label, 0) for each in odds.values()) for label in next(iter(odds.values()), ())
@@ -54,7 +56,7 @@ def label_plot(odds: Mapping[int, Mapping[str, float]], played: str | None, axis
         for place, label in enumerate(labels)
         if label
     ]
-    return Plot(series, axis, SHARE)
+    return Plot(series, axis, SHARE, in_steps=in_steps)
 
 
 def _labels(side: ForecastedSide, labelling: str) -> Plot:

@@ -44,6 +44,7 @@ def review_values(reviews: Sequence[Review], first: Player | None = None) -> dic
         "say": say,
         "shown_labels": shown_labels,
         "step_of": step_of,
+        "opening_frame": _opening_frame,
         "tile": TILE_PIXELS,
     }
 
@@ -51,6 +52,12 @@ def review_values(reviews: Sequence[Review], first: Player | None = None) -> dic
 def step_of(frame: int) -> int:
     """The slider's first step at which a frame has come."""
     return math.ceil((frame - 0.5) / STEP_FRAMES)
+
+
+def _opening_frame(review: Review) -> int:
+    """The page opens once the player has seen something. As his first scout arrives, he has not."""
+    frames = [each.frame for each in review.reads if each.news] or [each.frame for each in review.moments]
+    return frames[0] if frames else review.until // 2
 
 
 def _side(review: Review, view: int, reviews: Sequence[Review]) -> dict[str, Any]:
@@ -65,6 +72,7 @@ def _side(review: Review, view: int, reviews: Sequence[Review]) -> dict[str, Any
                 {each.frame: each.labels[name] for each in early if name in say.labellings(each)},
                 played,
                 Axis.of_time(CLOCK),
+                in_steps=True,  # A slope would rise before the sighting that causes it.
             )
             for name, played in review.truth.items()
         },
