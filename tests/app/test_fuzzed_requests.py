@@ -73,7 +73,7 @@ REQUESTS = [
     ("GET /pad", 4, "", "matchup he me opponent at seen seen seen say drop click mine way place"),
     ("GET /drill", 2, "id seat", "matchup"),
     ("POST /drill", 4, "id seat guess", "matchup"),
-    ("GET /caster", 4, "", "words"),
+    ("GET /caster", 4, "", "player against map"),
     ("POST /caster", 20, "", "id at speed run back on swap"),
     ("GET /overlay", 10, "", "at"),
     ("GET /status", 2, "", "at"),

@@ -183,8 +183,12 @@ def test_the_scout_pad(app, visit):
     page.reload()
     press(notes.first)
     expect(notes).to_have_count(3)
+    page.get_by_label("Name").fill("a stranger")
     press(button(page, "Run the clock"))
     expect(advice).not_to_contain_text("at 4:20")
+    expect(page.get_by_role("alert")).to_contain_text("The forecast is for anybody")
+    first = re.search(r"ZvT at \d:\d\d", advice.inner_text())[0]
+    expect(advice).not_to_contain_text(first)
 
 
 def test_the_drill(app, library, visit):
@@ -203,7 +207,7 @@ def test_the_drill(app, library, visit):
 
 
 def test_the_overlay_follows_the_casters_clock(app, visit):
-    overlay, desk = visit(app, "/overlay"), visit(app, "/caster?words=Example+Zerg")
+    overlay, desk = visit(app, "/overlay"), visit(app, "/caster?player=Example+Zerg&against=Example+Terran")
     stage = overlay.locator("#stage")
     press(button(desk, "Cast it"))
     desk.get_by_label("A time on the game").fill("2:00")

@@ -1,6 +1,7 @@
 """A caster's overlay, and the window from which he runs its clock. Neither tells how the game ends."""
 
 from functools import partial
+from typing import cast
 
 from starlette.datastructures import QueryParams
 from starlette.responses import Response
@@ -12,7 +13,7 @@ from counterplay.broodwar import CLOCK
 from counterplay.companion.broadcast import SPEEDS
 from counterplay.errors import UsageError
 from counterplay.library import Library
-from counterplay.library.conditions import all_of
+from counterplay.library.conditions import Conditions, all_of
 from counterplay.library.index import DUELS
 from counterplay.library.records import StoredGame
 from counterplay.sources.past import ladder
@@ -26,14 +27,14 @@ def show(desk: Desk, fields: QueryParams) -> Response:
 
 
 def controls(desk: Desk, fields: QueryParams, fault: str = "") -> Response:
-    games, words = [], fields.get("words", "")
+    games, wanted = [], {key: fields.get(key, "").strip() for key in ("player", "against", "map")}
     try:
         if desk.library.size:
-            games = desk.remembered(("to cast", words), partial(_duels, desk.library, words))
+            games = desk.remembered(("to cast", *wanted.values()), partial(_duels, desk.library, wanted))
     except UsageError as error:
         fault = str(error)
     return page(
-        desk, "caster.html", broadcast=desk.broadcast, games=games, words=words, fault=fault, speeds=SPEEDS
+        desk, "caster.html", broadcast=desk.broadcast, games=games, wanted=wanted, fault=fault, speeds=SPEEDS
     )
 
 
@@ -59,7 +60,8 @@ def change(desk: Desk, fields: QueryParams) -> Response:
     return go_to("/caster")
 
 
-def _duels(library: Library, player: str) -> list[StoredGame]:
+def _duels(library: Library, wanted: dict[str, str]) -> list[StoredGame]:
+    conditions = cast("Conditions", {key: text or None for key, text in wanted.items()})
     with library.index() as index:
-        lines, _ = index.games(all_of([DUELS, index.where({"player": player or None})]), LISTED_GAMES)
+        lines, _ = index.games(all_of([DUELS, index.where(conditions)]), LISTED_GAMES)
     return [*map(StoredGame.from_json, lines)]

@@ -9,7 +9,9 @@ function send(change = {}, isStep = true) {
   queue = queue.then(async () => {
     const fields = new URLSearchParams(new FormData(pad));
     for (const [name, value] of Object.entries({ ...now, say: "", ...change })) fields.set(name, value);
-    const fresh = await refresh(`/pad?${fields}`), address = fresh?.getElementById("glance")?.dataset.address;
+    // While the clock alone moves the advice on, a complaint stays.
+    const fresh = await refresh(`/pad?${fields}`, {}, (part) => isStep || part.id !== "faults");
+    const address = fresh?.getElementById("glance")?.dataset.address;
     if (!address) return;
     say.placeholder = fresh.getElementById("say").placeholder;
     if (change.say && !say.value) say.value = fresh.getElementById("say").value;
@@ -48,5 +50,5 @@ setInterval(() => {
   if (!isRunning() || document.activeElement === at) return;
   const before = at.value;
   show((Date.now() - sessionStorage.padStart) / 1000);
-  if (at.value !== before && seconds() % 3 === 0 && !byId("faults").children.length) send({}, false);
+  if (at.value !== before && seconds() % 3 === 0) send({}, false);
 }, 200);
