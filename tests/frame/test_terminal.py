@@ -34,3 +34,10 @@ def test_a_narrow_terminal_gets_whole_words(capsys, monkeypatch, width, files):
     words = [">name", "games", "plan", "여우", "12", "3", "hatch", "spire", "[b]Owl", "3", *files]
     assert sorted(out.split()) == sorted(words)
     assert max(map(len, out.splitlines())) <= width
+
+
+def test_running_out_of_memory_is_said_in_one_line(command, monkeypatch):
+    monkeypatch.setattr("counterplay.cli.players.Library", lambda _: bytes(1 << 60))
+    done = command("players")
+    assert (done.status, done.err.count("\n")) == (1, 1)
+    assert "ran out of memory" in done.err

@@ -73,6 +73,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except (CounterplayError, CycloptsError) as error:
         complain(str(error))
         return 2 if isinstance(error, UsageError | CycloptsError) else 1
+    except MemoryError:
+        complain("ran out of memory: close other programs, or give fewer or smaller files at a time")
+        return 1
 
 
 def main() -> NoReturn:
