@@ -95,6 +95,14 @@ def test_a_format_that_is_not_read_says_what_to_do(tmp_path, name, advice):
         cp.read_games(tmp_path / name)
 
 
+@pytest.mark.parametrize("slip", ["Fox.", "\uff26ox"])
+def test_a_slip_in_a_name_makes_no_third_player(read, slip):
+    duel = f"{HEADER}_s\n1,Fox,f,x,4\n1,Owl,f,x,5\n"
+    with pytest.raises(cp.InputError, match=f"'Fox' and '{slip}' in game '1' may be one player"):
+        read(f"{duel}1,{slip},f,y,6")
+    assert [each.player for each in read(f"{duel}1,Fox 2,f,y,6").timelines] == ["Fox", "Owl", "Fox 2"]
+
+
 def test_a_name_keeps_its_signs(read):
     sides = read(f"{HEADER}_s\n№1,Fox²,f,x,4\n№1,Fox2,f,\uff58,5").timelines
     assert [(each.game, each.player, each.first) for each in sides] == [

@@ -14,7 +14,7 @@ from counterplay.sources.events import LogFacts, LoggedOrder, LoggedPlayer
 from counterplay.sources.spool import Column, Rows, Spool
 from counterplay.sources.tables import read_table
 from counterplay.sources.times import UNITS_BY_WORD, read_times, unit_ms
-from counterplay.strategy.game.catalog import folded
+from counterplay.strategy.game.catalog import folded, words_in
 from counterplay.strategy.game.clock import TimeUnit
 from counterplay.strategy.game.item import PLACES, Place
 from counterplay.text import printable
@@ -199,7 +199,22 @@ def _records(log: LogFacts, rows: Iterable[tuple[Any, ...]]) -> list[LoggedPlaye
     for sides in games.values():
         if len(sides) == 2:
             sides[0].opponent, sides[1].opponent = sides[1].faction, sides[0].faction
+        elif len(sides) > 2:
+            _refuse_two_spellings(sides)
     return list(records.values())
+
+
+def _refuse_two_spellings(sides: Sequence[LoggedPlayer]) -> None:
+    """A slip in one row's name would make a third player, and take that order from the real one."""
+    names: dict[tuple[str, ...], str] = {}
+    for side in sides:
+        if words := words_in(normalize("NFKC", side.player)):
+            other = names.setdefault((folded(side.faction), *words), side.player)
+            if other != side.player:
+                raise InputError(
+                    f"{other!r} and {side.player!r} in game {side.game!r} may be one player: "
+                    "spell them alike, or rename one"
+                )
 
 
 def _is_empty(cell: object) -> bool:
