@@ -14,6 +14,7 @@ static int play_mode(const rcsc::WorldModel &wm) {
     case rcsc::GameMode::PenaltyTaken_: return CPS_PENALTY_TAKEN;
     case rcsc::GameMode::KickOff_: return theirs ? CPS_KICK_OFF : CPS_STOPPED;
     case rcsc::GameMode::KickIn_: return theirs ? CPS_KICK_IN : CPS_STOPPED;
+    case rcsc::GameMode::GoalieCatch_:  // librcsc stays in this mode through the goalkeeper's free kick.
     case rcsc::GameMode::FreeKick_: return theirs ? CPS_FREE_KICK : CPS_STOPPED;
     case rcsc::GameMode::CornerKick_: return theirs ? CPS_CORNER_KICK : CPS_STOPPED;
     case rcsc::GameMode::GoalKick_: return theirs ? CPS_GOAL_KICK : CPS_STOPPED;
