@@ -23,11 +23,7 @@ def read_frames(path: StrPath | InputFile) -> Frames:
         frames.cut_off |= log.is_broken
         frames.finish()
         if not frames.mode:
-            early = frames.cut_off or frames.damaged
-            cause = (
-                "it is cut off before the first whole one" if early else "the server stopped before kick-off"
-            )
-            raise InputError(f"holds no frames: {cause}")
+            raise InputError(f"holds no frames: {_why_none(frames)}")
     frames.ends_in_order = frames.mode[-1] == "time_over" or b"(result " in log.tail
     return frames
 
@@ -63,6 +59,14 @@ def _read(log: Log) -> Frames:
     if COMMAND_LOG.match(log.start):
         raise InputError("is a command log (.rcl), which holds no positions: give the .rcg of the same match")
     raise InputError(f"is not a game log (.rcg) of version 2 or later{log.quoted_start()}")
+
+
+def _why_none(frames: Frames) -> str:
+    if frames.damaged:
+        return "none is as a server writes it"
+    return (
+        "it is cut off before the first whole one" if frames.cut_off else "the server stopped before kick-off"
+    )
 
 
 def _warn(message: str) -> None:
