@@ -68,6 +68,9 @@ def test_a_case_base_goes_from_one_run_to_the_next(command, tmp_path):
     command("soccer", "predict", TWO_LEGS, "--save", cases, "--capacity", 250)
     warm = command("soccer", "predict", TWO_LEGS, "--load", cases, "--save", cases, "--json")
     assert warm.records[0]["precedents"][0]["cycle"] == 1
+    assert "team.cases was made from" in warm.err
+    other = command("soccer", "predict", SHOOTOUT, "--team", "r", "--load", cases)
+    assert (other.status, "was made from" in other.err) == (0, False)
     assert len(soccer.ActionPredictor.load(cases)) == 250
     command("soccer", "predict", TWO_LEGS, "--team", "Idle", "--save", cases)  # He never has the ball.
     assert len(soccer.ActionPredictor.load(cases)) == 250

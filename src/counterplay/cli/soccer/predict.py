@@ -101,6 +101,10 @@ def predict(
             raise UsageError(f"a case base holds one team's cases: add --team with {choices}")
         if not playing:
             complain(f"{match.file}: no player has the ball in range while play is on")
+        elif load and playing[0].predictors.cases(method).has_stored(match.cases(playing[0].side)):
+            complain(
+                f"warning: {load} was made from {match.file}, so a new match will be predicted less well"
+            )
         teams = [each for each in teams if each.has_cases or each.keeper]
         if save is not None and playing:
             playing[0].learn(method)

@@ -91,6 +91,10 @@ class CaseBase:
         """Remember the rows last loaded or saved. If they are replaced here, `add_to` drops them too."""
         self._stored = set(map(_fingerprint, rows))
 
+    def has_stored(self, cases: Iterable[Case]) -> bool:
+        """Whether any of `cases` is among those last loaded or saved."""
+        return any(_fingerprint(to_row(*case)) in self._stored for case in cases)
+
     def save(self, path: StrPath) -> None:
         """Make `path` a case base of these cases alone."""
         _write(path, self.rows(), self.capacity, [*self.passes.rows()])
