@@ -14,6 +14,7 @@ from counterplay.strategy.opponent import ScoutedOpponent
 
 IdKind = Literal["unit", "upgrade", "tech", "research"]
 """BWAPI's `UnitType`, `UpgradeType` and `TechType`; and the `UnitType` of a building that is at work."""
+_IDS = 2**16
 
 
 class Meaning(NamedTuple):
@@ -108,13 +109,15 @@ def meanings(catalog: Catalog) -> dict[tuple[IdKind, int, int], list[Meaning]]:
 
 def _meanings_of(catalog: Catalog, faction: Faction) -> Iterator[tuple[tuple[IdKind, int, int], Meaning]]:
     for item in faction.by_key.values():
-        if "tech" in item.game:
-            yield ("tech", item.game["tech"], item.copy), Meaning(faction, item)
-        elif "id" in item.game and item.kind == "upgrade":
-            yield ("upgrade", item.game["id"], item.copy), Meaning(faction, item)
-        elif "id" in item.game and item.copy == 1:
+        # Another game's catalog may keep anything under these keys.
+        ids = {key: value for key, value in item.game.items() if type(value) is int and 0 <= value < _IDS}
+        if "tech" in ids:
+            yield ("tech", ids["tech"], item.copy), Meaning(faction, item)
+        elif "id" in ids and item.kind == "upgrade":
+            yield ("upgrade", ids["id"], item.copy), Meaning(faction, item)
+        elif "id" in ids and item.copy == 1:
             full_hit_points = facts(catalog, "hit_points").get(item.key, 0)
-            yield ("unit", item.game["id"], 1), Meaning(faction, item, None, full_hit_points)
+            yield ("unit", ids["id"], 1), Meaning(faction, item, None, full_hit_points)
     for type_id, signs in facts(catalog, "signs").items():
         for sign_of, keys in signs.items():
             for item in filter(None, map(faction.by_key.get, keys)):
