@@ -163,3 +163,10 @@ def test_mangled_catalogs_and_rules_are_refused_or_usable(tmp_path):
             rulebook.label([cp.Timeline(faction.name, dict.fromkeys(faction.row, 5))])
         usable += 1
     assert 0.05 * count < usable < 0.9 * count
+
+
+def test_a_source_covers_a_sign_only_with_every_research_that_gives_it():
+    zerg = CATALOG.faction("Zerg")
+    researches = zerg.by_key["den_research"].members
+    assert "den_research" in zerg.all_but(researches[:1])
+    assert "den_research" not in zerg.all_but(researches)

@@ -145,9 +145,14 @@ class Faction:
         return [*others, *(item for item in buildings if item.place == place and item.copy == 1)]
 
     def all_but(self, names: Iterable[str]) -> frozenset[str]:
-        """What a source that lists these items leaves uncovered. A threat goes with its first member."""
+        """What a source that lists these items leaves uncovered."""
         covered = {item.key for name in names if (item := self.find(name))}
-        covered |= {item.key for item in self.derived if item.members[0] in covered}
+        # A threat's other members are rare. Any member may give a sign, which all of them then need.
+        covered |= {
+            item.key
+            for item in self.derived
+            if covered.issuperset(item.members if item.kind == "sign" else item.members[:1])
+        }
         return frozenset(self.row) - covered
 
     def names(self) -> list[str]:
