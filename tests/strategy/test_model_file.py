@@ -44,6 +44,14 @@ def test_a_model_of_format_2_still_gives_its_answers():
     assert replayed.strategy["boom"] == pytest.approx(0.5256, abs=1e-3)
 
 
+def test_a_model_of_format_3_still_gives_its_answers():
+    settlers = cp.Opponent("Settlers v Nomads", model=cp.load_model(STORED.with_stem("model-3")))
+    settlers.observe("farm by 1:30", "no market@2:00", "no barracks?@2:00")
+    forecast = settlers.forecast("2:00")
+    assert forecast.strategy == pytest.approx({"boom": 0.6836, "siege": 0.2998, "rush": 0.0166}, abs=1e-3)
+    assert forecast.timing("market").median == 217
+
+
 def test_saving_changes_no_forecast(tmp_path):
     cp.load_model().save(tmp_path / "copy")
     player = cp.read_game(EXAMPLE).players[0]
