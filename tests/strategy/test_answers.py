@@ -4,7 +4,7 @@ import pytest
 
 import counterplay as cp
 from counterplay.broodwar import CLOCK, bundled
-from counterplay.broodwar.advising import answer_text, attack_text, danger_table
+from counterplay.broodwar.advising import answer_text, attack_in_short, attack_text, danger_table
 from counterplay.strategy.answers import OwnBuild
 
 FACTIONS = bundled.rulebook().catalog.factions
@@ -145,3 +145,8 @@ def test_json_has_the_army_and_the_deadlines(command):
     assert line["army"]["zergling"]["median"] >= 4
     assert (first["danger"], first["threat"]) == ("zergling", "attack")
     assert all(step["by"] >= line["frame"] for answer in first["answers"] for step in answer["start"])
+
+
+def test_an_attack_in_short_names_the_unit_with_most_supply_and_is_empty_once_it_has_come():
+    assert attack_in_short(advice_on("ZvT", "4 pool@0:50").forecast).endswith(" Zerglings")
+    assert attack_in_short(advice_on("ZvT", "6 lings here@2:20").forecast) == ""

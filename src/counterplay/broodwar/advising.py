@@ -8,7 +8,7 @@ from counterplay.broodwar.notation import plural
 from counterplay.errors import UsageError
 from counterplay.files import named
 from counterplay.strategy.advice import Advice
-from counterplay.strategy.answers import Answer, DangerTable, Deadline, is_past
+from counterplay.strategy.answers import Answer, DangerTable, Deadline, is_past, main_unit
 from counterplay.strategy.forecast import Forecast
 from counterplay.strategy.game.catalog import Catalog
 from counterplay.strategy.game.clock import Time
@@ -62,6 +62,18 @@ def attack_text(forecast: Forecast) -> str | None:
         when = "is due now"
     chance = "" if attack.known else f"{percent(attack.probability)}: "
     return ", with ".join(filter(None, (chance + when, _army_text(forecast))))
+
+
+def attack_in_short(forecast: Forecast) -> str:
+    """Such as "7:00 Mutalisks". Empty unless his first attack is likely, and yet to come."""
+    attack = forecast.timings.get(ATTACK)
+    if not attack or attack.known or attack.median is None or attack.probability < 0.5:
+        return ""
+    if is_past(attack, forecast):
+        return ""
+    unit = main_unit(attack, forecast, _table_for(forecast.catalog)) or next(iter(forecast.army()), None)
+    time = forecast.clock.text(attack.median)
+    return f"{time} {plural(forecast.timings[unit].item.name)}" if unit else time
 
 
 def _army_text(forecast: Forecast) -> str:

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from counterplay.broodwar.advising import answer_text, attack_text
+from counterplay.broodwar.advising import answer_text, attack_in_short, attack_text
 from counterplay.broodwar.naming import shown_labellings, shown_labels
-from counterplay.broodwar.notation import plural
 from counterplay.cli.terminal import printable, table
 from counterplay.strategy.forecast import Forecast, Timing
 from counterplay.strategy.game.clock import Clock
@@ -47,22 +46,13 @@ def development(forecasts: Sequence[Forecast], outcome: Mapping[str, str | None]
     for name, played in zip(labellings, shown_labels(outcome).values(), strict=False):
         most = 2 if name == labellings[-1] else 1
         columns[name] = [*(_likeliest(each, name, most) for each in forecasts), played or "not settled"]
-    if any(attacks := [*map(_attack_due, forecasts)]):
+    if any(attacks := [*map(attack_in_short, forecasts)]):
         columns["attack due"] = attacks
     columns["expect next"] = [
         ", ".join(f"{each.item.name} {clock.text(each.median or 0)}" for each in forecast.expected[:2])
         for forecast in forecasts
     ]
     yield table(columns, zip_longest(*columns.values(), fillvalue=""))
-
-
-def _attack_due(forecast: Forecast) -> str:
-    """When, and with which unit most."""
-    attack = forecast.timings.get(ATTACK)
-    if not attack or attack.known or attack.median is None or attack.probability < 0.5:
-        return ""
-    units = [plural(forecast.timings[key].item.name) for key in forecast.army()]
-    return " ".join([forecast.clock.text(attack.median), *units[:1]])
 
 
 def _tables(given: Advice) -> Iterator[_Table]:

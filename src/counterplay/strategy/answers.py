@@ -221,7 +221,7 @@ def _attacks(forecast: Forecast, table: DangerTable) -> Iterator[tuple[Preparati
     parts = forecast.parts
     for part in parts.values() if len(parts) > 1 else [forecast]:
         attack = part.timings.get(ATTACK)
-        if not attack or is_past(attack, part) or not (key := _main_unit(attack, part, table)):
+        if not attack or is_past(attack, part) or not (key := main_unit(attack, part, table)):
             continue
         # The early end of the attack's range may be owed to other units than these.
         due = max(attack.low or 0, part.timings[key].ready.low or 0, part.frame)
@@ -230,7 +230,8 @@ def _attacks(forecast: Forecast, table: DangerTable) -> Iterator[tuple[Preparati
             yield Preparation(key, danger.name, ATTACK, chance, due, danger.need), False
 
 
-def _main_unit(attack: Timing, forecast: Forecast, table: DangerTable) -> str | None:
+def main_unit(attack: Timing, forecast: Forecast, table: DangerTable) -> str | None:
+    """The fighter that makes up most of his attack, by supply."""
     army = {key: count for key, count in forecast.army().items() if key in table.dangers}
     if attack.known and not any(each.median for each in army.values()):  # He has come with his workers.
         timings = forecast.timings

@@ -205,6 +205,7 @@ class Forecast:
             due = [each.ready.median or 0 for each in threats.values() if each.probability >= 0.5]
             if (
                 not attack.known
+                and self.frame <= self.catalog.played_until
                 and attack.probability >= 0.5
                 and (attack.median or 0) <= min(due, default=LAST_FRAME)
             ):
@@ -219,7 +220,7 @@ class Forecast:
         """
         attack = self.timing(ATTACK) if at is None and ATTACK in self._threats else None
         due = (attack and attack.median) or self.frame + self.window
-        frame = max(due, self.frame) if at is None else self.clock.frames(at)
+        frame = min(max(due, self.frame), LAST_FRAME) if at is None else self.clock.frames(at)
         army = {}
         for forecaster in (part.forecaster for part in self._parts):
             timings = self._timings([each.key for copies in forecaster.fighters.values() for each in copies])
