@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import counterplay as cp
+from counterplay.strategy.game.clock import LAST_FRAME
 
 
 def after(matchup, at, *typed, **options):
@@ -141,3 +142,32 @@ def test_a_typed_forecast_loads_nothing_heavy():
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_time_on_the_clock_counts_in_the_frame_in_which_it_passes(compiled):
+    """3:10 is frame 4523.8."""
+    known = [
+        after("ZvT", at, "lair@3:10", compiled=compiled).timing("lair").known for at in (4522, 4523, 4524)
+    ]
+    assert known == [False, True, True]
+
+
+def test_a_time_in_frames_is_exact():
+    assert not after("ZvT", 4523, "lair@4524f").timing("lair").known
+
+
+@pytest.mark.parametrize(("threat", "member"), [("air", "mutalisk"), ("cloak", "lurker")])
+def test_a_threat_with_one_member_is_timed_as_that_member(threat, member):
+    forecast = after("ZvT", "5:00", "lair@3:30", "den@4:00")
+    assert forecast.within(threat, "2:00") == forecast.within(member, "2:00") > 0.1
+
+
+def test_mutalisks_follow_a_spire():
+    assert after("ZvT", "5:30", "spire@5:00").within("mutalisk", "2:00") > 0.85
+
+
+def test_the_last_frame_of_all_still_has_an_army_and_no_first_attack_to_lead():
+    forecast = after("ZvT", LAST_FRAME, "spire@5:00")
+    assert forecast.army()["mutalisk"].high > 0
+    assert next(iter(forecast.threats)) != "attack"

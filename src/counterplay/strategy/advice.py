@@ -93,7 +93,7 @@ class Advice:
     ) -> "Advice":
         """At a time, or at the last observation. Of a Random, the first thing to scout is his faction."""
         last = max([0, *(each.frame for each in opponent.observations), *opponent.own.values()])
-        frame = last if at is None else opponent.model.catalog.clock.frames(at)
+        frame = last if at is None else opponent.frame_at(at)
         forecast = opponent.forecast(frame)
         prepared = preparations(forecast, table, opponent.own, is_whole=False)
         if not explain or len(forecast.parts) > 1:

@@ -136,6 +136,10 @@ def names_in(text: str) -> tuple[str, str]:
     return typed["name"], typed["phrase"]
 
 
+def time_in(text: str) -> str:
+    return _parts(text)["time"]
+
+
 def parse_observation(catalog: Catalog, faction: Faction, text: str) -> Observation:
     typed = _parts(text)
     name, count = typed["name"], int(typed["count"] or 1)

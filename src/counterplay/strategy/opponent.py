@@ -18,6 +18,7 @@ from counterplay.strategy.observation import (
     names_in,
     observation,
     parse_observation,
+    time_in,
 )
 from counterplay.strategy.scouting_log import ScoutingLog
 
@@ -51,6 +52,8 @@ class ScoutedOpponent:
         self.own: dict[str, int] = {}
         """My own build, as far as it was told: the frame at which each item began."""
         self._said_to_be_ignored: set[str] = set()
+        self._rounded: dict[int, int] = {}
+        """For the frame in which an observation's time on the clock passes, the frame that it was given."""
 
     def __repr__(self) -> str:
         typed = [each.text(self._catalog.clock) for each in self.observations]
@@ -150,10 +153,11 @@ class ScoutedOpponent:
             else:
                 logs = self._knowing(*names_in(text))
                 self._add({each: parse_observation(self._catalog, each.faction, text) for each in logs}, text)
+            self._note_rounding(time_in(text))
 
     def forecast(self, at: Time) -> Forecast:
         """From the observations up to this time. Later ones play no part."""
-        frame, logs = self._catalog.clock.frames(at), self._logs
+        frame, logs = self.frame_at(at), self._logs
         if len(logs) > 1:
             logs = [each for each in logs if frame < self._ruled_out.get(each, NEVER)]
         if len(logs) == 1:
@@ -163,6 +167,16 @@ class ScoutedOpponent:
         if (latest := max(part.frame for part in parts)) > frame:
             parts = [each.infer(latest) for each in logs]
         return Forecast(parts, self._stated, latest)
+
+    def frame_at(self, at: Time) -> int:
+        """The frame of a question. `lair@3:10` is at frame 4523.8, and so is no later than frame 4523."""
+        frame = self._catalog.clock.frames(at)
+        return self._rounded.get(frame, frame)
+
+    def _note_rounding(self, at: str) -> None:
+        clock = self._catalog.clock
+        if (during := clock.during(at)) < (nearest := clock.frames(at)):
+            self._rounded[during] = nearest
 
     def _possible(self) -> list[ScoutingLog]:
         return [each for each in self._logs if each not in self._ruled_out]
@@ -189,6 +203,8 @@ class ScoutedOpponent:
     ) -> None:
         said = verb, name, at, count, progress, where, unit_id, supply
         self._add({each: observation(self._catalog, each.faction, *said) for each in self._knowing(name)})
+        if isinstance(at, str):
+            self._note_rounding(at)
 
     def _add(self, readings: dict[ScoutingLog, Observation], text: str | None = None) -> None:
         """One observation, as each faction that has its item would read it. A sighting rules out the rest."""

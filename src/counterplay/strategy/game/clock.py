@@ -36,7 +36,7 @@ class Clock:
     def frames(self, time: Time) -> int:
         """A moment or a span, as a number of frames."""
         if isinstance(time, str):
-            frames = self._parse(time)
+            frames = round(self._parse(time))
         elif isinstance(time, int | Integral) and not isinstance(time, bool):
             frames = int(time)
         else:
@@ -44,6 +44,10 @@ class Clock:
         if not 0 <= frames <= LAST_FRAME:
             raise UsageError(f"the time {time!r} is outside the game: frames run from 0 to {LAST_FRAME:,}")
         return frames
+
+    def during(self, time: Time) -> int:
+        """The frame in which a moment passes. `frames` gives the nearest, which may be the one after it."""
+        return math.floor(self._parse(time)) if isinstance(time, str) else self.frames(time)
 
     def text(self, frames: float) -> str:
         """As people read it, and as `frames` takes it back: `3:30`, or `12f` in a game without a clock."""
@@ -53,17 +57,17 @@ class Clock:
         minutes, seconds = divmod(math.floor((round(frames) + 0.5) * self.frame_ms / 1000 - 1e-9), 60)
         return f"{minutes}:{seconds:02}"
 
-    def _parse(self, text: str) -> int:
+    def _parse(self, text: str) -> float:
         plain = text.strip().lower()
         amount, unit = match.groups() if (match := _WITH_UNIT.fullmatch(plain)) else ("", "")
         if unit == "f" and amount.isdigit():
             return int(amount)
         if self.frame_ms is not None:
             if unit in _MILLISECONDS:
-                return round(float(amount) * _MILLISECONDS[unit] / self.frame_ms)
+                return float(amount) * _MILLISECONDS[unit] / self.frame_ms
             if match := _ON_THE_CLOCK.fullmatch(plain):
                 hours, minutes, seconds = (float(part or 0) for part in match.groups())
-                return round(((hours * 60 + minutes) * 60 + seconds) * 1000 / self.frame_ms)
+                return ((hours * 60 + minutes) * 60 + seconds) * 1000 / self.frame_ms
         fault = "has no unit" if plain.isdigit() else "is not a time"
         raise UsageError(f"{text!r} {fault}: write it like {self._examples}")
 

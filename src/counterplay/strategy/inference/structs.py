@@ -57,6 +57,8 @@ class ItemFacts(NamedTuple):
     """What one of its type is when it stands there."""
     sign: int
     """The row that shows, from outside, that this research or another is under way; or NONE."""
+    timed_as: int
+    """Its own row; for a threat with a single member, that member's, so that the two cannot disagree."""
     counts_as: int
     roster: int
     """Its type's first slot."""

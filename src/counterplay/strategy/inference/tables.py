@@ -132,6 +132,7 @@ def _item_facts(
     for key, row in numbers.items():
         item, is_row = faction.by_key[key], row < rows
         proxy = faction.placed(item, "proxy")
+        has_one_member = len(item.members) == 1 and "soft_only" not in weights
         yield ItemFacts(
             is_building=item.kind == "building",
             is_unique=faction.is_unique(item),
@@ -159,6 +160,7 @@ def _item_facts(
             at_natural=number(faction.placed(item, "natural")),
             as_proxy=number(proxy),
             sign=signs.get(key, NONE),
+            timed_as=numbers[item.members[0]] if has_one_member else row,
             counts_as=numbers.get(item.counts_as or "", NONE),
             roster=rosters.get(item.type, 0),
         )

@@ -94,15 +94,14 @@ def draw(tables: Tables, belief: Belief, row: int, is_ready: bool, curve: Double
             curve[knot], curve[KNOTS + knot] = knot, 0
         curve[CURVE_EARLIEST], curve[CURVE_LATEST] = NEVER, NEVER
         return
+    row = tables.items[row].timed_as
     earliest, latest, mass, now = belief.earliest[row], belief.latest[row], belief.mass, belief.frame
     already, in_all = 1.0 if earliest <= now else 0.0, 1.0
     rebuilt = 0.0
     weigh_bins(tables, belief, row)
     for rank in range(tables.items[row].needs if latest == NEVER else 0):
-        needed, lead = (
-            tables.needs[row * tables.depth + rank].row,
-            tables.needs[row * tables.depth + rank].lead,
-        )
+        need = tables.needs[row * tables.depth + rank]
+        needed, lead = tables.items[need.row].timed_as, need.lead
         # What needs a destroyed building waits for a new one, unless it was ordered before the loss.
         lost = belief.given.lost[needed]
         if lost > -NEVER and lead > 0 and lead == tables.items[needed].build_frames:
