@@ -23,6 +23,7 @@ from counterplay.strategy.starts import Spotted, Starts
 
 ATTACK_FRAMES, ATTACK_WINDOW = range(2857, 11_500, 1429), 2143
 """Each minute from 2:00 to 8:00, and 90 seconds."""
+WITH_MY_BUILD = "real, and my build"
 
 Figure = tuple[tuple[str, ...], int, list[float]]
 """A table's row: what it is about, how many cases it has, and their means."""
@@ -43,6 +44,13 @@ def peer_inputs(scene: Scene, evidence: Evidence) -> np.ndarray:
     return np.nan_to_num(columns.T, nan=np.nan, posinf=0, neginf=-1)
 
 
+def shown(scene: Scene, fog: str, frame: int, rng: np.random.Generator) -> Evidence:
+    if fog != WITH_MY_BUILD:
+        return seen(scene, fog, frame, rng)
+    rival = scene.sides.rival
+    return replace(seen(scene, "real", frame, rng), rival=np.where(rival <= frame, rival, -np.inf))
+
+
 def errors(
     model: cp.Model,
     known: Scene,
@@ -61,7 +69,7 @@ def errors(
         Scene.of(own, RULEBOOK).sides,
         Scene.of(own, RULEBOOK, frame),
     )
-    learned, evidence = seen(known, fog, frame, rng), seen(asked, fog, frame, rng)
+    learned, evidence = shown(known, fog, frame, rng), shown(asked, fog, frame, rng)
     ours = model.batch(asked.faction, evidence, np.float32([frame])).ordered_by(frame + window)
     inputs, questions = peer_inputs(known, learned), peer_inputs(asked, evidence)
     for key in keys:
@@ -90,11 +98,11 @@ def figures(
             yield (*about, group), cases.shape[1], list(cases.mean(axis=1))
 
 
-def against_lightgbm(split: Split, fogs: Iterable[str] = ("none", "half-hidden", "real")) -> Iterator[Figure]:
+def against_lightgbm(split: Split) -> Iterator[Figure]:
     for race, keys in TIMED.items():
         own = [each for each in split.test if each.faction == race and each.starts]
         eras, matchups = [*map(generation, own)], [f"{generation(each)} {matchup(each)}" for each in own]
-        for fog in fogs:
+        for fog in "none", "half-hidden", "real", WITH_MY_BUILD:
             known = teaching(split, race, fog)
             for frame in TIMING_FRAMES:
                 scores = [*errors(split.model, known, own, fog, frame, keys, WINDOW)]
@@ -108,7 +116,8 @@ def against_lightgbm(split: Split, fogs: Iterable[str] = ("none", "half-hidden",
 def teaching(split: Split, race: str, fog: str) -> Scene:
     """Only a replay shows what was seen."""
     return Scene.of(
-        [each for each in split.train if each.faction == race and (fog != "real" or each.starts)], RULEBOOK
+        [each for each in split.train if each.faction == race and ("real" not in fog or each.starts)],
+        RULEBOOK,
     )
 
 
@@ -163,12 +172,12 @@ def under_the_records_fog(split: Split) -> Iterator[Figure]:
 
 
 def rows_of_2009(split: Split) -> Iterator[strategy_2009.Trial]:
-    """Without the other player's row, which the paper's learners do not get."""
+    """As a user's copy is read, and without the other player's row, which the paper's learners do not get."""
     trials = defaultdict(lambda: (split.model, [], []))
     for part, timelines in (1, split.train), (2, split.test):
         for each in timelines:
             if not each.starts:
-                trials[matchup(each)][part].append(replace(each, rival=None))
+                trials[matchup(each)][part].append(replace(each, rival=None, era="classic"))
     return iter(trials.values())
 
 

@@ -12,6 +12,8 @@ import counterplay as cp
 from counterplay import cli
 from counterplay.broodwar.forecasting import BUNDLED_MODEL
 from counterplay.broodwar.replay.writer import Seat, build, replay_bytes
+from counterplay.sources.game_files import read_catalog
+from counterplay.strategy.rulebook import Rulebook
 
 
 @pytest.fixture(scope="module")
@@ -180,3 +182,25 @@ def test_the_page_is_written_even_if_nobody_reads_the_tables(folder, tmp_path):
     with subprocess.Popen([sys.executable, "-m", "counterplay", *arguments], stdout=subprocess.PIPE) as run:
         run.stdout.close()
     assert (run.returncode, (tmp_path / "page").exists()) == (141, True)
+
+
+def test_typed_remarks_give_the_share_of_the_games_of_which_they_are_true(tmp_path):
+    """A forge is rare, and so is no farm. Either means a fort in half of the games, and both in all."""
+    catalog = tmp_path / "game.toml"
+    catalog.write_text("horizon = 100\n[factions.red.buildings]\nfarm = {}\nforge = {}\nfort = {}")
+    kinds = 150 * ["farm"] + 10 * ["farm forge", "", "forge fort"]
+    turns = {"farm": 8, "forge": 12, "fort": 60}
+    timelines = [
+        cp.Timeline("red", {item: turns[item] + game % 5 for item in kind.split()}, end=200, game=str(game))
+        for game, kind in enumerate(kinds)
+    ]
+    model = cp.train(cp.Games(Rulebook(read_catalog(catalog), {}), timelines), effort=2)
+
+    def fort(*typed):
+        red = cp.Opponent("red", model=model, compiled=False)
+        red.observe(*typed)
+        return red.forecast(30).timing("fort").probability
+
+    assert fort("farm@30f") < 0.1
+    assert fort("forge@30f") == pytest.approx(0.5, abs=0.2)
+    assert fort("forge@30f", "no farm@30f") > 0.8

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _ITEM, _FRAME, _PROGRESS, _PLACE, _ID = map(
     Report._fields.index, ("item", "frame", "progress", "place", "unit_id")
 )
+_BUILDINGS_LOST = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,8 @@ class RealFog:
     progress: float = 1
     places: float = 1
     unit_numbers: float = 1
+    most_lost: float = 0
+    """Half of the cases lose some of their sightings of units, up to this share, and fewer of the others."""
 
     def __call__(self, scene: "Scene", frames: Floats, rng: np.random.Generator) -> Evidence:
         own = [*map(scene.reports, range(len(frames)))]
@@ -49,6 +52,9 @@ class RealFog:
         reports[~places & ~is_look, _PLACE] = ANYWHERE
         reports[~numbers & is_unit, _ID] = NONE
         told = (reports[:, _FRAME] <= frames[cases]) & (looks | ~is_look)
+        if self.most_lost:
+            lost = rng.uniform(-self.most_lost, self.most_lost, len(own))[cases]
+            told &= is_look | (rng.random(len(cases)) > lost * np.where(is_unit, 1, _BUILDINGS_LOST))
         return evidence_of(scene, reports[told], cases[told])
 
 

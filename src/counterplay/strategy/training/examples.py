@@ -10,31 +10,31 @@ from numpy.typing import NDArray
 
 from counterplay.strategy.evidence import Evidence, no_bounds
 from counterplay.strategy.game.catalog import Faction
-from counterplay.strategy.game.item import ATTACK
 from counterplay.strategy.inference.entries import FRAME, Floats, describe_many
 from counterplay.strategy.inference.inputs import OWN_INPUTS, first_of_doubts, input_count
 from counterplay.strategy.inference.runner import Runner
 from counterplay.strategy.inference.structs import NEVER, SCOUTED, Doubles
 from counterplay.strategy.inference.tables import tables_of
+from counterplay.strategy.real_fog import evidence_of
 from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.scouting import Fog, NoFog, Scene
 from counterplay.strategy.sides import Sides
 from counterplay.strategy.timeline import Timeline
 from counterplay.strategy.training import fogs
 from counterplay.strategy.training.bins import bin_targets
-from counterplay.strategy.training.remarks import Remarks
+from counterplay.strategy.training.remarks import Remarked, Remarks
 from counterplay.strategy.training.targets import habits_of, label_targets
 
 ITEMS_PER_STEP = 40
 """The timing heads are most of the network, so each step trains only some."""
 MINOR_ODDS = 0.4
-"""A minor item is among them this much less often. Common ones are more often, and the attack always."""
+"""A minor item is among them this much less often. Common ones are more often, and the threats always."""
 JITTER = 0.005
 """Each game is shifted by about this many horizons, so that its exact frames cannot be learned by heart."""
-ATTACK_BLUR = 0.1
+ATTACK_BLUR = 0.2
 """For the same reason, the wait for an attack is off by about this share."""
-ATTACK_WEIGHT = 5
-"""The attack counts for so many items, as it is what players ask about most."""
+THREAT_WEIGHT = 5
+"""A threat counts for so many items, as it is what players ask about most."""
 BORROWED_SHARE = 0.12
 """This share of an era's games also stands in for the era that borrows from it."""
 MISLABELLED_SHARE = 0.3
@@ -50,7 +50,7 @@ EARLY_REMARKS_SHARE = 0.6
 """This share of typed remarks is made in the opening, when they can still change a plan."""
 STALE_SHARE = 0.12
 """This share of scouts stopped looking some time before the question."""
-OWN_BUILD_SHARE = 0.35
+OWN_BUILD_SHARE = 0.45
 """This share of scouts tells some of their own build."""
 PLAYED_BACK_WEIGHT = 1.8
 """A game with real starts teaches more than first orders alone do, and is drawn this much more often."""
@@ -64,7 +64,8 @@ class _Pool(NamedTuple):
     """One fog, its share of the cases, and the games that it is drawn over."""
 
     share: float
-    fog: Fog
+    fog: Fog | None
+    """None for typed remarks."""
     odds: Doubles
 
 
@@ -88,6 +89,7 @@ class Minibatch(NamedTuple):
     censored: NDArray[np.bool_]
     timing_weights: Floats
     case_weights: Floats
+    is_typed: NDArray[np.bool_]
 
 
 def usual_times(sides: Sides, horizon: int) -> Floats:
@@ -102,7 +104,12 @@ def usual_times(sides: Sides, horizon: int) -> Floats:
 
 class Examples:
     def __init__(
-        self, rulebook: Rulebook, faction: Faction, timelines: Sequence[Timeline], usual: Floats | None = None
+        self,
+        rulebook: Rulebook,
+        faction: Faction,
+        timelines: Sequence[Timeline],
+        usual: Floats | None,
+        effort: float,
     ) -> None:
         catalog = self._catalog = rulebook.catalog
         self._faction, self.rules = faction, rulebook.rules(faction)
@@ -120,12 +127,19 @@ class Examples:
 
         self.timed = np.asarray(self.sides.covered.any(axis=1))
         commonness = np.sqrt((self.sides.first < 1.5 * catalog.horizon).mean(axis=1) + 0.01)
+        facts = self._run.tables.items
+        threats = [facts[faction.row[each.key]].timed_as for each in faction.threats]
         # A proxy is rare, but it decides the game.
-        item_odds = self.timed * [
-            1e6 if item.key == ATTACK else 1 if item.place else common * (MINOR_ODDS if item.minor else 1)
-            for item, common in zip(faction.items, commonness, strict=True)
-        ]
+        item_odds = np.where(
+            [bool(item.place) for item in faction.items],
+            1,
+            commonness * [MINOR_ODDS if item.minor else 1 for item in faction.items],
+        )
+        item_odds[threats] = 1e6
+        item_odds *= self.timed & [facts[row].timed_as == row for row in faction.row.values()]
         self._item_odds = item_odds / item_odds.sum()
+        self._item_weights = np.ones(len(item_odds), np.float32)
+        self._item_weights[threats] = THREAT_WEIGHT
         self._played_until = np.array(
             [[catalog.played_until if item.played else NEVER] for item in faction.items], np.float32
         )
@@ -141,8 +155,9 @@ class Examples:
             *(_Pool(share, fog, odds) for share, fog in fogs.PLAIN_FOGS),
             _Pool(fogs.VISITS_SHARE, fogs.TrainingVisits(shares), odds),
             *[_Pool(fogs.REAL_SHARE, fogs.training_real_fog, odds * were_watched)] * bool(were_watched.any()),
-            _Pool(fogs.REMARKS_SHARE, Remarks(shares), odds * played_back),
+            _Pool(fogs.remarks_share(effort), None, odds * played_back),
         ]
+        self._remarks = Remarks(self._scene, self._pools[-1].odds, self._run)
 
     def batch(self, size: int, rng: np.random.Generator) -> Minibatch:
         shares, horizon = np.cumsum([0, *(pool.share for pool in self._pools)]), self._catalog.horizon
@@ -151,23 +166,27 @@ class Examples:
         games = np.concatenate(
             [rng.choice(len(pool.odds), count, p=pool.odds / pool.odds.sum()) for pool, count in drawn]
         )
+        is_typed = np.arange(size) >= edges[-2]
+        # Most questions are about the opening. The rest reach into the late game, as far as it goes.
+        late = np.minimum(self.sides.end[games], 3 * horizon)
+        reach = np.where(rng.random(size) < 0.8, 0.85 * horizon, late)
+        is_early = is_typed & (rng.random(size) < EARLY_REMARKS_SHARE)
+        frames = np.where(is_early, rng.triangular(0.08, 0.22, 0.6, size) * horizon, rng.random(size) * reach)
+        frames = np.floor(frames, dtype=np.float32)
+        last_looks = np.floor(frames * np.minimum(rng.random(size, np.float32) / STALE_SHARE, 1))
+        remarked = self._remarks(games[is_typed], frames[is_typed], last_looks[is_typed], rng)
+        case_weights = np.ones(size)
+        games[is_typed], case_weights[is_typed] = remarked.games, remarked.weights
+
         shift = np.round(rng.standard_normal(size, np.float32) * (JITTER * horizon))
+        shift[is_typed] = 0
         # What a scout makes plain stays plain in any era, and no source narrows it.
         is_plain = np.arange(size) < edges[len(fogs.PLAIN_FOGS)]
         sides = self._varied(self.sides[games], shift, is_plain, rng)
+        evidence = self._seen(sides, games, shift, edges, frames, last_looks, remarked, rng)
 
-        # Most questions are about the opening. The rest reach into the late game, as far as it goes.
-        reach = np.where(rng.random(size) < 0.8, 0.85 * horizon, np.minimum(sides.end, 3 * horizon))
-        is_early = (np.arange(size) >= edges[-2]) & (rng.random(size) < EARLY_REMARKS_SHARE)
-        frames = np.where(
-            is_early, rng.triangular(0.08, 0.22, 0.55, size) * horizon, rng.random(size) * reach
-        )
-        frames = np.floor(frames, dtype=np.float32)
-        evidence, case_weights = self._seen(sides, games, shift, edges, frames, rng)
-
-        items = rng.choice(
-            len(self.timed), min(ITEMS_PER_STEP, self.timed.sum()), replace=False, p=self._item_odds
-        )
+        trained = min(ITEMS_PER_STEP, int(np.count_nonzero(self._item_odds)))
+        items = rng.choice(len(self.timed), trained, replace=False, p=self._item_odds)
         tables, questions = self._run.tables, evidence.asked_at(frames)
         worked_out = np.empty((size, 2 * (tables.rows + tables.labels)))
         inputs = np.empty((size, input_count(tables)), np.float32)
@@ -204,8 +223,9 @@ class Examples:
             bins.parts_allowed,
             bins.positions,
             bins.censored,
-            is_taught * np.where(items == tables.attack, ATTACK_WEIGHT, 1).astype(np.float32)[:, None],
+            is_taught * self._item_weights[items, None],
             (case_weights * self._rarity.mean() / self._rarity[games]).astype(np.float32),
+            is_typed,
         )
 
     def _labelled_as(
@@ -248,16 +268,16 @@ class Examples:
         shift: Floats,
         edges: Cases,
         frames: Floats,
+        last_looks: Floats,
+        remarked: Remarked,
         rng: np.random.Generator,
-    ) -> tuple[Evidence, Doubles]:
-        """Each pool's cases under its fog, and how much each case counts."""
+    ) -> Evidence:
+        """Each pool's cases under its fog."""
         bounds, view, rival = (
             no_bounds(*sides.first.shape),
             np.empty_like(sides.era),
             np.empty_like(sides.rival),
         )
-        last_looks = np.floor(frames * np.minimum(rng.random(len(frames), np.float32) / STALE_SHARE, 1))
-        weights = np.ones(len(frames))
         for (_, fog, _), cases in zip(self._pools, map(slice, edges, edges[1:]), strict=False):
             places, reports = self._scene.places[:, games[cases]], partial(self._reports, games[cases])
             scene = replace(
@@ -268,8 +288,8 @@ class Examples:
                 reports=reports,
                 delays=shift[cases],
             )
-            if isinstance(fog, Remarks):
-                part, weights[cases] = fog.weighed(scene, last_looks[cases], rng)
+            if fog is None:
+                part = evidence_of(scene, remarked.reports, remarked.cases)
             else:
                 part = fog(scene, (frames if isinstance(fog, NoFog) else last_looks)[cases], rng)
             bounds[: len(part.bounds), :, cases], view[cases], rival[:, cases] = (
@@ -281,7 +301,7 @@ class Examples:
             rng.random(len(view)) < OWN_BUILD_SHARE
         )
         np.copyto(rival, sides.rival, where=told & (view == SCOUTED) & (sides.rival <= frames))
-        return Evidence(bounds, sides.opponent, sides.era, view, rival), weights
+        return Evidence(bounds, sides.opponent, sides.era, view, rival)
 
     def _reports(self, games: Cases, case: int) -> Doubles:
         return self._scene.reports(int(games[case]))

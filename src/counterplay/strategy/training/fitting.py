@@ -22,9 +22,11 @@ with needs_extra("train"):
 FIRST_UNITS, SECOND_UNITS = 192, 128
 BATCH_CASES = 512
 LEARNING_RATE, ADAPTING_RATE = 5e-3, 1.5e-3
-DROPOUT, WEIGHT_DECAY = 0.14, 0.08
+DROPOUT, WEIGHT_DECAY = 0.25, 0.08
 INPUT_NOISE = 0.35
 """Each input is off by up to this share, so that a game cannot be known by its exact times."""
+TYPED_NOISE, TYPED_DROPOUT = 0.08, 0.03
+"""A few typed remarks fit many games, so they give none away, and noise would only blur them."""
 NOISIEST_EFFORT = 3
 """A shorter training has no time to learn games by heart, and gets less of that noise."""
 TIMING_WEIGHT = 0.4
@@ -79,9 +81,11 @@ def fit(
     most_noise = INPUT_NOISE * min(effort / NOISIEST_EFFORT, 1)
     for done in range(steps):
         batch = examples.batch(BATCH_CASES, rng)
-        noise = rng.random(batch.inputs.shape, np.float32) * (2 * most_noise) + (1 - most_noise)
+        loudness = np.where(batch.is_typed, TYPED_NOISE, most_noise).astype(np.float32)
+        noise = rng.random(batch.inputs.shape, np.float32) * (2 * loudness) + (1 - loudness)
         batch.inputs[:] *= noise * gain[:, None]
-        keep = rng.random((len(weights["first"]), BATCH_CASES), np.float32) >= DROPOUT
+        dropout = np.where(batch.is_typed, TYPED_DROPOUT, DROPOUT).astype(np.float32)
+        keep = (rng.random((len(weights["first"]), BATCH_CASES), np.float32) >= dropout) / (1 - dropout)
         schedule = min((done + 1) / (0.03 * steps), 1 - done / steps)
         rate = np.float32(schedule * (ADAPTING_RATE if start else LEARNING_RATE))
         weights, state = _step(weights, state, batch, keep, rate, spans)
@@ -114,7 +118,7 @@ def _initial(examples: Examples, sample: Minibatch, rng: np.random.Generator) ->
 def _step(
     weights: network.Parameters, state: Any, batch: Minibatch, keep: Any, rate: Any, spans: Spans
 ) -> Any:
-    gradients = jax.grad(_loss)(weights, batch, keep / (1 - DROPOUT), spans)
+    gradients = jax.grad(_loss)(weights, batch, keep, spans)
     updates, state = _OPTIMISER.update(gradients, state, weights)
     return jax.tree.map(lambda weight, update: weight - rate * update, weights, updates), state
 

@@ -20,8 +20,10 @@ PLAIN_FOGS: tuple[tuple[float, Fog], ...] = (
     (0.01, Glimpses(hidden=(1, 1))),
 )
 """Each with its share of the cases."""
-VISITS_SHARE, REAL_SHARE, REMARKS_SHARE = 0.06, 0.19, 0.35
+VISITS_SHARE, REAL_SHARE = 0.17, 0.08
 
+MOST_LOST = 0.7
+"""Recovered scouting is thinned at random, or each game would always be seen alike, and learned by heart."""
 THOROUGH_SHARE = 0.12
 """This share of simulated scouts, like a bot, reports every absence."""
 BELIEVED_ERRORS = 0.1
@@ -30,6 +32,11 @@ believed, and the rest are glances."""
 
 _MOMENTS = 120
 _SOFT, _SURE = slice(NOT_IN_MAIN, NOT_IN_MAIN + 2), slice(SURELY_NOT_IN_MAIN, SURELY_NOT_IN_MAIN + 2)
+
+
+def remarks_share(effort: float) -> float:
+    """Remarks give no game away, so what a long training adds goes mostly to them."""
+    return max(effort / 6, 0.5)
 
 
 def ordered_by(sides: Sides, horizon: int, factions: int) -> Doubles:
@@ -67,7 +74,7 @@ class TrainingVisits:
 
 def training_real_fog(scene: Scene, frames: Floats, rng: np.random.Generator) -> Evidence:
     """Recovered scouting, of which a bot or a player passes on more or less."""
-    fog = RealFog(looks=0.65, progress=0.65, places=0.8, unit_numbers=0.75)
+    fog = RealFog(looks=0.65, progress=0.65, places=0.8, unit_numbers=0.75, most_lost=MOST_LOST)
     return _with_few_believed_errors(fog(scene, frames, rng), scene, rng)
 
 

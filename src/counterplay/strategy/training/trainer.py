@@ -42,7 +42,7 @@ def train(
     done = count(1)
     for (faction, own), own_steps in zip(by_faction.items(), steps, strict=True):
         old = {name: array.astype(np.float32) for name, array in weights.get(faction.name, {}).items()}
-        examples = Examples(rulebook, faction, own, old.pop("usual", None))
+        examples = Examples(rulebook, faction, own, old.pop("usual", None), effort)
         old.pop("soft_only", None)
         timed = examples.timed | (old.pop("timed", 0) > 0)
         rng = np.random.default_rng(seed)
