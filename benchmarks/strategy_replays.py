@@ -172,12 +172,12 @@ def under_the_records_fog(split: Split) -> Iterator[Figure]:
 
 
 def rows_of_2009(split: Split) -> Iterator[strategy_2009.Trial]:
-    """As a user's copy is read, and without the other player's row, which the paper's learners do not get."""
+    """Without the other player's row, which the paper's learners do not get."""
     trials = defaultdict(lambda: (split.model, [], []))
     for part, timelines in (1, split.train), (2, split.test):
         for each in timelines:
             if not each.starts:
-                trials[matchup(each)][part].append(replace(each, rival=None, era="classic"))
+                trials[matchup(each)][part].append(replace(each, rival=None))
     return iter(trials.values())
 
 

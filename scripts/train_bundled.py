@@ -16,8 +16,6 @@ from counterplay.strategy.timeline import facing
 EFFORT = 6
 FEWEST_ITEMS = 4
 """A side with fewer first orders was away from the keyboard, or the game was only a test."""
-UNDATED = "undated"
-"""The 2009 rows mix early games with classic ones, and so would blur the two. No era has this name."""
 
 
 def training_games(paths: Sequence[str]) -> cp.Games:
@@ -25,7 +23,7 @@ def training_games(paths: Sequence[str]) -> cp.Games:
     rows = [each for each in games.timelines if each.end is None]
     replays = [each for each in games.timelines if each.end is not None and len(each.first) >= FEWEST_ITEMS]
     # A 2009 row's last order stands for its end, so that a probability means "if the game lasts" throughout.
-    rows = [replace(each, end=each.last_frame, era=UNDATED) for duel in duels(rows) for each in facing(duel)]
+    rows = [replace(each, end=each.last_frame) for duel in duels(rows) for each in facing(duel)]
     return replace(games, timelines=replays + rows)
 
 

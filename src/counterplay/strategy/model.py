@@ -28,11 +28,12 @@ from counterplay.strategy.rulebook import Rulebook
 from counterplay.strategy.sides import stack
 from counterplay.strategy.timeline import Timeline
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 BATCH_CASES = 500
 """This many cases at a time keep every array in the processor's cache."""
 
 _HALF_PRECISION = ("first", "second", "labels", "timing", "direct", "sway")
+_TYPES = {**dict.fromkeys(_HALF_PRECISION, np.float16), "built_by": np.uint8}
 
 
 class Model:
@@ -43,10 +44,7 @@ class Model:
     ) -> None:
         self.rulebook, self.catalog = rulebook, rulebook.catalog
         self.weights = {
-            faction: {
-                name: np.asarray(array, np.float16 if name in _HALF_PRECISION else np.float32)
-                for name, array in arrays.items()
-            }
+            faction: {name: np.asarray(array, _TYPES.get(name, np.float32)) for name, array in arrays.items()}
             for faction, arrays in weights.items()
         }
         """By faction, rounded as its file holds them, so that saving a model changes no forecast."""

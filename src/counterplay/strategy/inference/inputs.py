@@ -1,6 +1,7 @@
 """The network's inputs: evidence as numbers between -1 and 1. Their order belongs to a model's format."""
 
 from counterplay.strategy.inference.bounds import allow, imply_earliest
+from counterplay.strategy.inference.doubts import add_doubts
 from counterplay.strategy.inference.structs import (
     NEVER,
     NONE,
@@ -69,7 +70,7 @@ def input_count(tables: Tables) -> int:
 
 
 def first_of_doubts(tables: Tables) -> int:
-    """The very last inputs are 1 for each label that holds only if a proper look erred."""
+    """The very last inputs say how much proper looks speak against each label: 1 if one must have erred."""
     return input_count(tables) - tables.labels
 
 
@@ -145,6 +146,8 @@ def describe_looks(tables: Tables, belief: Belief, frame: float) -> None:
         allow(tables, belief, belief.believed, labels)
         for label in range(tables.labels):
             labels[label] = max(belief.possible[label] - labels[label], 0.0)
+    if tables.grades_doubts:
+        add_doubts(tables, belief, belief.inputs[first_of_doubts(tables) :])
 
 
 def describe(tables: Tables, belief: Belief, frame: float) -> None:

@@ -74,14 +74,20 @@ def forecast(tables: Tables, belief: Belief, tilt: Doubles, is_tilted: bool) -> 
     blank = is_blank(tables, belief)
     run_network(tables, belief, 0.0 if blank else belief.frame)
     multiply(tables.network, LABELS, belief.state, belief.logits, belief.room)
+    is_doubted = False
+    for label in range(tables.labels if tables.grades_doubts else 0):
+        is_doubted = is_doubted or belief.inputs[first_of_doubts(tables) + label] > 0
+    if is_doubted:
+        softmax(tables, belief, tilt, False, belief.shift)
     for label in range(tables.labels if tables.reads_all_evidence else 0):
         belief.logits[label] -= DOUBT * belief.inputs[first_of_doubts(tables) + label]
     if blank:
         run_network(tables, belief, belief.frame)
     softmax(tables, belief, tilt, is_tilted, belief.odds)
-    # What his habits shift among the labels reaches the timings through the state.
-    if is_tilted:
+    if is_tilted and not is_doubted:
         softmax(tables, belief, tilt, False, belief.shift)
+    # What his habits and the doubts shift among the labels reaches the timings through the state.
+    if is_tilted or is_doubted:
         for label in range(tables.labels):
             belief.shift[label] = belief.odds[label] - belief.shift[label]
         multiply(tables.network, SWAY, belief.shift, belief.hidden, belief.room)

@@ -12,8 +12,8 @@ from counterplay.strategy.inference.structs import Doubles, Layer, Network
 Weights = Mapping[str, NDArray[Any]]
 """`first`, `second` and `labels` are matrices, and `timing` is one for each item. Each has a `*_bias`.
 `direct` is one more for each item, from the inputs of that name to its timing. `sway` takes the shift that a
-player's history makes in the labels to the timings. `usual` and `timed` describe the training games, and
-`soft_only` marks a network of the formats before 3."""
+player's history makes in the labels to the timings. `usual`, `timed` and `built_by` describe the training
+games, and `soft_only` marks a network of the formats before 3."""
 
 FIRST, SECOND, LABELS, SWAY, TIMINGS = range(5)
 """The layers. Each item's timing has one of its own."""

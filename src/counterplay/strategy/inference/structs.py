@@ -124,6 +124,8 @@ class Tables(NamedTuple):
     """The row of the attack, and that of the lowest supply; or NONE."""
     reads_all_evidence: bool
     """Whether it was trained on counts, believed absences and the observer's own build, as format 3 is."""
+    grades_doubts: bool
+    """Whether it has `built_by`, as format 4 does."""
     items: Sequence[ItemFacts]
     needs: Sequence[Need]
     steps: Sequence[RuleStep]
@@ -133,6 +135,9 @@ class Tables(NamedTuple):
     """By labelling."""
     belief_layout: NDArray[np.int32]
     """Where each array of a `Belief` begins, when Python keeps them all in one."""
+    built_by: NDArray[np.uint8]
+    """In what percent of a label's games an item is there by a moment. It is by row in the main and then by
+    building at the natural, by moment, and by label after the largest of them."""
     network: Network
 
 
@@ -181,7 +186,7 @@ class Belief(NamedTuple):
     odds: Doubles
     possible: Doubles
     shift: Doubles
-    """By label. The last is how far a player's history moves the odds."""
+    """By label. The last is how far a player's history and the doubts move the odds."""
     missed: Doubles
     believed: Doubles
     """The lower bounds if no proper look erred, before and after the tech tree tightens them."""

@@ -33,7 +33,7 @@ def item_numbers(faction: Faction) -> dict[str, int]:
 
 
 def tables_of(catalog: Catalog, faction: Faction, rules: Rules, weights: Weights) -> Tables:
-    """Without weights they serve for labelling, and with `usual` alone for the inputs of training."""
+    """Without weights they serve for labelling, and with `usual` and `built_by` for training."""
     needs = [
         [Need(row, lead) for row, lead in enumerate(column) if lead >= 0]
         for column in faction.prerequisites.lead.T.tolist()
@@ -70,12 +70,14 @@ def tables_of(catalog: Catalog, faction: Faction, rules: Rules, weights: Weights
         attack=faction.row[ATTACK] if faction.has_attack else NONE,
         supply=next((row for row, item in enumerate(faction.items) if item.kind == "supply"), NONE),
         reads_all_evidence="soft_only" not in weights,
+        grades_doubts="built_by" in weights,
         items=[*_item_facts(faction, needs, slots, weights)],
         needs=[need for row, own in enumerate(needs) for need in (own + [Need(row, 0.0)] * depth)[:depth]],
         steps=[step for own in steps for step in own],
         first_steps=np.array([0, *accumulate(map(len, steps))], np.int32),
         first_labels=np.array([0, *(span.stop for span in rules.spans.values())], np.int32),
         belief_layout=nothing.astype(np.int32),
+        built_by=weights.get("built_by", np.zeros(1, np.uint8)).ravel(),
         network=network_of(weights) if "first" in weights else Network([], nothing, nothing),
     )
     sizes = state_sizes(tables)

@@ -12,6 +12,7 @@ from counterplay.strategy.evidence import Evidence, no_bounds
 from counterplay.strategy.game.catalog import Faction
 from counterplay.strategy.inference.entries import FRAME, Floats, describe_many
 from counterplay.strategy.inference.inputs import OWN_INPUTS, first_of_doubts, input_count
+from counterplay.strategy.inference.network import Weights
 from counterplay.strategy.inference.runner import Runner
 from counterplay.strategy.inference.structs import NEVER, SCOUTED, Doubles
 from counterplay.strategy.inference.tables import tables_of
@@ -22,6 +23,7 @@ from counterplay.strategy.sides import Sides
 from counterplay.strategy.timeline import Timeline
 from counterplay.strategy.training import fogs
 from counterplay.strategy.training.bins import bin_targets
+from counterplay.strategy.training.descriptions import built_by, usual_times
 from counterplay.strategy.training.remarks import Remarked, Remarks
 from counterplay.strategy.training.targets import habits_of, label_targets
 
@@ -92,33 +94,30 @@ class Minibatch(NamedTuple):
     is_typed: NDArray[np.bool_]
 
 
-def usual_times(sides: Sides, horizon: int) -> Floats:
-    """The middle and the spread of each item's order times."""
-    usual = np.tile(np.array([horizon, horizon / 4], np.float32), (len(sides.first), 1))
-    for row, frames in enumerate(sides.first):
-        if len(ordered := frames[frames < 1.5 * horizon]) >= 5:
-            low, middle, high = np.quantile(ordered, [0.2, 0.4, 0.6])
-            usual[row] = middle, max(2 * (high - low), horizon / 50)
-    return usual
-
-
 class Examples:
     def __init__(
         self,
         rulebook: Rulebook,
         faction: Faction,
         timelines: Sequence[Timeline],
-        usual: Floats | None,
+        start: Weights,
         effort: float,
     ) -> None:
         catalog = self._catalog = rulebook.catalog
         self._faction, self.rules = faction, rulebook.rules(faction)
         self._scene = Scene.of(timelines, rulebook)
         self.sides = self._scene.sides
-        self.usual = usual_times(self.sides, catalog.horizon) if usual is None else usual
-        self._run = Runner(tables_of(catalog, faction, self.rules, {"usual": self.usual}), plain_cases=-1)
         self._answers, self._unshowable = label_targets(rulebook, faction, timelines, self.sides)
-        self._habits = habits_of(self._answers, self.rules.spans.values())
+        spans = self.rules.spans.values()
+        self._habits = habits_of(self._answers, spans)
+        has_places = np.array([bool(each.starts or each.places) for each in timelines])
+        self._is_sketch = ~has_places & has_places.any()
+        self.descriptions = {name: start[name] for name in ("usual", "built_by") if name in start} or {
+            "usual": usual_times(self.sides, catalog.horizon),
+            "built_by": built_by(self._scene, self._answers, spans, has_places),
+        }
+        """A network that is adapted keeps its own, as it has learned what they mean."""
+        self._run = Runner(tables_of(catalog, faction, self.rules, self.descriptions), plain_cases=-1)
 
         self._borrower = np.arange(len(catalog.eras) + 1)
         for era, about in catalog.eras.items():
@@ -183,6 +182,8 @@ class Examples:
         # What a scout makes plain stays plain in any era, and no source narrows it.
         is_plain = np.arange(size) < edges[len(fogs.PLAIN_FOGS)]
         sides = self._varied(self.sides[games], shift, is_plain, rng)
+        # Beside whole games, bare first orders are another population, which no scout can tell apart.
+        sides.era[self._is_sketch[games] & ~is_plain] = len(self._catalog.eras)
         evidence = self._seen(sides, games, shift, edges, frames, last_looks, remarked, rng)
 
         trained = min(ITEMS_PER_STEP, int(np.count_nonzero(self._item_odds)))

@@ -131,7 +131,9 @@ def _loss(weights: network.Parameters, batch: Minibatch, keep: Any, spans: Spans
         span = slice(start, stop)
         choices = batch.label_choices[span]
         loss += weight * _surprise(logits[span], choices, batch.label_answers[span], axis=0)
-        general, personal = (_odds(logits[span] + tilt, choices, 0) for tilt in (0, batch.tilt[span]))
+        # As in the kernels, the timings are swayed by what the doubts and a history shift together.
+        tilts = DOUBT * batch.doubts[span], batch.tilt[span]
+        general, personal = (_odds(logits[span] + tilt, choices, 0) for tilt in tilts)
         shift = shift.at[span].set(personal / personal.sum(0) - general / general.sum(0))
     state = network.swayed(weights, state, jax.lax.stop_gradient(shift))
 

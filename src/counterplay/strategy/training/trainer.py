@@ -41,13 +41,13 @@ def train(
     ]
     done = count(1)
     for (faction, own), own_steps in zip(by_faction.items(), steps, strict=True):
-        old = {name: array.astype(np.float32) for name, array in weights.get(faction.name, {}).items()}
-        examples = Examples(rulebook, faction, own, old.pop("usual", None), effort)
-        old.pop("soft_only", None)
-        timed = examples.timed | (old.pop("timed", 0) > 0)
+        old = weights.get(faction.name, {})
+        examples = Examples(rulebook, faction, own, old, effort)
+        kept = examples.descriptions | {"timed": examples.timed | (old.get("timed", 0) > 0)}
+        network = {name: old[name].astype(np.float32) for name in old.keys() - {*kept, "soft_only"}}
         rng = np.random.default_rng(seed)
-        learned = fit(examples, own_steps, effort, rng, old, lambda: progress(next(done), sum(steps)))
-        weights[faction.name] = learned | {"usual": examples.usual, "timed": timed}
+        learned = fit(examples, own_steps, effort, rng, network, lambda: progress(next(done), sum(steps)))
+        weights[faction.name] = learned | kept
         fingerprints |= {timeline.fingerprint(faction) for timeline in own}
     return Model(rulebook, weights, np.array(sorted(fingerprints), np.uint64))
 
