@@ -64,7 +64,7 @@ def test_the_bundled_model_is_under_2_mb_a_race():
 
 
 def newer():
-    about = {"counterplay": json.dumps({"format": "counterplay model", "version": 4})}
+    about = {"counterplay": json.dumps({"format": "counterplay model", "version": 5})}
     return safetensors.numpy.save({}, about)
 
 
@@ -76,7 +76,7 @@ def newer():
         (lambda: STORED.read_bytes()[:-100] + bytes(100), "checksum is wrong"),
         (lambda: STORED.read_bytes().replace(b"workshop", b"worksh0p"), "checksum is wrong"),
         (lambda: safetensors.numpy.save({}), "not a counterplay model"),
-        (newer, "format 4, and this counterplay reads up to format 3"),
+        (newer, "format 5, and this counterplay reads up to format 4"),
     ],
 )
 def test_a_file_that_is_no_sound_model_is_refused_by_name(tmp_path, content, cause):

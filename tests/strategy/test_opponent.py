@@ -79,7 +79,8 @@ def test_an_absence_never_erases_a_sighting():
 
 def test_an_empty_main_suggests_a_proxy():
     empty = after("PvT", "2:20", "pylon main@2:20", "no gateway main@2:20", "no nexus natural@2:20")
-    assert next(iter(empty.opening)) == "proxy gate"
+    assert empty.opening["proxy gate"] > 0.4
+    assert empty.opening["nexus first"] < 0.05
     assert after("PvT", "2:20").opening["proxy gate"] < 0.1
 
 

@@ -112,9 +112,9 @@ class Examples:
         self._habits = habits_of(self._answers, spans)
         has_places = np.array([bool(each.starts or each.places) for each in timelines])
         self._is_sketch = ~has_places & has_places.any()
-        self.descriptions = {name: start[name] for name in ("usual", "built_by") if name in start} or {
-            "usual": usual_times(self.sides, catalog.horizon),
-            "built_by": built_by(self._scene, self._answers, spans, has_places),
+        self.descriptions = {
+            "usual": start.get("usual", usual_times(self.sides, catalog.horizon)),
+            "built_by": start.get("built_by", built_by(self._scene, self._answers, spans, has_places)),
         }
         """A network that is adapted keeps its own, as it has learned what they mean."""
         self._run = Runner(tables_of(catalog, faction, self.rules, self.descriptions), plain_cases=-1)
