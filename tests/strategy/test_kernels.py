@@ -4,11 +4,13 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 from broodwar.support_replays import EXAMPLE
 
 import counterplay as cp
 from counterplay.broodwar.forecasting import BUNDLED_MODEL
 from counterplay.strategy.inference.entries import belief_in
+from counterplay.strategy.inference.inputs import first_of_doubts
 from counterplay.strategy.training import network
 
 TYPED = "12 hatch@1:50", "no gas main@2:20", "6 lings here@3:10", "lair 40%@3:50", "my 2 rax@2:00"
@@ -38,6 +40,24 @@ def test_the_kernels_run_the_network_that_training_fits():
     doubts = inputs[-len(weights["labels"]) :]
     logits = network.label_logits(weights, network.hidden(weights, inputs, 1), doubts)[:, 0]
     assert np.allclose(belief.logits[: len(logits)], logits, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("typed", "low", "high"),
+    [
+        (["no nexus natural@1:00"], 0, 0.01),
+        (["no nexus natural@2:30"], 0.4, 1),
+        (["no nexus natural?@2:30"], 0, 0),
+        (["nexus natural@2:00", "no nexus natural@2:30"], 0, 0),
+    ],
+)
+def test_a_label_is_doubted_as_far_as_its_games_have_what_a_look_missed(typed, low, high):
+    protoss = cp.Opponent("PvT")
+    protoss.observe(*typed)
+    forecaster = protoss.log.forecaster
+    inputs = belief_in(forecaster.tables, protoss.log.infer(4000).belief).inputs
+    doubts = inputs[first_of_doubts(forecaster.tables) :]
+    assert low <= doubts[forecaster.rules.labels.index("nexus first")] <= high
 
 
 def test_an_opponent_loads_nothing_after_it_has_started():

@@ -44,12 +44,19 @@ def test_a_model_of_format_2_still_gives_its_answers():
     assert replayed.strategy["boom"] == pytest.approx(0.5256, abs=1e-3)
 
 
-def test_a_model_of_format_3_still_gives_its_answers():
-    settlers = cp.Opponent("Settlers v Nomads", model=cp.load_model(STORED.with_stem("model-3")))
+@pytest.mark.parametrize(
+    ("version", "odds", "median"),
+    [
+        (3, {"boom": 0.6836, "siege": 0.2998, "rush": 0.0166}, 217),
+        (4, {"boom": 0.7126, "siege": 0.2629, "rush": 0.0245}, 228),
+    ],
+)
+def test_a_model_of_a_later_format_still_gives_its_answers(version, odds, median):
+    settlers = cp.Opponent("Settlers v Nomads", model=cp.load_model(STORED.with_stem(f"model-{version}")))
     settlers.observe("farm by 1:30", "no market@2:00", "no barracks?@2:00")
     forecast = settlers.forecast("2:00")
-    assert forecast.strategy == pytest.approx({"boom": 0.6836, "siege": 0.2998, "rush": 0.0166}, abs=1e-3)
-    assert forecast.timing("market").median == 217
+    assert forecast.strategy == pytest.approx(odds, abs=1e-3)
+    assert forecast.timing("market").median == median
 
 
 def test_saving_changes_no_forecast(tmp_path):
