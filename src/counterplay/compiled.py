@@ -1,5 +1,6 @@
 """The one way that a hot loop is compiled. Importing this imports Numba, which is slow: do it late."""
 
+import atexit
 import gc
 import inspect
 import logging
@@ -15,6 +16,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime.nrt import rtsys
 from numba.extending import models, overload, register_model
 
@@ -116,6 +118,8 @@ class _WhileCompiling(event.Listener):
 
 
 event.register("numba:compile", _WhileCompiling())
+# A daemon thread that is still in LLVM when the process ends would crash it. So the end waits for its kernel.
+atexit.register(global_compiler_lock.acquire)
 
 
 class _DiskCache(FunctionCache):
