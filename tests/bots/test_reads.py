@@ -45,7 +45,6 @@ def test_a_third_upgrade_takes_longer_than_the_first(ask):
     assert [chance(ask, "ready", item="vehicle_weapons#3", within=each) for each in (4959, 4960)] == [0, 1]
 
 
-@pytest.mark.xfail(reason="The bundled model is less sure of the proxy than real games are.")
 def test_a_zealot_after_an_empty_main_comes_from_a_proxy(ask):
     ask(matchup="PvP", at=2976, looked=["main"])
     assert ask(at=3690, seen=[{"type": ZEALOT, "unit_id": 101}])["opening"]["proxy gate"] > 0.75
