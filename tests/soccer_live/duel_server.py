@@ -91,6 +91,7 @@ class DuelServer:
                 defence = Command(KINDS.index(found[1]), *numbers, 0.0)
         if defence.kind == TACKLE:
             won = self._rng.random() < tackle_chance(self._scene.rival, self._scene.ball, game.RULES.server)
+            won = won and len(self.tackles) != 1  # The second always fails, as luck may let none fail.
             self.tackles.append(won)
             self._frozen, self._state, defence = 10, 0x1001 if won else 0x3001, IDLE
         scene = Encounter(*(type(thing)(*map(float, thing)) for thing in self._scene))
