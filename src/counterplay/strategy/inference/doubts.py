@@ -19,7 +19,7 @@ def moment_of(tables: Tables, missed: float, seen: float) -> float:
 
 def percent_at(tables: Tables, at: int, between: float) -> float:
     """An entry of `built_by`, some of the way to that of the next moment."""
-    return (1 - between) * tables.built_by[at] + between * tables.built_by[at + tables.labels + 1]
+    return float((1 - between) * tables.built_by[at] + between * tables.built_by[at + tables.labels + 1])
 
 
 def most_missed(tables: Tables, belief: Belief, percents: Doubles) -> None:

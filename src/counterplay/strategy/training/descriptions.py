@@ -37,7 +37,8 @@ def built_by(
     places[buildings:] = MAIN
     covered[:buildings] &= has_places | ~has_places.any()
     is_here = np.vstack([places == MAIN, places[:buildings] == NATURAL])
-    first, covered = (np.vstack([each, each[:buildings]]) for each in (sides.first, covered))
+    first = np.vstack([sides.first, sides.first[:buildings]])
+    covered = np.vstack([covered, covered[:buildings]])
 
     shares = []
     for frame in np.arange(MOMENTS) * scene.horizon / MOMENTS_PER_HORIZON:
@@ -46,4 +47,4 @@ def built_by(
         pooled = built.sum(axis=1, keepdims=True) / np.maximum(known.sum(axis=1, keepdims=True), 1)
         own = (built @ is_labelled.T + POOLED_GAMES * pooled) / (known @ is_labelled.T + POOLED_GAMES)
         shares.append(np.hstack([own.max(axis=1, keepdims=True, initial=0), own]))
-    return np.round(100 * np.stack(shares, axis=1)).astype(np.uint8)
+    return np.asarray(np.round(100 * np.stack(shares, axis=1)), np.uint8)
