@@ -38,6 +38,7 @@ TREES = {
     "feature_fraction": 0.25,
     "lambda_l2": 10,
     "max_bin": 63,
+    "force_col_wise": True,  # Left to choose by a timing, it has crashed on a subset.
     "num_threads": 1,
     "verbose": -1,
 }
@@ -134,7 +135,7 @@ def main() -> None:
     parser.add_argument("log", type=Path)
     parser.add_argument("--tuning", action="store_true", help="score fold 1, and train without 0 and 1")
     parser.add_argument("--fog", nargs="+", default=["none", "scouted"], choices=FOGS)
-    parser.add_argument("--effort", type=float, default=1)
+    parser.add_argument("--effort", type=float, default=3)
     parser.add_argument("--keep", type=Path, help="a file in which the model is kept for the next run")
     options = parser.parse_args()
     rules = [EXAMPLE / "opening.toml", EXAMPLE / "plan.toml"]
