@@ -132,3 +132,11 @@ def test_a_bad_note_costs_no_other():
     found = pad.read_pad(cp.Opponent("ZvT", compiled=False), notes, 0)
     assert found.notes == ("12 hatch@1:50", "lair@3:10") and "spire" in found.refused["spyre@3:10"]
     assert found.advice.forecast.frame == CLOCK.frames("3:10")
+
+
+def test_habits_are_of_every_matchup_where_a_race_is_not_known(library):
+    def games(matchup):
+        asked = bundled.rulebook().catalog.matchup(matchup, or_random=True)
+        return pad.habits(library, "Example Zerg", asked)[1]
+
+    assert games("Z") == games("R") == sum(map(games, ["ZvT", "ZvP", "ZvZ"])) > 0 == games("T")

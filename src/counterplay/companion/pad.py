@@ -63,10 +63,15 @@ def read_pad(opponent: Opponent, notes: Iterable[str], frame: int) -> Pad:
 
 def habits(library: Library, name: str, matchup: Matchup) -> tuple[History, int]:
     """An opponent's latest games of a matchup, for a forecast to start from; and how many they are."""
-    theirs, mine = str(matchup).split("v")
-    races = "ZTP" if theirs == "R" else theirs
+    theirs, mine = (
+        "ZTP" if each is None or each.code == "R" else each.code
+        for each in (matchup.faction, matchup.opponent)
+    )
     with library.index() as index:
-        his = [index.where({"player": name}), one_of("matchup", [f"{race}v{mine}" for race in races])]
+        his = [
+            index.where({"player": name}),
+            one_of("matchup", [f"{he}v{me}" for he in theirs for me in mine]),
+        ]
         courses = index.courses(all_of(his), latest=LATEST_GAMES)
     return stored_history(courses), len(courses)
 
