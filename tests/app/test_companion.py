@@ -65,6 +65,10 @@ def test_the_drill_scores_first_guesses_against_the_model(library):
         drill.answer(library, asked, "4 pool")
 
 
+def test_a_drill_may_be_of_one_race_against_any(library):
+    assert drill.draw(library, "Z").rival.race == "Zerg"
+
+
 def test_the_clock_runs_pauses_and_is_set():
     now = [100.0]
     clock = Broadcast(lambda: now[0])

@@ -98,13 +98,13 @@ def _is_open(read: Read) -> bool:
 def draw(library: Library, matchup: str | None = None) -> Question | None:
     """One at random, from a game that he has not been shown. `matchup` names the opponent first."""
     shown = {each.game for each in Scorecard.read(library.path).attempts}
-    wanted = str(bundled.rulebook().catalog.matchup(matchup)) if matchup else ""
+    wanted = bundled.rulebook().catalog.matchup(matchup).faction.name if matchup else None
     with library.index() as index:
         where = all_of([DUELS, _HAS_A_PLAN, index.where({"matchup": matchup})])
         games = [game for (game,) in index.counts(["id"], where) if game not in shown]
     for game_id in random.sample(games, min(len(games), _MOST_TRIES)):
         game = library.game(game_id)
-        seats = [seat for seat, each in enumerate(game.players) if (each.matchup or "").startswith(wanted)]
+        seats = [seat for seat, each in enumerate(game.players) if wanted in (None, each.race)]
         if found := question(library, game_id, game, random.choice(seats)):
             return found
     return None
