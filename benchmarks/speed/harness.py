@@ -146,9 +146,11 @@ def reported(*words: object, given: str = "") -> Job:
 
 
 def run_area(area: str, bench: Bench) -> list[Row | Target]:
-    import_module(f"benchmarks.speed.{area}").run(bench)
-    _launcher().shutdown()
-    _launcher.cache_clear()
+    try:
+        import_module(f"benchmarks.speed.{area}").run(bench)
+    finally:  # Or a failed area's process would wait for the launcher for ever.
+        _launcher().shutdown()
+        _launcher.cache_clear()
     return bench.results
 
 

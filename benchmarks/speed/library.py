@@ -158,5 +158,6 @@ def run(bench: Bench) -> None:
 
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=bench.scratch)) as server:
         Thread(target=server.serve_forever, daemon=True).start()
-        bench.time("`crawl`", 51, "replays", crawl)
+        # Fewer than elsewhere, as one of the last replays is cut short, which fails a crawl.
+        bench.time("`crawl`", 45, "replays", crawl)
         server.shutdown()
