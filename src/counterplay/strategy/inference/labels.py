@@ -74,13 +74,13 @@ def forecast(tables: Tables, belief: Belief, tilt: Doubles, is_tilted: bool) -> 
     blank = is_blank(tables, belief)
     run_network(tables, belief, 0.0 if blank else belief.frame)
     multiply(tables.network, LABELS, belief.state, belief.logits, belief.room)
-    is_doubted = False
+    doubts, is_doubted = belief.inputs[first_of_doubts(tables) :], False
     for label in range(tables.labels if tables.grades_doubts else 0):
-        is_doubted = is_doubted or belief.inputs[first_of_doubts(tables) + label] > 0
+        is_doubted = is_doubted or doubts[label] > 0
     if is_doubted:
         softmax(tables, belief, tilt, False, belief.shift)
     for label in range(tables.labels if tables.reads_all_evidence else 0):
-        belief.logits[label] -= DOUBT * belief.inputs[first_of_doubts(tables) + label]
+        belief.logits[label] -= DOUBT * doubts[label]
     if blank:
         run_network(tables, belief, belief.frame)
     softmax(tables, belief, tilt, is_tilted, belief.odds)

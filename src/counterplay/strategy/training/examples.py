@@ -24,7 +24,7 @@ from counterplay.strategy.timeline import Timeline
 from counterplay.strategy.training import fogs
 from counterplay.strategy.training.bins import bin_targets
 from counterplay.strategy.training.descriptions import built_by, usual_times
-from counterplay.strategy.training.remarks import Remarked, Remarks
+from counterplay.strategy.training.remarks import Cases, Remarked, Remarks
 from counterplay.strategy.training.targets import habits_of, label_targets
 
 ITEMS_PER_STEP = 40
@@ -58,8 +58,6 @@ PLAYED_BACK_WEIGHT = 1.8
 """A game with real starts teaches more than first orders alone do, and is drawn this much more often."""
 RARE_BELOW, MOST_RARITY = 0.15, 4
 """A game with a rarer label is drawn more often, up to so many times, and counts that much less each time."""
-
-Cases = NDArray[np.intp]
 
 
 class _Pool(NamedTuple):
@@ -113,8 +111,12 @@ class Examples:
         has_places = np.array([bool(each.starts or each.places) for each in timelines])
         self._is_sketch = ~has_places & has_places.any()
         self.descriptions = {
-            "usual": start.get("usual", usual_times(self.sides, catalog.horizon)),
-            "built_by": start.get("built_by", built_by(self._scene, self._answers, spans, has_places)),
+            "usual": start["usual"] if "usual" in start else usual_times(self.sides, catalog.horizon),
+            "built_by": (
+                start["built_by"]
+                if "built_by" in start
+                else built_by(self._scene, self._answers, spans, has_places)
+            ),
         }
         """A network that is adapted keeps its own, as it has learned what they mean."""
         self._run = Runner(tables_of(catalog, faction, self.rules, self.descriptions), plain_cases=-1)
